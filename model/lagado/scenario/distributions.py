@@ -1,0 +1,140 @@
+"""Distributions as trees. Every distribution is a mixture of shapes, perhaps of just one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lagado.errors import InputError
+from lagado.scenario import limits
+
+Kind = Literal["point", "uniform", "normal", "beta", "freeform"]
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A parameter drawn afresh for each agent or link. Its `stream` tells it from a look-alike."""
+
+    distribution: Distribution
+    stream: int
+
+
+@dataclass(frozen=True)
+class Blend:
+    """A parameter `weight` of the way from `start` to `end`."""
+
+    start: Parameter
+    end: Parameter
+    weight: Parameter
+
+
+Parameter = float | Draw | Blend
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One part of a mixture. The weights of a distribution's shapes add up to 1."""
+
+    kind: Kind
+    parameters: tuple[Parameter, ...]
+    weight: Parameter = 1.0
+
+
+@dataclass(frozen=True)
+class Distribution:
+    shapes: tuple[Shape, ...]
+    text: str = field(default="", compare=False)
+
+    @property
+    def possible_shapes(self) -> list[Shape]:
+        return [shape for shape in self.shapes if bounds(shape.weight)[1] > 0]
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the most that a draw can be."""
+        lows, highs = zip(*map(_support, self.possible_shapes), strict=True)
+        return min(lows), max(highs)
+
+    @property
+    def draws(self) -> list[Draw]:
+        """The drawn parameters that the shapes use directly, each once."""
+        return list(dict.fromkeys(draw for shape in self.shapes for draw in draws_of(shape)))
+
+    @property
+    def as_typed(self) -> float | str:
+        """A number or the notation, as a scenario file would give it."""
+        first, *others = self.shapes
+        if not others and first.kind == "point" and isinstance(first.parameters[0], float):
+            return first.parameters[0]
+        return self.text
+
+
+def draws_of(item: Shape | Parameter) -> Iterator[Draw]:
+    match item:
+        case Draw():
+            yield item
+        case Blend(start, end, weight):
+            for part in (start, end, weight):
+                yield from draws_of(part)
+        case Shape(_, parameters, weight):
+            for part in (*parameters, weight):
+                yield from draws_of(part)
+
+
+def bounds(parameter: Parameter) -> tuple[float, float]:
+    match parameter:
+        case Draw(distribution):
+            return distribution.bounds
+        case Blend(start, end, weight):
+            corners = [
+                (1 - share) * first + share * last
+                for first, last in zip(bounds(start), bounds(end), strict=True)
+                for share in bounds(weight)
+            ]
+            return min(corners), max(corners)
+    return parameter, parameter
+
+
+def _support(shape: Shape) -> tuple[float, float]:
+    if shape.kind in ("point", "uniform"):
+        return bounds(shape.parameters[0])[0], bounds(shape.parameters[-1])[1]
+    return 0.0, 1.0
+
+
+def require_within(name: str, span: tuple[float, float], least: float, most: float) -> None:
+    low, high = span
+    if low < least or high > most:
+        found = f"is {low:g}" if low == high else f"can be anything from {low:g} to {high:g}"
+        wanted = f"at least {least:g}" if most == float("inf") else f"from {least:g} to {most:g}"
+        raise InputError(f"{name} must be {wanted}, but {found}.")
+
+
+def check_shape(shape: Shape) -> None:
+    """Check each parameter over its whole range."""
+    spans = [bounds(parameter) for parameter in shape.parameters]
+    if shape.kind == "uniform" and spans[0][1] > spans[1][0]:
+        raise InputError("in uniform(a, b), a must never be above b. Put the lower end first.")
+    if shape.kind == "normal":
+        require_within("the centre of a normal", spans[0], 0, 1)
+        require_within("the sd of a normal", spans[1], limits.SMALLEST_SD, float("inf"))
+    if shape.kind == "beta":
+        for span in spans:
+            require_within("each parameter of a beta", span, *limits.BETA_PARAMETERS)
+    if shape.kind == "freeform":
+        for span in spans:
+            require_within("each height of a freeform", span, 0, float("inf"))
+        if not any(low > 0 for low, _ in spans):
+            raise InputError("a freeform needs at least one height that is always above 0.")
+
+
+def check_trust(distribution: Distribution) -> None:
+    """Refuse certainty about a source, since two such sources can contradict each other."""
+    for shape in distribution.possible_shapes:
+        if shape.kind in ("point", "uniform") and (
+            bounds(shape.parameters[-1])[0] < limits.SMALLEST_TRUST or bounds(shape.parameters[0])[1] >= 1
+        ):
+            raise InputError(
+                "a trust cannot put mass on exactly 0 or 1, since two such sources could contradict "
+                "each other. Use a value such as 0.001 or 0.999."
+            )

@@ -1,0 +1,127 @@
+"""The values of the `agents` and `network` keys: a size, and a recipe for links."""
+
+import ast
+import math
+import numbers
+import re
+from dataclasses import dataclass
+
+from lagado.errors import InputError, quoted, suggestion
+from lagado.scenario import limits
+from lagado.scenario.distributions import Distribution
+from lagado.scenario.notation import call_from, number_from, probability_from, syntax_tree
+
+# Each generator's parameters. k and m are whole numbers; the rest are probabilities, which may be drawn.
+GENERATORS: dict[str, tuple[str, ...]] = {
+    "random": ("d",),
+    "laputa": ("d",),
+    "none": (),
+    "complete": (),
+    "ring": (),
+    "star": (),
+    "wheel": (),
+    "lattice": (),
+    "erdos_renyi": ("p",),
+    "small_world": ("k", "p"),
+    "scale_free": ("m",),
+    "communities": ("k", "p_in", "p_out"),
+}
+
+
+@dataclass(frozen=True)
+class Size:
+    """The number of agents: drawn evenly from `least` to `most`, ends included."""
+
+    least: int
+    most: int
+
+    @property
+    def as_typed(self) -> int | str:
+        return self.least if self.least == self.most else f"integers({self.least}, {self.most})"
+
+
+@dataclass(frozen=True)
+class GeneratedNetwork:
+    """A network drawn afresh for each trial."""
+
+    kind: str
+    count: int
+    probabilities: tuple[Distribution, ...]
+    as_typed: str
+
+    def check_fits(self, agents: int) -> None:
+        needed = self.count + (self.kind == "scale_free")
+        if agents < needed:
+            raise InputError(
+                f"{self.as_typed} needs at least {needed:,} agents, but there may be {agents:,}."
+            )
+
+    def most_links(self, agents: int) -> int:
+        """How many links the densest draw of the parameters gives, on average."""
+        highs = [probability.bounds[1] for probability in self.probabilities]
+        others = agents - 1
+        sources = {"none": 0, "complete": others, "ring": 2, "star": 2, "wheel": 4, "lattice": 4}
+        match self.kind:
+            case "random" | "laputa":
+                each = max(1.0, highs[0] * others + 0.5) // 1
+            case "erdos_renyi":
+                each = highs[0] * others
+            case "small_world":
+                each = self.count
+            case "scale_free":
+                each = 2 * self.count
+            case "communities":
+                inside = agents / self.count
+                each = highs[0] * inside + highs[1] * (agents - inside)
+            case _:
+                each = sources[self.kind]
+        return math.ceil(agents * min(each, others))
+
+
+def parse_size(value: object) -> Size:
+    if isinstance(value, Size):
+        return value
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        value = quoted(value) if isinstance(value, int) else str(value)
+    if isinstance(value, str):
+        node = syntax_tree(value.strip())
+        name, arguments = call_from(node) or ("integers", [node, node])
+        if name == "integers" and len(arguments) == 2:
+            least, most = (_whole("the number of agents", end, 1) for end in arguments)
+            if least > most:
+                raise InputError(f"put the lower end first: integers({most}, {least}).")
+            return Size(least, most)
+    raise InputError(
+        f'expected a whole number or a range such as "integers(2, 20)", but got {quoted(value)}.'
+    )
+
+
+def names_a_file(text: str) -> bool:
+    """Whether the value of `network` is a path: it has a folder or an ending, and is no generator's call."""
+    word = re.match(r"\s*(\w+)\s*\(", text)
+    if word and word[1].lower() in GENERATORS and not re.search(r"\.[A-Za-z]\w*$", text):
+        return False
+    return bool(re.search(r"[/\\]|\.[A-Za-z]\w*$", text))
+
+
+def parse_network(text: str) -> GeneratedNetwork:
+    name, arguments = call_from(syntax_tree(text.strip())) or (text, [])
+    if name not in GENERATORS:
+        raise InputError(f"there is no network {quoted(name)}. {suggestion(name, GENERATORS)}")
+    parameters = GENERATORS[name]
+    if len(arguments) != len(parameters):
+        form = f"{name}({', '.join(parameters)})" if parameters else f"{name}, with no parameters"
+        raise InputError(f"write it as {form}.")
+    count = 0
+    if parameters and parameters[0] in ("k", "m"):
+        count = _whole(f"{parameters[0]} in {name}", arguments[0], 2 if name == "small_world" else 1)
+        arguments = arguments[1:]
+    return GeneratedNetwork(name, count, tuple(map(probability_from, arguments)), text.strip())
+
+
+def _whole(name: str, node: ast.expr, least: int) -> int:
+    number = number_from(node)
+    if number is None or not number.is_integer() or not least <= number <= limits.AGENTS:
+        found = "" if number is None else f", but is {number:.10g}"
+        raise InputError(f"{name} must be a whole number from {least} to {limits.AGENTS:,}{found}.")
+    return int(number)

@@ -1,0 +1,216 @@
+"""Read the notation for distributions. It is parsed, never evaluated."""
+
+import ast
+import itertools
+import numbers
+import re
+import warnings
+from dataclasses import replace
+from functools import lru_cache
+from typing import cast
+
+from lagado.errors import InputError, quoted, suggestion
+from lagado.scenario import limits
+from lagado.scenario.distributions import (
+    Blend,
+    Distribution,
+    Draw,
+    Kind,
+    Parameter,
+    Shape,
+    bounds,
+    check_shape,
+    check_trust,
+    require_within,
+)
+
+_EXAMPLES = {
+    "uniform": "uniform(0.2, 0.8)",
+    "normal": "normal(0.5, 0.15)",
+    "beta": "beta(2, 3)",
+    "freeform": "freeform(0, 1, 3, 0)",
+    "between": "between(beta(2, 3), beta(5, 2), uniform(0, 1))",
+}
+_LARGEST_NUMBER = 1e100
+
+
+def parse_probability(value: object) -> Distribution:
+    """Read a number or notation whose draws all lie in [0, 1]."""
+    if isinstance(value, Distribution):
+        return value
+    if isinstance(value, str):
+        return _parse_probability(value.strip())
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        if not 0 <= cast(float, value) <= 1:
+            raise InputError(f"must be from 0 to 1, but is {quoted(value)}.")
+        return Distribution((Shape("point", (float(value),)),), repr(float(value)))
+    raise InputError(f'expected a number, or notation such as "uniform(0, 1)", but got {quoted(value)}.')
+
+
+def parse_trust(value: object) -> Distribution:
+    """Read a density over a source's reliability."""
+    distribution = parse_probability(value)
+    check_trust(distribution)
+    return distribution
+
+
+@lru_cache(maxsize=1024)
+def _parse_probability(text: str) -> Distribution:
+    return replace(probability_from(syntax_tree(text)), text=text)
+
+
+def syntax_tree(text: str) -> ast.expr:
+    if len(text) > limits.NOTATION_LENGTH:
+        raise InputError(f"the notation is longer than the limit of {limits.NOTATION_LENGTH:,} characters.")
+    if re.fullmatch(r"\d+,\d+", text):
+        raise InputError(f"write {text} with a decimal point: {text.replace(',', '.')}.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(" ".join(text.lower().split()), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise InputError(
+            f"cannot read {quoted(text)}. Check its brackets and commas; it should look like "
+            "normal(0.5, 0.15) or 0.5*uniform(0, 0.4) + 0.5*0.9."
+        ) from None
+
+
+def probability_from(node: ast.expr) -> Distribution:
+    distribution = _Reader().distribution(node, depth=0)
+    require_within("the value", distribution.bounds, 0, 1)
+    return distribution
+
+
+def number_from(node: ast.expr) -> float | None:
+    """The number that a node spells, if it spells one."""
+    sign = 1
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub | ast.UAdd):
+        sign, node = (-1 if isinstance(node.op, ast.USub) else 1), node.operand
+    if not (isinstance(node, ast.Constant) and type(node.value) in (int, float)):
+        return None
+    value = cast(float, node.value)
+    if value > _LARGEST_NUMBER:
+        raise InputError(f"a number is above {_LARGEST_NUMBER:g}. Use a smaller one.")
+    return sign * float(value) + 0.0
+
+
+def call_from(node: ast.expr) -> tuple[str, list[ast.expr]] | None:
+    """The name and arguments of `name(...)`, or of a bare name."""
+    match node:
+        case ast.Name(name):
+            return name, []
+        case ast.Call(ast.Name(name), arguments, keywords):
+            if keywords:
+                raise InputError(f"give the parameters of {name} in order, without names.")
+            return name, arguments
+    return None
+
+
+class _Reader:
+    """Turns one syntax tree into a Distribution, numbering its drawn parameters as it goes."""
+
+    def __init__(self) -> None:
+        self._streams = itertools.count(1)
+
+    def distribution(self, node: ast.expr, depth: int) -> Distribution:
+        if depth > limits.NOTATION_DEPTH:
+            raise InputError(f"the notation is nested deeper than the limit of {limits.NOTATION_DEPTH}.")
+        if (number := number_from(node)) is not None:
+            return Distribution((Shape("point", (number,)),))
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Mult):
+            return self._mixture(node, depth + 1)
+        if call := call_from(node):
+            return self._call(*call, depth + 1)
+        raise InputError(
+            "expected a number, a shape such as normal(0.5, 0.15), or a mixture such as 0.5*A + 0.5*B. "
+            "There is no other arithmetic."
+        )
+
+    def _parameter(self, node: ast.expr, depth: int) -> Parameter:
+        number = number_from(node)
+        return Draw(self.distribution(node, depth), next(self._streams)) if number is None else number
+
+    def _call(self, name: str, arguments: list[ast.expr], depth: int) -> Distribution:
+        if name not in _EXAMPLES:
+            raise InputError(f"there is no shape {quoted(name)}. {suggestion(name, _EXAMPLES)}")
+        least, most = {"freeform": (2, limits.FREEFORM_HEIGHTS), "between": (3, 3)}.get(name, (2, 2))
+        if not least <= len(arguments) <= most:
+            wanted = least if least == most else f"{least} to {most:,}"
+            raise InputError(
+                f"{name} takes {wanted} parameters, as in {_EXAMPLES[name]}, but has {len(arguments)}."
+            )
+        if name == "between":
+            return self._between(arguments, depth)
+        shape = Shape(cast(Kind, name), tuple(self._parameter(argument, depth) for argument in arguments))
+        check_shape(shape)
+        return Distribution((shape,))
+
+    def _mixture(self, node: ast.expr, depth: int) -> Distribution:
+        terms: list[ast.expr] = []
+        while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+            terms.append(node.right)
+            node = node.left
+        parts = [self._weighted(term, depth) for term in (node, *reversed(terms))]
+        if len(parts) == 1:
+            raise InputError("a weight needs a mixture, as in 0.5*A + 0.5*B. Shapes cannot be scaled.")
+        total = sum(weight for weight, _ in parts)
+        if total == 0:
+            raise InputError("a mixture needs a weight above 0.")
+        shapes = tuple(
+            replace(shape, weight=_scaled(shape.weight, weight / total))
+            for weight, part in parts
+            for shape in part.shapes
+        )
+        if len(shapes) > limits.MIXTURE_PARTS:
+            raise InputError(f"the mixture has more parts than the limit of {limits.MIXTURE_PARTS}.")
+        return Distribution(shapes)
+
+    def _weighted(self, term: ast.expr, depth: int) -> tuple[float, Distribution]:
+        if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult):
+            for weight_node, part in ((term.left, term.right), (term.right, term.left)):
+                if (weight := number_from(weight_node)) is not None:
+                    require_within("a weight", (weight, weight), 0, float("inf"))
+                    return weight, self.distribution(part, depth)
+        raise InputError("each part of a mixture needs one number as its weight, as in 0.5*A + 0.5*B.")
+
+    def _between(self, arguments: list[ast.expr], depth: int) -> Distribution:
+        start, end = (self.distribution(argument, depth) for argument in arguments[:2])
+        weight = self._parameter(arguments[2], depth)
+        require_within("the weight of between", bounds(weight), 0, 1)
+        if _outline(start) != _outline(end):
+            raise InputError(f"both ends of between must have the same shapes, as in {_EXAMPLES['between']}.")
+        if any(isinstance(value, Blend) for value in _values(start) + _values(end)):
+            raise InputError("an end of between cannot itself be a between with a drawn weight.")
+        return Distribution(
+            tuple(
+                Shape(
+                    first.kind,
+                    tuple(
+                        _blend(a, b, weight) for a, b in zip(first.parameters, last.parameters, strict=True)
+                    ),
+                    _blend(first.weight, last.weight, weight),
+                )
+                for first, last in zip(start.shapes, end.shapes, strict=True)
+            )
+        )
+
+
+def _outline(distribution: Distribution) -> list[tuple[Kind, int]]:
+    return [(shape.kind, len(shape.parameters)) for shape in distribution.shapes]
+
+
+def _values(distribution: Distribution) -> list[Parameter]:
+    return [value for shape in distribution.shapes for value in (*shape.parameters, shape.weight)]
+
+
+def _blend(start: Parameter, end: Parameter, weight: Parameter) -> Parameter:
+    if start == end:
+        return start
+    if isinstance(start, float) and isinstance(end, float) and isinstance(weight, float):
+        return (1 - weight) * start + weight * end
+    return Blend(start, end, weight)
+
+
+def _scaled(weight: Parameter, factor: float) -> Parameter:
+    if isinstance(weight, Blend):
+        return Blend(_scaled(weight.start, factor), _scaled(weight.end, factor), weight.weight)
+    return cast(float, weight) * factor

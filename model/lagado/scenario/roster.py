@@ -1,0 +1,155 @@
+"""A fixed society, held as columns: from [[agent]] and [[link]] tables, a graph or a network file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lagado.errors import InputError, located, quoted, suggestion
+from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, as_typed, parse_name
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+AGENT_COLUMNS: dict[str, Callable[[object], Any]] = {**AGENT_TRAITS, "group": parse_name}
+Table = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One key's values: row i has `values[codes[i]]`, or none of its own where the code is -1."""
+
+    values: tuple[Any, ...]
+    codes: NDArray[np.int32]
+
+    @classmethod
+    def parse(
+        cls, cells: Sequence[object], parse: Callable[[object], Any], place: Callable[[int], str]
+    ) -> Column:
+        """Parse each distinct cell once. None is an empty cell; `place` names a row in an error."""
+        seen: dict[Hashable, int] = {}
+        values: list[Any] = []
+        codes = np.full(len(cells), -1, np.int32)
+        for row, cell in enumerate(cells):
+            if cell is None:
+                continue
+            mark = (type(cell), cell if isinstance(cell, str | float | int | type) else id(cell))
+            if mark not in seen:
+                with located(place(row)):
+                    values.append(parse(cell))
+                seen[mark] = len(seen)
+            codes[row] = seen[mark]
+        return cls(tuple(values), codes)
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """Named agents and their links, each with any values of its own. Links are distinct; none is a loop."""
+
+    names: tuple[Hashable, ...]
+    speakers: NDArray[np.int32]
+    listeners: NDArray[np.int32]
+    agent_columns: dict[str, Column] = field(default_factory=dict)
+    link_columns: dict[str, Column] = field(default_factory=dict)
+
+    @classmethod
+    def from_tables(cls, agents: Sequence[Table], links: Sequence[Table]) -> Roster:
+        if not agents:
+            raise InputError("there are no agents. Add an [[agent]] table, with a name, for each one.")
+        agent_columns = _columns("agent", agents, AGENT_COLUMNS, ("name",))
+        link_columns = _columns("link", links, LINK_TRAITS, ("source", "target"))
+        index = _number_agents(agents)
+        ends = np.array(_link_ends(links, index), np.int32).reshape(-1, 2)
+        return cls(tuple(index), ends[:, 0].copy(), ends[:, 1].copy(), agent_columns, link_columns)
+
+    @classmethod
+    def from_graph(cls, graph: nx.Graph) -> Roster:
+        """Take a networkx graph. An undirected edge is two links, and a weight of 0 is none."""
+        if len(graph) == 0:
+            raise InputError("the graph has no nodes. Add one for each agent.")
+        index = {name: number for number, name in enumerate(graph)}
+        links: dict[tuple[int, int], Table] = {}
+        for speaker, listener, data in graph.to_directed(as_view=True).edges(data=True):
+            if speaker != listener and data.get("weight") != 0:
+                links.setdefault((index[speaker], index[listener]), data)
+        ends = np.array(list(links), np.int32).reshape(-1, 2)
+        return cls(
+            tuple(index),
+            ends[:, 0].copy(),
+            ends[:, 1].copy(),
+            _columns("agent", list(graph.nodes.values()), AGENT_TRAITS),
+            _columns("link", list(links.values()), LINK_TRAITS),
+        )
+
+    def to_tables(self) -> dict[str, list[dict[str, Any]]]:
+        """The [[agent]] and [[link]] tables that spell this society out."""
+        names = [str(name) for name in self.names]
+        agents: list[dict[str, Any]] = [{"name": name} for name in names]
+        links: list[dict[str, Any]] = [
+            {"source": names[speaker], "target": names[listener]}
+            for speaker, listener in zip(self.speakers.tolist(), self.listeners.tolist(), strict=True)
+        ]
+        for tables, columns in ((agents, self.agent_columns), (links, self.link_columns)):
+            for key, column in columns.items():
+                values = [as_typed(value) for value in column.values]
+                for table, code in zip(tables, column.codes.tolist(), strict=True):
+                    if code >= 0:
+                        table[key] = values[code]
+        return {"agent": agents, "link": links} if links else {"agent": agents}
+
+
+def _columns(
+    kind: str,
+    tables: Sequence[Table],
+    parsers: Mapping[str, Callable[[object], Any]],
+    other_keys: tuple[str, ...] | None = None,
+) -> dict[str, Column]:
+    """Gather the tables' values by key. Given `other_keys`, any key beyond those is refused."""
+    columns = {}
+    for key in dict.fromkeys(key for table in tables for key in table):
+        if key in parsers:
+            cells = [table.get(key) for table in tables]
+            columns[key] = Column.parse(cells, parsers[key], _place(kind, key))
+        elif other_keys is not None and key not in other_keys:
+            row = next(row for row, table in enumerate(tables) if key in table)
+            hint = suggestion(key, [*other_keys, *parsers])
+            raise InputError(
+                f"{kind} {row + 1}: there is no key {quoted(key)} for [[{kind}]]. {hint} "
+                "Keys for the whole scenario go above the first table."
+            )
+    return columns
+
+
+def _place(kind: str, key: str) -> Callable[[int], str]:
+    return lambda row: f"{kind} {row + 1}: {key}"
+
+
+def _number_agents(agents: Sequence[Table]) -> dict[str, int]:
+    index: dict[str, int] = {}
+    for row, table in enumerate(agents):
+        with located(f"agent {row + 1}: name"):
+            name = parse_name(table.get("name", row))
+            if index.setdefault(name, row) != row:
+                raise InputError(f"{quoted(name)} is taken by agent {index[name] + 1}. Give each her own.")
+    return index
+
+
+def _link_ends(links: Sequence[Table], index: dict[str, int]) -> list[tuple[int, int]]:
+    rows: dict[tuple[int, int], int] = {}
+    for row, table in enumerate(links):
+        speaker, listener = index.get(str(table.get("source")), -1), index.get(str(table.get("target")), -1)
+        for end, agent in (("source", speaker), ("target", listener)):
+            if end not in table:
+                raise InputError(f"link {row + 1}: {end} is missing. Give the name of an agent.")
+            if agent < 0:
+                hint = suggestion(table[end], list(index)[:1000])
+                raise InputError(f"link {row + 1}: {end}: no agent is named {quoted(table[end])}. {hint}")
+        if speaker == listener:
+            raise InputError(f"link {row + 1}: source and target are the same agent. Remove the link.")
+        if (first := rows.setdefault((speaker, listener), row)) != row:
+            raise InputError(f"link {row + 1}: it repeats link {first + 1}. Remove one of them.")
+    return list(rows)

@@ -1,0 +1,60 @@
+"""The keys that can differ from one agent or link to the next, and how each is read."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lagado.errors import InputError, quoted, suggestion
+from lagado.scenario.distributions import Distribution
+from lagado.scenario.notation import parse_probability, parse_trust
+
+TRUST_UPDATES = ("expectation", "fixed", "joint")
+NEW_EVIDENCE = ("none", "inquiry", "communication", "either")
+
+
+def _one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        if isinstance(value, str) and (word := value.strip().lower()) in choices:
+            return word
+        raise InputError(f"there is no setting {quoted(value)}. {suggestion(value, choices)}")
+
+    return parse
+
+
+def _parse_agent_class(value: object) -> str | type:
+    """A class or its name. A name never imports anything, so a scenario file cannot run code."""
+    if isinstance(value, type) or (isinstance(value, str) and value.isidentifier()):
+        return value
+    raise InputError(
+        f'expected a subclass of Inquirer or its name, such as "RandomSpeaker", not {quoted(value)}.'
+    )
+
+
+LINK_TRAITS: dict[str, Callable[[object], Any]] = {
+    "communication_chance": parse_probability,
+    "threshold": parse_probability,
+    "communication_trust": parse_trust,
+}
+# An agent's link traits cover the links that she speaks on, and the trust that she places in others.
+AGENT_TRAITS: dict[str, Callable[[object], Any]] = {
+    "starting_belief": parse_probability,
+    "inquiry_chance": parse_probability,
+    "inquiry_accuracy": parse_probability,
+    "inquiry_trust": parse_trust,
+    **LINK_TRAITS,
+    "trust_update": _one_of(TRUST_UPDATES),
+    "new_evidence": _one_of(NEW_EVIDENCE),
+    "agent_class": _parse_agent_class,
+}
+
+
+def parse_name(value: object) -> str:
+    if isinstance(value, str | int) and not isinstance(value, bool) and str(value).strip():
+        return str(value)
+    raise InputError(f'expected a name such as "Ada", but got {quoted(value)}.')
+
+
+def as_typed(value: Any) -> Any:
+    """A parsed value as a scenario file would give it."""
+    if isinstance(value, Distribution):
+        return value.as_typed
+    return value.__name__ if isinstance(value, type) else value
