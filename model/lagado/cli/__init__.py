@@ -1,0 +1,34 @@
+"""The `lagado` command. Each subcommand has a file, and imports what is heavy only when it runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from lagado import __version__
+from lagado.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"lagado {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Bayesian agents who inquire, tell each other what they believe, learn whom to trust, and polarize."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="lagado")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
