@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lagado.errors import InputError, located, quoted
+from lagado.scenario.notes import Notes
 from lagado.scenario.roster import Roster, Table
 from lagado.scenario.schema import Scenario, validated
 
@@ -16,10 +17,15 @@ FilePath = str | PathLike[str]
 def make_scenario(keys: Mapping[str, Any], folder: Path | None = None) -> Scenario:
     """Check keys. Files that they name are looked for from `folder`; with no folder, files are refused."""
     keys = dict(keys)
+    notes = keys.pop("notes") if isinstance(keys.get("notes"), Notes) else ()
+    if "sweep" in keys:
+        raise InputError("sweep: a sweep is many scenarios. Run it with `lagado run`, or remove the table.")
     if "agent" in keys or "link" in keys:
         agents, links = (_tables(kind, keys.pop(kind, [])) for kind in ("agent", "link"))
         keys["network"] = Roster.from_tables(agents, links)
-    return validated(Scenario, keys)
+    scenario = validated(Scenario, keys)
+    scenario._notes = tuple(notes)
+    return scenario
 
 
 def load_scenario(path: FilePath | None = None, /, **overrides: Any) -> Scenario:
@@ -36,6 +42,11 @@ def read_keys(path: FilePath) -> dict[str, Any]:
         return parse_keys(Path(path).read_bytes())
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}.") from None
+
+
+def keys_from_upload(filename: str, data: bytes) -> dict[str, Any]:
+    """The keys in the bytes of a file. The name gives only the ending, and the disk is never touched."""
+    return parse_keys(data)
 
 
 def parse_keys(data: bytes) -> dict[str, Any]:

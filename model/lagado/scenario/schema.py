@@ -104,6 +104,12 @@ class Scenario(Traits):
     trials: Annotated[Whole, Field(ge=1, le=limits.TRIALS)] = 1000
     seed: Annotated[Whole, Field(ge=0, le=limits.SEED)] | None = None
     group: tuple[Group, ...] = Field(default=(), max_length=limits.GROUPS)
+    _notes: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the user should be told about how her files were read, a line each."""
+        return self._notes
 
     @property
     def size(self) -> Size:
