@@ -1,0 +1,1 @@
+"""Experiments: many trials of many cells, run, saved and summarised."""

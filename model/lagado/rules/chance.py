@@ -1,0 +1,101 @@
+"""Random numbers as a pure function of (seed, trial, whose draw it is, what is drawn, step).
+
+So both drivers play the same trial, any trial can be replayed alone, and the cells of a sweep share their
+luck. Each key seeds a SplitMix64 stream (Steele, Lea and Flood 2014), which can be read at any position.
+"""
+
+import math
+
+import numpy as np
+
+from lagado.rules.compiling import helper, inlined
+
+Key = np.uint64
+
+# What is drawn. A network's two probabilities count on from NETWORK, and the traits from TRAIT.
+USE, FINDING, COIN, SIZE, GROUPS, WIRING, PRIOR, NETWORK, TRAIT = 0, 1, 2, 3, 4, 5, 6, 7, 9
+
+BELOW_ONE = 1 - 2.0**-53
+ABOVE_ZERO = 1e-300
+
+
+@inlined
+def subkey(key: Key, position: int) -> Key:
+    bits = key + np.uint64(position) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inlined
+def trial_key(seed: int, trial: int) -> Key:
+    return subkey(subkey(np.uint64(seed), 1), trial)
+
+
+@inlined
+def source_key(trial: Key, speaker: int, listener: int) -> Key:
+    """A link keeps its luck whatever other links there are. An agent's key is that of her inquiry."""
+    return subkey(trial, (1 << 62) + (np.int64(speaker) << 31) + np.int64(listener))  # type: ignore[arg-type]
+
+
+@inlined
+def position(what: int, turn: int) -> int:
+    return (what << 52) + turn
+
+
+@inlined
+def uniform(key: Key, at: int) -> float:
+    """Strictly between 0 and 1."""
+    return (np.int64(subkey(key, at) >> np.uint64(12)) + 0.5) * 2.0**-52
+
+
+@inlined
+def below(count: int, key: Key, at: int) -> int:
+    return int(uniform(key, at) * count)
+
+
+@inlined
+def inside(value: float) -> float:
+    """Keep a continuous draw off 0 and 1, which would be certainty."""
+    return min(max(value, ABOVE_ZERO), BELOW_ONE)
+
+
+@helper
+def _standard_normal(key: Key, at: int) -> float:
+    return math.sqrt(-2 * math.log(uniform(key, at))) * math.cos(math.tau * uniform(key, at + 1))
+
+
+@helper
+def normal(centre: float, sd: float, key: Key, at: int) -> float:
+    """Cut off at 0 and 1, by rejection. A wide one is proposed evenly, so few proposals fail."""
+    while True:
+        if sd < 0.5:
+            value = centre + sd * _standard_normal(key, at)
+            if 0 < value < 1:
+                return value
+        else:
+            value = uniform(key, at)
+            if uniform(key, at + 1) < math.exp(-0.5 * ((value - centre) / sd) ** 2):
+                return value
+        at += 2
+
+
+@helper
+def _log_gamma(shape: float, key: Key) -> float:
+    """The log of a gamma draw (Marsaglia and Tsang 2000), which for a small shape would underflow."""
+    boost = math.log(uniform(key, 0)) / shape if shape < 1 else 0.0
+    scale = (shape + 1 if shape < 1 else shape) - 1 / 3
+    at = 1
+    while True:
+        bell = _standard_normal(key, at)
+        root = 1 + bell / math.sqrt(9 * scale)
+        if root > 0:
+            log_cube = 3 * math.log(root)
+            if math.log(uniform(key, at + 2)) < bell * bell / 2 + scale * (1 - root * root * root + log_cube):
+                return math.log(scale) + log_cube + boost
+        at += 3
+
+
+@helper
+def beta(a: float, b: float, key: Key, at: int) -> float:
+    return inside(1 / (1 + math.exp(_log_gamma(b, subkey(key, at + 1)) - _log_gamma(a, subkey(key, at)))))

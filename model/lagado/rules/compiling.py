@@ -1,0 +1,47 @@
+"""How the rules are compiled and cached."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# numba's cache notices a change only in a function's own file, not in the rules that it calls. It names
+# its entries after the function, so each name gets a digest of all the rules.
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+
+
+def _cached(function: Function, **options: bool) -> Function:
+    function.__qualname__ += f"_{_DIGEST}"
+    options |= {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
+    return numba.njit(error_model="numpy", **options)(function)
+
+
+def compiled(function: Function) -> Function:
+    """For a function that Python calls and that makes arrays."""
+    return _cached(function)
+
+
+def rule(function: Function) -> Function:
+    """For one that Python calls and that makes none, so that it need not count references."""
+    return _cached(function, _nrt=False)
+
+
+def helper(function: Function) -> Function:
+    """For one that only compiled code calls, and that makes no arrays."""
+    return register_jitable(error_model="numpy", _nrt=False)(function)
+
+
+def inlined(function: Function) -> Function:
+    """For a helper in an inner loop."""
+    return register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function)
+
+
+def builder(function: Function) -> Function:
+    """For one that only compiled code calls, and that makes arrays."""
+    return register_jitable(error_model="numpy")(function)

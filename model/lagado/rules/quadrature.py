@@ -1,0 +1,90 @@
+"""A shape of trust as nodes and weights, fine enough for any run of reports.
+
+Reports multiply the prior by a positive sum of terms ρ^j (1 − ρ)^(degree − j). Each rule here covers every
+place to which such a term can move the prior's mass. `lagado.planning.priors` checks how many nodes it takes.
+"""
+
+import math
+
+from lagado.rules.chance import BELOW_ONE
+from lagado.rules.compiling import helper, rule
+from lagado.rules.plan import BETA, FREEFORM, NORMAL
+from lagado.rules.state import Array
+
+SMALLEST_NODE = 1e-40
+_NEGLIGIBLE = 36.0  # a tail is cut where the log-density has fallen by this much
+
+
+@rule
+def discretise(
+    kind: int, parameters: Array, degree: int, legendre: Array, nodes: Array, log_weights: Array
+) -> None:
+    """Fill in nodes, and the logs of weights that add up to 1.
+
+    `legendre` holds Gauss–Legendre nodes on [0, 1] and then their log-weights. A freeform repeats them on
+    each of its segments.
+    """
+    order = len(legendre) // 2
+    if kind == BETA:
+        _beta(parameters[0], parameters[1], degree, nodes, log_weights)
+    elif kind == FREEFORM:
+        for i in range(len(nodes)):
+            segment, across = i // order, legendre[i % order]
+            height = (1 - across) * parameters[segment] + across * parameters[segment + 1]
+            nodes[i] = (segment + across) / (len(parameters) - 1)
+            log_weights[i] = legendre[order + i % order] + math.log(height)
+    else:
+        low, high = parameters[0], parameters[len(parameters) - 1]
+        if kind == NORMAL:
+            low, high = _normal_window(parameters[0], parameters[1], degree)
+        for i in range(order):
+            nodes[i] = low + (high - low) * legendre[i]
+            log_weights[i] = legendre[order + i]
+            if kind == NORMAL:
+                log_weights[i] -= 0.5 * ((nodes[i] - parameters[0]) / parameters[1]) ** 2
+    _normalise(log_weights)
+    for i in range(len(nodes)):
+        nodes[i] = min(max(nodes[i], SMALLEST_NODE), BELOW_ONE)
+
+
+@helper
+def _normal_window(centre: float, sd: float, degree: int) -> tuple[float, float]:
+    """From the mode after only false reports to that after only true ones, and a tail on each side."""
+    pull = 4 * degree * sd * sd
+    tail = math.sqrt(2 * _NEGLIGIBLE) * sd
+    low = (1 + centre - math.sqrt((1 - centre) ** 2 + pull)) / 2 - tail
+    high = (centre + math.sqrt(centre**2 + pull)) / 2 + tail
+    return max(low, 0.0), min(high, 1.0)
+
+
+@helper
+def _beta(a: float, b: float, degree: int, nodes: Array, log_weights: Array) -> None:
+    """The trapezium rule in log-odds, where a beta has no poles, with steps that lengthen in the tails."""
+    lowest_mode, highest_mode = math.log(a / (b + degree)), math.log((a + degree) / b)
+    centre = min(max(0.0, lowest_mode), highest_mode)
+    scale = min(2.5, 24 * math.cosh(centre / 2) / math.sqrt(a + b + degree))
+    first = math.asinh((lowest_mode - _beta_tail(a, b + degree) - centre) / scale)
+    last = math.asinh((highest_mode + _beta_tail(b, a + degree) - centre) / scale)
+    for i in range(len(nodes)):
+        t = first + (last - first) * i / (len(nodes) - 1)
+        log_odds = centre + scale * math.sinh(t)
+        rest = math.log1p(math.exp(-abs(log_odds)))
+        log_true, log_false = min(log_odds, 0.0) - rest, min(-log_odds, 0.0) - rest
+        nodes[i] = math.exp(log_true)
+        log_weights[i] = a * log_true + b * log_false + math.log(math.cosh(t))
+
+
+@helper
+def _beta_tail(near: float, far: float) -> float:
+    return _NEGLIGIBLE / near + math.sqrt(2 * _NEGLIGIBLE * (1 / near + 1 / far))
+
+
+@helper
+def _normalise(log_weights: Array) -> None:
+    top, total = -math.inf, 0.0
+    for i in range(len(log_weights)):
+        top = max(top, log_weights[i])
+    for i in range(len(log_weights)):
+        total += math.exp(log_weights[i] - top)
+    for i in range(len(log_weights)):
+        log_weights[i] = (log_weights[i] - top) - math.log(total)

@@ -1,0 +1,175 @@
+"""The agent: she inquires, speaks, and updates her credence and her trust."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from mesa.discrete_space import FixedAgent
+from numpy.typing import ArrayLike
+from scipy.special import expit, logit
+
+from lagado.errors import InputError, quoted, suggestion
+from lagado.rules import credence, speech, trust
+from lagado.rules.state import MISLEADING, OWN_SIDE, RANDOM, SILENT, TRUTHFUL, Array
+
+if TYPE_CHECKING:
+    from lagado.society.model import Society
+
+# Every kind of agent that has been defined, so that a scenario can ask for one by name.
+AGENT_CLASSES: dict[str, type] = {}
+
+
+class Inquirer(FixedAgent):
+    """A Bayesian agent. To make your own, subclass her and override one method.
+
+    In each step everyone inquires and speaks, and only then does anyone update.
+    """
+
+    model: Society
+    side: ClassVar[int] = OWN_SIDE
+
+    def __init__(self, model: Society, number: int) -> None:
+        super().__init__(model)
+        self.number = number
+        self.name: Hashable = model.names[number]
+        self.cell = model.grid[self.name]
+        self.links = model.wiring.outgoing[number]  # that she speaks on
+        self.sources = model.wiring.incoming[number]  # her inquiry, then the links that point at her
+        self._reporters = self.sources[:0]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        taken = AGENT_CLASSES.get(cls.__name__)
+        if taken is None or taken.__module__ != __name__:
+            AGENT_CLASSES[cls.__name__] = cls
+
+    def inquire(self) -> int:
+        """Return P, NOT_P or SILENT. She is asked in the steps when her inquiry chance comes up."""
+        state = self.model.state
+        return speech.finding(state.agents, state.keys, self.number, self.model.steps)
+
+    def speak(self) -> ArrayLike:
+        """Return P, NOT_P or SILENT for each of her links, or one for all. Links that are used carry it."""
+        state = self.model.state
+        speech.speak(state.agents, state.sources, state.keys, self.links, self.model.steps, state.said)
+        return state.said.take(self.links)
+
+    def update(self) -> None:
+        """Learn from this step's reports. Credence goes first, so that it reads the old trust."""
+        self.update_credence()
+        self.update_trust()
+
+    def update_credence(self) -> None:
+        """Multiply her odds on what each report says by ⟨τ⟩ / (1 − ⟨τ⟩)."""
+        state = self.model.state
+        credence.weigh_reports(state.agents, state.sources, state.said, self._reporters)
+        credence.update_credences(state.agents, self.number, self.number + 1)
+
+    def update_trust(self) -> None:
+        """Trust a source more if she expected its report, by her old credence, and less if she did not."""
+        state = self.model.state
+        trust.update_trust(state.agents, state.sources, state.said, state.densities, self._reporters)
+
+    def step(self) -> None:
+        """The first half of a step, in which she changes nothing of her own."""
+        if self.model.used[self.number]:
+            self.model.utterances[self.number] = self.inquire()
+        self.model.utterances[self.links] = self.speak()
+
+    def advance(self) -> None:
+        """The second half, when all have spoken."""
+        self._reporters = self.sources.compress(self.reports)
+        self.update()
+
+    @property
+    def reports(self) -> Array:
+        """What each of her sources reported in the latest step: P (1), NOT_P (-1) or SILENT (0)."""
+        return self.model.heard.take(self.sources)
+
+    @property
+    def messages(self) -> Array:
+        """What others told her in the latest step, without the silences."""
+        from_others = self.reports[1:]
+        return from_others[from_others != SILENT]
+
+    @property
+    def trust(self) -> Array:
+        """⟨τ⟩ for each of her sources."""
+        return self.model.trust_in(self.sources)
+
+    @property
+    def speakers(self) -> list[Inquirer]:
+        """The agents behind her sources. The first is herself."""
+        return [self.model.members[i] for i in self.model.state.sources["speaker"][self.sources]]
+
+    @property
+    def listeners(self) -> list[Inquirer]:
+        """The agents at the far ends of her links."""
+        return [self.model.members[i] for i in self.model.state.sources["listener"][self.links]]
+
+    @property
+    def group(self) -> str | None:
+        names = self.model.settings.group_names
+        return names[self.model.state.agents["group"][self.number]] if names else None
+
+    @property
+    def log_odds(self) -> float:
+        """log(C / (1 − C)), which still tells agents apart when their credences have rounded to 1."""
+        return float(self.model.state.agents["log_odds"][self.number])
+
+    @log_odds.setter
+    def log_odds(self, value: float) -> None:
+        if math.isnan(value):
+            raise InputError(f"{type(self).__name__}: a credence must be from 0 to 1, and log-odds a number.")
+        self.model.state.agents["log_odds"][self.number] = value
+        self.model.settle_unless_stepping()
+
+    @property
+    def credence(self) -> float:
+        settled = self.model.state.agents["settled_log_odds"][self.number]
+        return self.old_credence if self.log_odds == settled else float(expit(self.log_odds))
+
+    @credence.setter
+    def credence(self, value: float) -> None:
+        self.log_odds = logit(np.float64(value))
+
+    @property
+    def old_credence(self) -> float:
+        """Her credence as the step began. Read this of other agents, and the order of updates cannot matter."""
+        return float(self.model.state.agents["belief"][self.number, 1])
+
+
+AGENT_CLASSES["Inquirer"] = Inquirer
+
+
+class TruthfulSpeaker(Inquirer):
+    """Says what she believes on every link, once she is as sure as its threshold asks."""
+
+    side = TRUTHFUL
+
+
+class MisleadingSpeaker(Inquirer):
+    """Says the opposite of what she believes on every link, once she is as sure as its threshold asks."""
+
+    side = MISLEADING
+
+
+class RandomSpeaker(Inquirer):
+    """Tosses a fair coin for every message."""
+
+    side = RANDOM
+
+
+def agent_class_of(value: str | type) -> type[Inquirer]:
+    found = AGENT_CLASSES.get(value) if isinstance(value, str) else value
+    if found is None:
+        raise InputError(
+            f"agent_class: no subclass of Inquirer is named {quoted(value)}. {suggestion(value, AGENT_CLASSES)} "
+            "Define or import your class first; for the command, give its file with --agents."
+        )
+    if not issubclass(found, Inquirer):
+        raise InputError(f"agent_class: {found.__name__} must be a subclass of lagado.Inquirer.")
+    return found

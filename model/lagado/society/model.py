@@ -1,0 +1,182 @@
+"""The Mesa model."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from lagado.errors import InputError
+from lagado.mesa_base import FiniteModel, seed_from
+from lagado.planning import blueprint_of, require_memory
+from lagado.rules import credence, speech, trust
+from lagado.rules.measures import MEASURES, measure
+from lagado.rules.population import draw_society
+from lagado.rules.state import NOT_P, SILENT, Array, P
+from lagado.scenario import Scenario, load_scenario
+from lagado.scenario.distributions import Distribution
+from lagado.scenario.loading import FilePath
+from lagado.scenario.roster import Roster
+from lagado.seeds import fresh_seed
+from lagado.society import tables
+from lagado.society.collector import Collector
+from lagado.society.inquirer import AGENT_CLASSES, Inquirer, agent_class_of
+from lagado.society.wiring import Wiring
+
+# Measured sizes of the networkx and Mesa objects.
+_BYTES_A_LINK, _BYTES_AN_AGENT = 300, 3000
+
+
+class Society(FiniteModel):
+    """Agents on a directed network, who inquire, speak and update in simultaneous steps.
+
+    Args:
+        file: A scenario file, or a checked Scenario.
+        rng: The seed. If None, it is the scenario's `seed`, or else one is drawn.
+        trial: Which of the seed's trials to play. It is the same as that trial of `lagado.run`.
+        record_credences: Collect each agent's credence at every step.
+        record_trust: Collect each link's trust at every step, in the table "trust".
+        keys: Scenario keys, which override the file's.
+    """
+
+    def __init__(
+        self,
+        file: FilePath | Scenario | None = None,
+        *,
+        rng: Any = None,
+        trial: int = 0,
+        record_credences: bool = False,
+        record_trust: bool = False,
+        **keys: Any,
+    ) -> None:
+        self.settings = settings = _checked(file, keys)
+        seed = settings.seed if rng is None else seed_from(rng)
+        super().__init__(settings.steps, fresh_seed() if seed is None else seed, trial)
+
+        self.blueprint = blueprint_of(settings, AGENT_CLASSES)
+        classes = [agent_class_of(value) for value in self.blueprint.classes]
+        objects = _BYTES_A_LINK * settings.most_links + _BYTES_AN_AGENT * settings.size.most
+        require_memory(self.blueprint.memory + objects)
+        self.state, self._priors = draw_society(self.blueprint.plan, self.seed, self.trial)
+        count, sources = len(self.state.agents), len(self.state.sources)
+        self.used = np.zeros(sources, np.bool_)  # which sources may report in this step
+        self.utterances = np.zeros(sources)  # what they would say
+        self.heard = np.zeros(sources, np.int8)  # what did get through
+        self._stepping = False
+
+        network = settings.network
+        self.names: Sequence[Hashable] = network.names if isinstance(network, Roster) else range(count)
+        self.wiring = Wiring(self.state, self.names)
+        self.grid = self.wiring.space(self.random)
+        self.members: list[Inquirer] = [
+            classes[kind](self, number) for number, kind in enumerate(self.state.agents["agent_class"])
+        ]
+        self.state.agents["starting_belief"] = self.credences  # A subclass may have set its own.
+        self.datacollector = Collector(settings.group_names, record_credences, record_trust)
+        self.collect()
+
+    @classmethod
+    def from_file(cls, path: FilePath, **keys: Any) -> Self:
+        """Keywords override the file."""
+        return cls(path, **keys)
+
+    def step(self) -> None:
+        self._open_sources()
+        self.agents.do("step")
+        self._deliver_reports()
+        self.agents.do("advance")
+        self._settle()
+        self.collect()
+
+    def _open_sources(self) -> None:
+        state, plan = self.state, self.blueprint.plan
+        self._stepping = True
+        self.utterances.fill(SILENT)
+        trust.rescale_if_due(state.sources, state.densities, state.debts, self.steps, plan.rescale_every)
+        speech.draw_uses(state.keys, state.chances, self.steps, self.used)
+        if plan.needs_evidence:
+            speech.require_evidence(state.agents, state.sources, self.used)
+
+    def _deliver_reports(self) -> None:
+        state, utterances = self.state, self.utterances
+        understood = (utterances == P) | (utterances == NOT_P) | (utterances == SILENT)
+        if not understood.all():
+            speaker = self.members[state.sources["speaker"][understood.argmin()]]
+            raise InputError(f"{type(speaker).__name__}: inquire and speak must return P, NOT_P or SILENT.")
+        self.heard[:] = state.said[:] = utterances * self.used
+        reporters = np.flatnonzero(self.heard).astype(np.uint32)
+        speech.count_reports(state.sources, state.said, reporters)
+        if self.blueprint.plan.needs_evidence:
+            speech.note_evidence(state.agents, state.sources, reporters, self.steps)
+
+    def _settle(self) -> None:
+        credence.settle(self.state.agents)
+        self._stepping = False
+
+    def settle_unless_stepping(self) -> None:
+        """A credence set between steps counts at once. One set during a step waits for its end."""
+        if not self._stepping:
+            self._settle()
+
+    @property
+    def graph(self) -> nx.DiGraph:
+        """Speaker -> listener. The nodes are the agents' names."""
+        return self.wiring.graph
+
+    @property
+    def credences(self) -> Array:
+        """In the agents' order."""
+        return self.state.agents["belief"][:, 1].copy()
+
+    @property
+    def log_odds(self) -> Array:
+        return self.state.agents["settled_log_odds"].copy()
+
+    @property
+    def trust(self) -> Array:
+        """⟨τ⟩ on each link, in the order of `link_table`."""
+        return self.trust_in(np.arange(len(self.names), len(self.heard), dtype=np.uint32))
+
+    def trust_in(self, sources: Array) -> Array:
+        """⟨τ⟩ for these sources. Source i is agent i's inquiry, and the links come after those."""
+        state, means = self.state, np.empty(len(sources))
+        trust.read_trust(state.agents, state.sources, state.densities, np.asarray(sources, np.uint32), means)
+        return means
+
+    def trust_prior(self, source: int) -> Distribution:
+        """The trust that a source started with, its drawn parameters filled in."""
+        return self.blueprint.prior_as_drawn(self._priors[source], self.state.keys[source])
+
+    def measure_table(self) -> Array:
+        """The measures, now: a row for everyone, then one for each group."""
+        table = np.empty((1 + len(self.settings.group_names), len(MEASURES)))
+        measure(self.state, table)
+        return table
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """Each measure of the whole society, now. One that is undefined is NaN."""
+        return dict(zip(MEASURES, self.measure_table()[0].tolist(), strict=True))
+
+    def agent_table(self) -> pd.DataFrame:
+        """A row for each agent: her name, credence and inquiry."""
+        return tables.agent_table(self)
+
+    def link_table(self) -> pd.DataFrame:
+        """A row for each link: its ends, its trust, and beside that its real share of true reports."""
+        return tables.link_table(self)
+
+    def export(self, path: FilePath) -> Any:
+        """Save the society as it is now, as GraphML or CSV by the file's ending."""
+        from lagado.society.export import export
+
+        return export(self, path)
+
+
+def _checked(file: FilePath | Scenario | None, keys: dict[str, Any]) -> Scenario:
+    if not isinstance(file, Scenario):
+        return load_scenario(file, **keys)
+    return load_scenario(**(file.to_keys() | keys)) if keys else file
