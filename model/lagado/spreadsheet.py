@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # Apostrophes that are already there get one more, so that `unguarded` can undo the guard exactly.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_LIKE_A_COMMENT = re.compile(r"^ *[#%][^,\n]*", re.MULTILINE)
 _NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
@@ -21,7 +22,7 @@ def csv_text(frame: pd.DataFrame) -> str:
             safe.isetitem(position, frame.iloc[:, position].astype(object).map(_guarded))
     # The csv module quotes only the line breaks that are in its terminator, so that must hold both.
     parts = safe.to_csv(index=False, lineterminator="\r\n").split('"')
-    parts[::2] = [unquoted.replace("\r\n", "\n") for unquoted in parts[::2]]
+    parts[::2] = [_LIKE_A_COMMENT.sub(r'"\g<0>"', unquoted.replace("\r\n", "\n")) for unquoted in parts[::2]]
     return '"'.join(parts)
 
 

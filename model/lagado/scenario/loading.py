@@ -1,28 +1,47 @@
 """From keys, or a file of them, to a checked Scenario."""
 
-import tomllib
+import os
+import re
 from collections.abc import Mapping
-from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from lagado.errors import InputError, located, quoted
+from lagado.scenario.arranging import DIRECTIONS, in_groups, turned
+from lagado.scenario.files.disk import checked, contents
+from lagado.scenario.files.laputa import read_laputa
+from lagado.scenario.files.network import read_network
+from lagado.scenario.files.toml import parse_keys
+from lagado.scenario.listing import Listing
+from lagado.scenario.networks import names_a_file
 from lagado.scenario.notes import Notes
 from lagado.scenario.roster import Roster, Table
 from lagado.scenario.schema import Scenario, validated
+from lagado.scenario.traits import one_of
 
-FilePath = str | PathLike[str]
+FilePath = str | os.PathLike[str]
+
+_FIXED_ONLY = "it needs a fixed network: a file, a graph or [[agent]] tables. Give one, or remove this key."
 
 
 def make_scenario(keys: Mapping[str, Any], folder: Path | None = None) -> Scenario:
     """Check keys. Files that they name are looked for from `folder`; with no folder, files are refused."""
     keys = dict(keys)
-    notes = keys.pop("notes") if isinstance(keys.get("notes"), Notes) else ()
+    notes = list(keys.pop("notes")) if isinstance(keys.get("notes"), Notes) else []
     if "sweep" in keys:
         raise InputError("sweep: a sweep is many scenarios. Run it with `lagado run`, or remove the table.")
-    if "agent" in keys or "link" in keys:
-        agents, links = (_tables(kind, keys.pop(kind, [])) for kind in ("agent", "link"))
-        keys["network"] = Roster.from_tables(agents, links)
+    if isinstance(keys.get("network"), str) and "agent" in keys:
+        notes.append(
+            f"The [[agent]] tables give the network, so network = {quoted(keys['network'])} is unused."
+        )
+    if (roster := _pop_fixed_network(keys, folder)) is not None:
+        if roster.reading:
+            notes.append(roster.reading.line(len(roster.names), len(roster.speakers)))
+        if "agents" in keys and quoted(keys["agents"]) != str(len(roster.names)):
+            notes.append(
+                f"The network sets the number of agents, so agents = {quoted(keys['agents'])} is unused."
+            )
+        keys["network"] = roster
     scenario = validated(Scenario, keys)
     scenario._notes = tuple(notes)
     return scenario
@@ -37,25 +56,73 @@ def load_scenario(path: FilePath | None = None, /, **overrides: Any) -> Scenario
 
 
 def read_keys(path: FilePath) -> dict[str, Any]:
-    """The keys in a scenario file, unchecked."""
-    try:
-        return parse_keys(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}.") from None
+    """The keys in a scenario file, a file of Laputa's or a network file, unchecked."""
+    return keys_from_upload(Path(path).name, contents(Path(path)))
 
 
 def keys_from_upload(filename: str, data: bytes) -> dict[str, Any]:
     """The keys in the bytes of a file. The name gives only the ending, and the disk is never touched."""
-    return parse_keys(data)
+    name, data = re.split(r"[/\\]", filename)[-1], bytes(checked(data))
+    ending = PurePath(name).suffix.lower()
+    if ending in (".soc", ".batch") or re.search(rb"<(SOCIETY|BATCH_SIMULATION)_FILE", data[:200]):
+        return read_laputa(name, data)
+    has_a_key = re.match(rb"(\xef\xbb\xbf)?(\s|#.*)*+(\[\[?)?\w+ *[=\]]", data[:100_000])
+    if ending == ".toml" or (has_a_key and ending not in (".csv", ".tsv")):
+        return parse_keys(data)
+    return {"network": read_network(name, data)}
 
 
-def parse_keys(data: bytes) -> dict[str, Any]:
-    try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError("it is not UTF-8 text. Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f'it is not valid TOML: {error}. Notation needs quotes: "uniform(0, 1)".') from None
+def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | None:
+    """Take out the keys that give or shape a fixed network, and make it."""
+    table = keys.pop("agent_table", None)
+    with located("direction"):
+        direction = one_of(DIRECTIONS)(keys.pop("direction", DIRECTIONS[0]))
+    spelled_out = "agent" in keys or "link" in keys
+    with located("network"):
+        roster = _network(keys.get("network"), folder)
+    if spelled_out:
+        if roster is not None:
+            raise InputError(
+                "network: [[agent]] and [[link]] tables would take its place. Remove them, "
+                "and give single agents their own values in an agent_table."
+            )
+        roster = Roster.from_tables(*(_tables(kind, keys.pop(kind, [])) for kind in ("agent", "link")))
+    if roster is None:
+        if table is not None or direction != DIRECTIONS[0]:
+            raise InputError(f"{'direction' if table is None else 'agent_table'}: {_FIXED_ONLY}")
+        return None
+    if table is not None:
+        from lagado.scenario.files.agent_table import with_agent_table  # only tables need pandas
+
+        with located("agent_table"):
+            path = _path(table, folder)
+            with located(path):
+                roster = with_agent_table(roster, path.name, contents(path))
+    if not roster.names:
+        raise InputError("network: it has no agents. Add nodes or links to it.")
+    roster = turned(roster, direction)
+    return roster if spelled_out else in_groups(roster, _group_names(keys.get("group")))
+
+
+def _network(value: Any, folder: Path | None) -> Roster | None:
+    if isinstance(value, os.PathLike) or (isinstance(value, str) and names_a_file(value)):
+        path = _path(value, folder)
+        with located(path):
+            return read_network(path.name, contents(path))
+    if hasattr(value, "to_directed"):
+        return Listing.from_graph(value).to_roster("")
+    return value if isinstance(value, Roster) else None
+
+
+def _path(value: object, folder: Path | None) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f'expected the name of a file, such as "agents.csv", but got {quoted(value)}.')
+    if folder is None:
+        raise InputError(
+            f"{quoted(os.fspath(value))} names a file, and none can be opened from here. "
+            "Upload that file itself, or make one file of both with `lagado convert`."
+        )
+    return folder / os.path.expanduser(value)
 
 
 def _tables(kind: str, value: object) -> list[Table]:
@@ -63,3 +130,12 @@ def _tables(kind: str, value: object) -> list[Table]:
         return list(value)
     hint = " For the number of agents, use 'agents'." if kind == "agent" else ""
     raise InputError(f"{kind}: expected tables, each headed [[{kind}]], but got {quoted(value)}.{hint}")
+
+
+def _group_names(groups: object) -> list[str]:
+    """The names in [[group]] tables that are not yet checked."""
+    tables = groups if isinstance(groups, list | tuple) else ()
+    return [
+        str(table.get("name") if isinstance(table, Mapping) else getattr(table, "name", ""))
+        for table in tables
+    ]

@@ -97,17 +97,18 @@ def parse_size(value: object) -> Size:
 
 
 def names_a_file(text: str) -> bool:
-    """Whether the value of `network` is a path: it has a folder or an ending, and is no generator's call."""
-    word = re.match(r"\s*(\w+)\s*\(", text)
-    if word and word[1].lower() in GENERATORS and not re.search(r"\.[A-Za-z]\w*$", text):
-        return False
-    return bool(re.search(r"[/\\]|\.[A-Za-z]\w*$", text))
+    """Whether the value of `network` is a path: it has a folder or an ending, and is not a call."""
+    is_call = re.fullmatch(r"\s*\w+\s*\(([^)]*|.*\)\s*)", text, re.DOTALL)
+    return not is_call and bool(re.search(r"[/\\]|\.[A-Za-z#][^.()]*$", text[-1000:]))
 
 
 def parse_network(text: str) -> GeneratedNetwork:
     name, arguments = call_from(syntax_tree(text.strip())) or (text, [])
     if name not in GENERATORS:
-        raise InputError(f"there is no network {quoted(name)}. {suggestion(name, GENERATORS)}")
+        raise InputError(
+            f"there is no network {quoted(name)}. {suggestion(name, GENERATORS)} "
+            'A file with no ending needs its folder, as in "./edges".'
+        )
     parameters = GENERATORS[name]
     if len(arguments) != len(parameters):
         form = f"{name}({', '.join(parameters)})" if parameters else f"{name}, with no parameters"

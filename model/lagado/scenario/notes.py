@@ -1,9 +1,30 @@
 """What the user is told about how her files were read."""
 
+from dataclasses import dataclass
+
 
 class Notes(tuple[str, ...]):
-    """Remarks that travel among a file's keys, under "notes". The type tells them from a key that was typed."""
+    """Remarks that travel among a file's keys, under "notes". The type tells them from a typed key."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Where a network came from, and what was done to it."""
+
+    source: str
+    direction: str
+    remarks: tuple[str, ...] = ()
+
+    def line(self, agents: int, links: int) -> str:
+        counts = f"{counted(agents, 'agent')}, {counted(links, 'link')}, {self.direction}"
+        return f"Read {self.source}: {'; '.join([counts, *self.remarks])}."
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: list[str]) -> str:
+    """A few of the user's words, on one line."""
+    shown = ", ".join(repr(word[:40]) for word in words[:5])
+    return shown if len(words) <= 5 else f"{shown} and {len(words) - 5:,} more"

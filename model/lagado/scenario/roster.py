@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lagado.errors import InputError, located, quoted, suggestion
+from lagado.scenario.notes import Reading
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, as_typed, parse_name
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 AGENT_COLUMNS: dict[str, Callable[[object], Any]] = {**AGENT_TRAITS, "group": parse_name}
 Table = Mapping[str, Any]
@@ -30,20 +28,28 @@ class Column:
     def parse(
         cls, cells: Sequence[object], parse: Callable[[object], Any], place: Callable[[int], str]
     ) -> Column:
-        """Parse each distinct cell once. None is an empty cell; `place` names a row in an error."""
-        seen: dict[Hashable, int] = {}
+        """Parse each distinct cell once. None, given or parsed, is an empty cell. `place` names a row."""
+        seen: dict[Hashable, int] = {None: -1}
         values: list[Any] = []
-        codes = np.full(len(cells), -1, np.int32)
+        codes = []
         for row, cell in enumerate(cells):
-            if cell is None:
-                continue
-            mark = (type(cell), cell if isinstance(cell, str | float | int | type) else id(cell))
-            if mark not in seen:
-                with located(place(row)):
-                    values.append(parse(cell))
-                seen[mark] = len(seen)
-            codes[row] = seen[mark]
-        return cls(tuple(values), codes)
+            mark: Hashable = cell
+            if cell is not None and type(cell) is not str:  # 1 is not True, and a list has no hash
+                mark = (type(cell), cell if isinstance(cell, str | float | int | type) else id(cell))
+            if (code := seen.get(mark)) is None:
+                try:
+                    value = parse(cell)
+                except InputError as error:
+                    raise InputError(f"{place(row)}: {error}") from None
+                code = seen[mark] = -1 if value is None else len(values)
+                values += [value] * (code >= 0)
+            codes.append(code)
+        return cls(tuple(values), np.array(codes, np.int32))
+
+    def take(self, rows: NDArray[np.integer]) -> Column:
+        """These rows, where row -1 is empty, with only the values that they use."""
+        used, codes = np.unique(np.append(self.codes, -1)[np.append(rows, -1)], return_inverse=True)
+        return Column(tuple(self.values[code] for code in used[1:].tolist()), codes[:-1].astype(np.int32) - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,12 @@ class Roster:
     listeners: NDArray[np.int32]
     agent_columns: dict[str, Column] = field(default_factory=dict)
     link_columns: dict[str, Column] = field(default_factory=dict)
+    reading: Reading | None = None
+
+    def remarking(self, remark: str) -> Roster:
+        """This society, with one more thing to say about how it was read."""
+        reading = self.reading or Reading("the [[agent]] and [[link]] tables", "directed")
+        return replace(self, reading=replace(reading, remarks=(*reading.remarks, remark)))
 
     @classmethod
     def from_tables(cls, agents: Sequence[Table], links: Sequence[Table]) -> Roster:
@@ -65,25 +77,6 @@ class Roster:
         index = _number_agents(agents)
         ends = np.array(_link_ends(links, index), np.int32).reshape(-1, 2)
         return cls(tuple(index), ends[:, 0].copy(), ends[:, 1].copy(), agent_columns, link_columns)
-
-    @classmethod
-    def from_graph(cls, graph: nx.Graph) -> Roster:
-        """Take a networkx graph. An undirected edge is two links, and a weight of 0 is none."""
-        if len(graph) == 0:
-            raise InputError("the graph has no nodes. Add one for each agent.")
-        index = {name: number for number, name in enumerate(graph)}
-        links: dict[tuple[int, int], Table] = {}
-        for speaker, listener, data in graph.to_directed(as_view=True).edges(data=True):
-            if speaker != listener and data.get("weight") != 0:
-                links.setdefault((index[speaker], index[listener]), data)
-        ends = np.array(list(links), np.int32).reshape(-1, 2)
-        return cls(
-            tuple(index),
-            ends[:, 0].copy(),
-            ends[:, 1].copy(),
-            _columns("agent", list(graph.nodes.values()), AGENT_TRAITS),
-            _columns("link", list(links.values()), LINK_TRAITS),
-        )
 
     def to_tables(self) -> dict[str, list[dict[str, Any]]]:
         """The [[agent]] and [[link]] tables that spell this society out."""
@@ -106,15 +99,15 @@ def _columns(
     kind: str,
     tables: Sequence[Table],
     parsers: Mapping[str, Callable[[object], Any]],
-    other_keys: tuple[str, ...] | None = None,
+    other_keys: tuple[str, ...],
 ) -> dict[str, Column]:
-    """Gather the tables' values by key. Given `other_keys`, any key beyond those is refused."""
+    """Gather the tables' values by key. Any key beyond those and `other_keys` is refused."""
     columns = {}
     for key in dict.fromkeys(key for table in tables for key in table):
         if key in parsers:
             cells = [table.get(key) for table in tables]
             columns[key] = Column.parse(cells, parsers[key], _place(kind, key))
-        elif other_keys is not None and key not in other_keys:
+        elif key not in other_keys:
             row = next(row for row, table in enumerate(tables) if key in table)
             hint = suggestion(key, [*other_keys, *parsers])
             raise InputError(

@@ -25,6 +25,7 @@ from lagado.scenario.roster import Roster
 from lagado.scenario.traits import AGENT_TRAITS, as_typed, parse_name
 
 OTHERS = "others"  # the agents who are in no group
+NETWORK_KEYS = ("direction", "agent_table", "agent", "link")  # make_scenario folds these into `network`
 
 
 def _plain_number(value: object) -> object:
@@ -38,8 +39,6 @@ def _parse_network(value: object) -> GeneratedNetwork | Roster:
         return value
     if isinstance(value, str):
         return parse_network(value)
-    if hasattr(value, "to_directed"):
-        return Roster.from_graph(value)
     raise InputError(f'expected a name such as "ring", a file or a networkx graph, but got {quoted(value)}.')
 
 
@@ -206,7 +205,7 @@ def _describe(fault: Any, model: type[BaseModel]) -> str:
         case "value_error":
             message = str(fault["ctx"]["error"])
         case "extra_forbidden":
-            known = (Group if len(fault["loc"]) > 1 else model).model_fields
+            known = [*Group.model_fields] if len(fault["loc"]) > 1 else [*model.model_fields, *NETWORK_KEYS]
             message = f"there is no such key. {suggestion(fault['loc'][-1], known)}"
         case "missing":
             message = "it is missing. Add it."

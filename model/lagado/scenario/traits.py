@@ -11,7 +11,7 @@ TRUST_UPDATES = ("expectation", "fixed", "joint")
 NEW_EVIDENCE = ("none", "inquiry", "communication", "either")
 
 
-def _one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
+def one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
     def parse(value: object) -> str:
         if isinstance(value, str) and (word := value.strip().lower()) in choices:
             return word
@@ -41,8 +41,8 @@ AGENT_TRAITS: dict[str, Callable[[object], Any]] = {
     "inquiry_accuracy": parse_probability,
     "inquiry_trust": parse_trust,
     **LINK_TRAITS,
-    "trust_update": _one_of(TRUST_UPDATES),
-    "new_evidence": _one_of(NEW_EVIDENCE),
+    "trust_update": one_of(TRUST_UPDATES),
+    "new_evidence": one_of(NEW_EVIDENCE),
     "agent_class": _parse_agent_class,
 }
 

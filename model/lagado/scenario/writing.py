@@ -13,7 +13,7 @@ from lagado.scenario.traits import as_typed
 
 
 def to_toml(keys: Mapping[str, Any]) -> str:
-    """Readable TOML: any notes as comments, then the plain keys, then a table for each group, agent and link."""
+    """Readable TOML: any notes as comments, then the plain keys, then each group, agent and link."""
     keys = dict(keys)
     comments = [f"# {line}\n" for note in keys.pop("notes", ()) for line in textwrap.wrap(note, 100)]
     if isinstance(keys.get("network"), Roster):

@@ -1,0 +1,134 @@
+"""Adjacency matrices, with or without labels. A row speaks to its columns."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lagado.errors import InputError, quoted
+from lagado.scenario.cells import number_in
+from lagado.scenario.files.grid import TITLE_ROWS, Grid, Texts, are_numbers, numbers_in
+from lagado.scenario.listing import Listing
+
+WIDEST_BARE_EDGE_LIST = 4  # source, target, weight and time, as KONECT has them
+EITHER_WAY = (
+    "Head an edge list with source and target; give a matrix the same labels on its rows and columns."
+)
+
+
+def read_matrix(grid: Grid) -> Listing | None:
+    """The matrix, or None if the grid is not shaped like one."""
+    height, width = grid.cells.shape
+    if 0 <= height - width <= TITLE_ROWS and (listing := _with_both_labels(grid, height - width)):
+        return listing
+    cells = grid.cells
+    if height == width and numbers_in(cells[:1]) is not None and numbers_in(cells[:, :1]) is not None:
+        names, body = [str(number + 1) for number in range(width)], cells
+    elif height == width + 1 and _are_labels(cells[0]):
+        names, body = list(cells[0]), cells[1:]
+    elif height == width - 1 and _are_labels(cells[:, 0]):
+        names, body = list(cells[:, 0]), cells[:, 1:]
+    else:
+        return None
+    if width <= WIDEST_BARE_EDGE_LIST:
+        numbers = numbers_in(body)
+        if numbers is None:
+            return None
+        numbers = np.nan_to_num(numbers)
+        if numbers.diagonal().any() and not ((numbers >= 0) & (numbers <= 1)).all():
+            if width == 2:
+                return None
+            raise InputError(f"its {height} rows of {width} could be a matrix or an edge list. {EITHER_WAY}")
+    return _listing(grid, names, body)
+
+
+def _are_labels(cells: Texts) -> bool:
+    """Distinct, and either not all numbers or else counting up from 0 or 1."""
+    counting = [list(map(str, range(start, start + len(cells)))) for start in (0, 1)]
+    distinct = len(set(cells) - {""}) == len(cells)
+    return distinct and (not are_numbers(cells) or (len(cells) > 2 and list(cells) in counting))
+
+
+def _with_both_labels(grid: Grid, title_rows: int) -> Listing | None:
+    cells = grid.cells[title_rows:]
+    header, names, body = list(cells[0]), list(cells[1:, 0]), cells[1:, 1:]
+    if (grid.cells[:title_rows, -1] != "").any() or len(set(names) - {""}) < len(names) or len(names) < 2:
+        return None
+    # R's write.table leaves out the corner cell.
+    corner, labels = ("", header[:-1]) if header[-1] == "" else (header[0], header[1:])
+    if number_in(corner) is not None and len(names) <= 2:
+        return None
+    order = _column_order(names, labels, by_position=number_in(corner) is None)
+    if order is not None and (corner == "" or len(header) > WIDEST_BARE_EDGE_LIST or are_numbers(body)):
+        if all(re.fullmatch(r"\d+", name) for name in names) and _are_labels(np.array(labels, object)):
+            names = names if _numbered(labels) or sorted(names) == sorted(labels) else labels
+        return _listing(grid.from_row(title_rows), names, body[:, order])
+    if (corner == "" and len(header) > 3 and are_numbers(body) and not set(names) <= set("0123456789")) or (
+        len(header) > WIDEST_BARE_EDGE_LIST and are_numbers(body) and not are_numbers(cells[:, 0])
+    ):
+        stray = next((label for label in labels if label not in names), labels[-1])
+        raise InputError(
+            f"{grid.place(title_rows)}: the column {quoted(stray)} has no row of its own. "
+            "A matrix needs the same labels on its rows and columns."
+        )
+    return None
+
+
+def _column_order(names: list[str], labels: list[str], by_position: bool) -> list[int] | None:
+    """Each row's column."""
+    for spelling in (str, _as_r_spells):
+        column_of = {spelling(label): column for column, label in enumerate(labels)}
+        order = [column_of.get(spelling(name), -1) for name in names]
+        if sorted(order) == list(range(len(labels))):
+            return order
+    wide = len(labels) >= WIDEST_BARE_EDGE_LIST
+    if by_position and _numbered(labels) and (wide or not _numbered(names)):
+        return list(range(len(labels)))
+    if by_position and wide and _numbered(names) and len(set(labels) - {""}) == len(labels):
+        return list(range(len(labels)))
+    return None
+
+
+def _as_r_spells(label: str) -> str:
+    """R turns "Ada King" into Ada.King and 7 into X7, and calls unnamed columns V1, V2…"""
+    return re.sub(r"^[xv](?=\d)|\W", "", label.lower())
+
+
+def _numbered(labels: list[str]) -> bool:
+    spelt = list(map(_as_r_spells, labels))
+    return any(spelt == list(map(str, range(start, start + len(labels)))) for start in (0, 1))
+
+
+def _listing(grid: Grid, names: list[str], body: Texts) -> Listing:
+    body = body.copy()
+    np.fill_diagonal(body, [cell if number_in(cell) is not None else "" for cell in body.diagonal()])
+    numbers = numbers_in(body)
+    if numbers is None:
+        row = next(row for row in range(len(body)) if numbers_in(body[row]) is None)
+        cell = next(cell for cell in body[row] if numbers_in(np.array([cell], object)) is None)
+        raise InputError(
+            f"{grid.place(row - len(body))}: expected a number in the matrix, not {quoted(cell)}."
+        )
+    tied = np.nan_to_num(numbers) != 0
+    two_way = _is_half(numbers) or bool((tied == tied.T).all())
+    if two_way:
+        numbers = np.where(tied, numbers, numbers.T)
+        tied = np.triu(tied | tied.T)
+    return Listing(
+        "a matrix",
+        names,
+        np.argwhere(tied),
+        two_way,
+        link_cells={"weight": np.sign(numbers[tied]).tolist()},
+        weight="weight",
+        remarks=grid.remarks,
+    )
+
+
+def _is_half(numbers: NDArray[np.float64]) -> bool:
+    """Whether one triangle is filled in, zeros and all, and the other is left empty."""
+    above = np.triu(np.ones(numbers.shape, bool), 1)
+    return any(
+        np.isnan(half[above]).all() and not np.isnan(half.T[above]).any() and (half.T[above] == 0).any()
+        for half in (numbers, numbers.T)
+    )
