@@ -8,6 +8,10 @@ __version__ = "0.1.0"
 # Each name is imported on first use: Mesa, numba and pandas take seconds that `lagado --help` must not.
 _HOMES = {
     "InputError": "errors",
+    "RunError": "errors",
+    "run": "experiment.runner",
+    "load": "experiment.results",
+    "Results": "experiment.results",
     "Society": "society",
     "Inquirer": "society",
     "TruthfulSpeaker": "society",
@@ -21,6 +25,10 @@ __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from lagado.errors import InputError as InputError
+    from lagado.errors import RunError as RunError
+    from lagado.experiment.results import Results as Results
+    from lagado.experiment.results import load as load
+    from lagado.experiment.runner import run as run
     from lagado.rules.state import NOT_P as NOT_P
     from lagado.rules.state import SILENT as SILENT
     from lagado.rules.state import P as P

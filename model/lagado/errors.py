@@ -1,4 +1,4 @@
-"""The error for bad input, and help with its wording."""
+"""The errors that users see, and help with their wording."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +7,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Something that the user gave cannot be used. The message names it and says how to mend it."""
+
+
+class RunError(RuntimeError):
+    """A run had to stop through no fault of its input: the disk filled, or a worker died."""
 
 
 @contextmanager

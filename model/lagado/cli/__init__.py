@@ -6,9 +6,12 @@ from typing import Annotated
 import typer
 
 from lagado import __version__
+from lagado.cli import convert, reproduce, results, run
 from lagado.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _command in (run.run, results.plot, results.compare, reproduce.reproduce, convert.convert):
+    app.command()(_command)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,11 +1,13 @@
 """How the rules are compiled and cached."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -14,6 +16,24 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # its entries after the function, so each name gets a digest of all the rules.
 _SOURCES = sorted(Path(__file__).parent.glob("*.py"))
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+
+
+class _Announcer(event.Listener):
+    """Explains the one long wait."""
+
+    announced = False
+
+    def on_start(self, started: event.Event) -> None:
+        name = started.data["dispatcher"].py_func.__qualname__
+        if not self.announced and name.endswith(_DIGEST):
+            self.announced = True
+            print("Compiling the model. This happens once, and takes under a minute.", file=sys.stderr)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def _cached(function: Function, **options: bool) -> Function:

@@ -52,7 +52,7 @@ def run_program(library: Library, number: int, what: int, keys: Array, registers
         if operation == UNIFORM:
             for i in range(len(keys)):
                 value = a[i] + (b[i] - a[i]) * chance.uniform(keys[i], at + 1)
-                out[i] = chance.inside(value) if (0 <= a[i]) & (a[i] < b[i]) & (b[i] <= 1) else value
+                out[i] = chance.inside(value) if (a[i] >= 0) & (a[i] < b[i]) & (b[i] <= 1) else value
         elif operation == NORMAL:
             for i in range(len(keys)):
                 out[i] = chance.normal(a[i], b[i], keys[i], at + 1)

@@ -1,0 +1,157 @@
+"""Figures of any experiment: curves with 95% intervals, heat maps, time courses and histograms."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.special import stdtrit
+
+from lagado.errors import InputError, quoted, suggestion
+from lagado.experiment.results import Results
+from lagado.figures import COLOURS, style
+
+_MOST_PANELS, _MOST_IN_LEGEND, _MOST_TICKS = 36, 20, 12
+_MARKERS = "os^Dv<>P"
+
+
+def figures_of(
+    results: Results, measures: Sequence[str], x: str | None = None
+) -> Iterator[tuple[str, Figure]]:
+    """Every figure that suits the experiment, with a name for its file."""
+    summary = results.summary
+    known = [name for name in summary if f"{name}_se" in summary]
+    for measure in measures:
+        if measure not in known:
+            raise InputError(f"there is no measure {quoted(measure)}. {suggestion(measure, known)}")
+    axes = _axes_in_order(results, x)
+    for measure in measures:
+        if not axes:
+            yield measure, histogram(results.trials, measure)
+        else:
+            yield measure, curves(summary, measure, axes[0], *axes[1:2], panels=axes[2:])
+        if len(axes) > 1:
+            yield f"{measure}-map", heat_map(summary, measure, axes[0], axes[1], panels=axes[2:])
+        if "steps" in results.record["record"]:
+            yield (
+                f"{measure}-steps",
+                curves(results.time_courses, measure, "step", *axes[:1], panels=axes[1:]),
+            )
+
+
+def _axes_in_order(results: Results, x: str | None) -> list[str]:
+    """The axes that vary, the horizontal one first: by default the numeric one with the most values."""
+    summary = results.summary
+    axes = [key for key in results.record["axes"] if summary[key].nunique(dropna=False) > 1]
+    if x is not None and x not in axes:
+        raise InputError(f"--x: the sweep has no axis {quoted(x)}. {suggestion(x, axes) if axes else ''}")
+    return sorted(axes, key=lambda key: (key != x, not _is_numeric(summary[key]), -summary[key].nunique()))
+
+
+@style()
+def curves(
+    table: pd.DataFrame, measure: str, x: str, lines: str | None = None, panels: Sequence[str] = ()
+) -> Figure:
+    """A line for each value of `lines`; without that, one for everyone and one for each group."""
+    figure, grid = _panels(table, panels)
+    values = list(table[lines].unique()) if lines else []
+    groups = [name for name in table if name.startswith(f"{measure}[") and name.endswith("]")]
+    handles = {}
+    for axes, part in grid:
+        series = [(_text(value), part[part[lines] == value], measure) for value in values] or [
+            (name[len(measure) + 1 : -1] or "everyone", part, name) for name in (measure, *groups)
+        ]
+        for number, (label, rows, column) in enumerate(series):
+            handles[label] = _curve(axes, rows, x, column, _look(number, len(series)))
+        axes.set(xlabel=x, ylabel=measure)
+        axes.label_outer()
+    if len(handles) > 1:
+        labels = list(handles)[:: math.ceil(len(handles) / _MOST_IN_LEGEND)]
+        figure.legend([handles[label] for label in labels], labels, title=lines, loc="outside right upper")
+    return figure
+
+
+def _curve(axes: Axes, rows: pd.DataFrame, x: str, measure: str, look: dict[str, Any]) -> Any:
+    numeric = _is_numeric(rows[x])
+    rows = rows.sort_values(x) if numeric else rows
+    mean, reach = rows[measure], stdtrit(rows["trials"] - 1, 0.975) * rows[f"{measure}_se"]
+    if not numeric:
+        axes.set_xticks(range(len(rows)), map(_text, rows[x]), rotation=30, ha="right")
+        return axes.errorbar(range(len(rows)), mean, reach, linestyle="none", capsize=3, **look)
+    axes.fill_between(rows[x], mean - reach, mean + reach, color=look["color"], alpha=0.2, linewidth=0)
+    return axes.plot(rows[x], mean, markersize=3.5, markevery=math.ceil(len(rows) / 20), **look)[0]
+
+
+def _look(number: int, count: int) -> dict[str, Any]:
+    colour = COLOURS[number] if count <= len(COLOURS) else mpl.colormaps["viridis"](number / (count - 1))
+    return {"color": colour, "marker": _MARKERS[number % len(_MARKERS)]}
+
+
+@style()
+def heat_map(table: pd.DataFrame, measure: str, x: str, y: str, panels: Sequence[str] = ()) -> Figure:
+    figure, grid = _panels(table, panels)
+    columns, rows = (
+        np.sort(table[key].unique()) if _is_numeric(table[key]) else table[key].unique() for key in (x, y)
+    )
+    scale = mpl.colors.Normalize(table[measure].min(), table[measure].max())
+    for axes, part in grid:
+        values = part.pivot_table(measure, y, x, sort=False, dropna=False).reindex(
+            index=rows, columns=columns
+        )
+        image = axes.imshow(values, norm=scale, cmap="viridis", origin="lower", aspect="auto")
+        for set_ticks, labels, look in (
+            (axes.set_xticks, columns, {"rotation": 45, "ha": "right"}),
+            (axes.set_yticks, rows, {}),
+        ):
+            every = math.ceil(len(labels) / _MOST_TICKS)
+            set_ticks(range(0, len(labels), every), map(_text, labels[::every]), **look)
+        axes.set(xlabel=x, ylabel=y)
+        axes.label_outer()
+    figure.colorbar(image, ax=[axes for axes, _ in grid], label=measure)
+    return figure
+
+
+@style()
+def histogram(trials: pd.DataFrame, measure: str) -> Figure:
+    figure = Figure(figsize=(6, 4))
+    axes = figure.subplots()
+    values = trials[measure].dropna()
+    axes.hist(values.round(9), bins=40)
+    axes.set(xlabel=f"{measure} at the last step", ylabel="trials")
+    return figure
+
+
+def _panels(table: pd.DataFrame, keys: Sequence[str]) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
+    """A panel for each combination of the keys. The last key runs along the rows."""
+    parts = list(table.groupby(list(keys), sort=False, dropna=False)) if keys else [((), table)]
+    if len(parts) > _MOST_PANELS:
+        raise InputError(
+            f"the sweep needs {len(parts):,} panels, and the limit is {_MOST_PANELS}. Draw part of it with "
+            "lagado.load and lagado.experiment.plots."
+        )
+    across = table[keys[-1]].nunique(dropna=False) if keys else 1
+    columns = across if across <= 6 else max(d for d in range(1, 7) if len(parts) % d == 0)
+    rows = math.ceil(len(parts) / columns)
+    width, height = (3.3, 2.9) if keys else (5.4, 4)
+    figure = Figure(figsize=(width * columns + 1.8, height * rows + 0.3))
+    grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
+    for axes, (values, _) in zip(grid, parts, strict=False):
+        axes.set_title("\n".join(_title(key, value) for key, value in zip(keys, values, strict=True)))
+    return figure, [(axes, part) for axes, (_, part) in zip(grid, parts, strict=False)]
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf"
+
+
+def _text(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else textwrap.fill(str(value), 32, max_lines=3)
+
+
+def _title(key: str, value: object) -> str:
+    return _text(value) if isinstance(value, str) else f"{key} = {_text(value)}"

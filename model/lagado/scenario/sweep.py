@@ -1,0 +1,210 @@
+"""Experiments: a scenario with a [sweep] table is the product of its axes, a cell for each combination."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lagado.errors import InputError, located, quoted, suggestion
+from lagado.scenario import limits
+from lagado.scenario.loading import make_scenario
+from lagado.scenario.schema import Scenario
+
+RECORDS = ("steps", "credences")
+_PLACEHOLDER = re.compile(r"\{\s*(\w+)\s*\}")
+_NAMES = ("name", "source", "target")  # A name stays as typed, braces and all.
+
+Label = str | float | None
+
+
+@dataclass(frozen=True)
+class Cell:
+    labels: dict[str, Label]  # its value of each swept key
+    scenario: Scenario
+
+
+@dataclass(frozen=True)
+class Experiment:
+    cells: tuple[Cell, ...]
+    axes: tuple[str, ...] = ()  # the label that stands for each axis of the sweep
+    record: tuple[str, ...] = ()
+
+    def seeded(self, seed: int) -> "Experiment":
+        """Give one seed to all the cells that have none, so that they share their random numbers."""
+        cells = (
+            replace(cell, scenario=cell.scenario.model_copy(update={"seed": seed}))
+            if cell.scenario.seed is None
+            else cell
+            for cell in self.cells
+        )
+        return replace(self, cells=tuple(cells))
+
+
+@dataclass(frozen=True)
+class _Point:
+    """One place on an axis."""
+
+    values: dict[str, Any]
+    title: dict[str, Any]  # a case's name, under the name of its axis
+
+
+def make_experiment(
+    keys: Mapping[str, Any], folder: Path | None = None, overrides: Mapping[str, Any] | None = None
+) -> Experiment:
+    """Check keys that may include `sweep` and `record`. An override of a swept key pins it."""
+    overrides = overrides or {}
+    base = {**keys, **overrides}
+    record = parse_record(base.pop("record", ()))
+    base.pop("sweep", None)
+    with located("sweep"):
+        sweep = {**_table(keys.get("sweep", {})), **_table(overrides.get("sweep", {}))}
+        axes = _axes(sweep, pinned={key: value for key, value in overrides.items() if key in base})
+    variables = _placeholders([base, [point.values for axis in axes for point in axis]]) if axes else set()
+    cells = tuple(_cell(base, points, variables, folder) for points in itertools.product(*axes))
+    return Experiment(cells, tuple(next(iter(axis[0].title or axis[0].values)) for axis in axes), record)
+
+
+def parse_record(value: Any) -> tuple[str, ...]:
+    asked = value if isinstance(value, list | tuple) else [value]
+    for item in asked:
+        if item not in RECORDS:
+            raise InputError(f"record: cannot record {quoted(item)}. {suggestion(item, RECORDS)}")
+    return tuple(item for item in RECORDS if item in asked)
+
+
+def _table(value: object) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"expected a table headed [sweep], but got {quoted(value)}.")
+    return value
+
+
+def _axes(sweep: Mapping[str, Any], pinned: Mapping[str, Any]) -> list[list[_Point]]:
+    axes: list[list[_Point]] = []
+    taken: set[str] = set()
+    for name, value in sweep.items():
+        with located(name):
+            axis = _pin(name, _axis(name, value), pinned)
+            keys = {key for point in axis for key in (*point.values, *point.title)}
+            if twice := keys & taken:
+                raise InputError(f"{min(twice)} is swept twice. Keep one of the two.")
+        taken |= keys
+        axes.append(axis)
+        if math.prod(map(len, axes)) > limits.CELLS:
+            raise InputError(f"it has more cells than the limit of {limits.CELLS:,}. Sweep fewer values.")
+    return axes
+
+
+def _axis(name: str, value: Any) -> list[_Point]:
+    if isinstance(value, Mapping) and not _is_range(value):
+        columns = {key: _values(column) for key, column in value.items()}
+        if len({len(column) for column in columns.values()}) != 1:
+            lengths = ", ".join(f"{key} has {len(column)}" for key, column in columns.items())
+            raise InputError(f"keys that move together need the same number of values: {lengths or 'none'}.")
+        value = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    values = _values(value)
+    if not all(isinstance(case, Mapping) for case in values):
+        return [_Point({name: item}, {}) for item in values]
+    named = any("name" in case for case in values) or any(set(case) != set(values[0]) for case in values)
+    return [
+        _Point(
+            {key: item for key, item in case.items() if key != "name"},
+            {name: case.get("name", f"case {number}")} if named or not case else {},
+        )
+        for number, case in enumerate(values, 1)
+    ]
+
+
+def _pin(name: str, axis: list[_Point], pinned: Mapping[str, Any]) -> list[_Point]:
+    clashes = [key for key in pinned if any(key in point.values for point in axis)]
+    if not clashes:
+        return axis
+    if clashes == [name] and all(list(point.values) == [name] for point in axis):
+        return [_Point({name: pinned[name]}, {})]
+    raise InputError(f"it sets {clashes[0]} together with other keys. Change it there instead.")
+
+
+def _is_range(value: Mapping[str, Any]) -> bool:
+    return "from" in value or "to" in value
+
+
+def _values(value: Any) -> list[Any]:
+    if isinstance(value, Mapping):
+        return _evenly_spaced(value)
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise InputError(f"expected a list such as [0.4, 0.55, 0.7], but got {quoted(value)}.")
+    values = list(itertools.islice(value, limits.CELLS + 1))
+    if not values:
+        raise InputError("the list is empty. Give at least one value.")
+    return [item.item() if hasattr(item, "dtype") else item for item in values]
+
+
+def _evenly_spaced(bounds: Mapping[str, Any]) -> list[float]:
+    if set(bounds) != {"from", "to", "count"} or not all(
+        type(number) in (int, float) and abs(number) < 1e18 for number in bounds.values()
+    ):
+        raise InputError("write a range with three numbers: { from = 0.1, to = 0.9, count = 5 }.")
+    first, last, count = bounds["from"], bounds["to"], bounds["count"]
+    if not (isinstance(count, int) and 2 <= count <= limits.CELLS):
+        raise InputError(f"count must be a whole number from 2 to {limits.CELLS:,}, but is {count}.")
+    if isinstance(first, int) and isinstance(last, int) and (last - first) % (count - 1) == 0:
+        return [first + (last - first) // (count - 1) * k for k in range(count)]
+    # Rounded so that the middle of 0.1 to 0.5 is 0.3, as the user would type it.
+    return [float(f"{(first * (count - 1 - k) + last * k) / (count - 1):.14g}") for k in range(count)]
+
+
+def _placeholders(value: Any) -> set[str]:
+    if isinstance(value, Mapping):
+        value = [item for key, item in value.items() if key not in _NAMES]
+    if isinstance(value, list):
+        return set().union(*map(_placeholders, value))
+    return set(_PLACEHOLDER.findall(value)) if isinstance(value, str) else set()
+
+
+def _filled(value: Any, swept: Mapping[str, Any]) -> Any:
+    """Put each swept value in place of its {name}."""
+    if type(value) is dict:
+        return {key: item if key in _NAMES else _filled(item, swept) for key, item in value.items()}
+    if type(value) is list:
+        return [_filled(item, swept) for item in value]
+    if not isinstance(value, str):
+        return value
+    for name in _PLACEHOLDER.findall(value):
+        if name not in swept:
+            raise InputError(f"{{{name}}} in {quoted(value)} is not swept. {suggestion(name, swept)}")
+    if whole := _PLACEHOLDER.fullmatch(value):
+        return swept[whole[1]]
+    return _PLACEHOLDER.sub(lambda found: str(swept[found[1]]), value)
+
+
+def _cell(base: dict[str, Any], points: tuple[_Point, ...], variables: set[str], folder: Path | None) -> Cell:
+    if not points:
+        return Cell({}, make_scenario(base, folder))
+    swept = {key: value for point in points for key, value in point.values.items()}
+    keys = base | swept
+    if variables:
+        own = variables - set(Scenario.model_fields)
+        keys = _filled({key: value for key, value in keys.items() if key not in own}, swept)
+    labels: dict[str, Label] = {}
+    for point in points:
+        values = {key: keys.get(key, value) for key, value in point.values.items()}
+        labels |= {key: _label(value) for key, value in (point.title | values).items()}
+    with located(
+        "in the sweep, with " + ", ".join(f"{key} = {quoted(value)}" for key, value in labels.items())
+    ):
+        if "network" in swept and ("agent" in keys or "link" in keys):
+            raise InputError(
+                "[[agent]] and [[link]] tables take the place of network. Remove one or the other."
+            )
+        return Cell(labels, make_scenario(keys, folder))
+
+
+def _label(value: Any) -> Label:
+    if isinstance(value, str | int | float):
+        return value
+    if isinstance(value, PathLike):
+        return str(value)
+    return getattr(value, "__name__", None) or str(value)
