@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
@@ -14,12 +15,18 @@ from lagado.scenario.traits import AGENT_TRAITS
 Cells = Mapping[Any, Sequence[object]]  # each column under its heading, as typed
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-"}
+_WITH_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'’\s]\d{3})+([.,]\d{1,2})?")
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 def as_key(heading: object) -> str:
     """A heading as a key is spelt: "Starting Belief" and R's "starting.belief" are starting_belief."""
     return re.sub(r"[\W_]+", "_", str(heading).lower()).strip("_")
+
+
+def loosely(name: str) -> str:
+    """What is left of a name without the slips that make one person two."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def is_missing(cell: object) -> bool:
@@ -29,11 +36,16 @@ def is_missing(cell: object) -> bool:
 
 
 def number_in(cell: Any) -> float | None:
-    """The number that a cell spells, if any. A comma is decimal: no value that matters here reaches 1,000."""
+    """The number that a cell spells, if any.
+
+    1.200 and 1,200 are ambiguous, but harmlessly: both are too large for a chance, and both are a tie.
+    """
     try:
         return float(cell)
     except (ValueError, TypeError, OverflowError):
         text = str(cell).strip().lower() if isinstance(cell, str) else ""
+    if _WITH_THOUSANDS.fullmatch(text):
+        text = re.sub(r"\D(?=\d{3})", "", text)
     try:
         return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
     except ValueError:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import as_key, key_columns
+from lagado.scenario.cells import as_key, key_columns, loosely
 from lagado.scenario.files.disk import text_of
 from lagado.scenario.files.grid import read_grid
 from lagado.scenario.files.network import check_kind
@@ -30,11 +30,6 @@ def with_agent_table(roster: Roster, name: str, data: bytes) -> Roster:
         raise InputError("found no header. Start with one such as name,starting_belief.")
     grid = grid.from_row(row)
     header, body = grid.headed()
-    if header[-1] == "" and (body.cells[:, -1] != "").any():
-        row = int((body.cells[:, -1] != "").argmax())
-        raise InputError(
-            f"{body.place(row)} has more cells than the header. Put quotes round {grid.separator!r}."
-        )
     cells = dict(zip(header, body.cells.T.tolist(), strict=True))
     known = [str(agent) for agent in roster.names]
     heading = _name_column(cells, set(known))
@@ -50,9 +45,9 @@ def with_agent_table(roster: Roster, name: str, data: bytes) -> Roster:
     came_from = np.full(len(everyone), -1)
     came_from[moved_to] = range(len(known))
     added, absent = everyone[came_from < 0].tolist(), everyone[len(names) :].tolist()
-    spellings = {agent.casefold().lstrip("0"): agent for agent in absent}
+    spellings = {loosely(agent).lstrip("0"): agent for agent in absent}
     for agent in added:
-        if twin := spellings.get(agent.casefold().lstrip("0")):
+        if twin := spellings.get(loosely(agent).lstrip("0")):
             raise InputError(
                 f"it has {quoted(agent)} where the network has {quoted(twin)}. Spell them alike."
             )
@@ -79,7 +74,7 @@ def with_agent_table(roster: Roster, name: str, data: bytes) -> Roster:
 
 
 def _has_key(cells: Sequence[str]) -> bool:
-    return sum(map(bool, cells)) > 1 and any(as_key(cell) in AGENT_COLUMNS for cell in cells)
+    return any(as_key(cell) in AGENT_COLUMNS for cell in cells)
 
 
 def _has_name(cells: Sequence[str]) -> bool:

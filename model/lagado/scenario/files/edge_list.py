@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import as_key
+from lagado.scenario.cells import as_key, loosely
 from lagado.scenario.files.grid import Grid, Texts, are_numbers, numbers_in, split
 from lagado.scenario.files.matrix import EITHER_WAY, WIDEST_BARE_EDGE_LIST
 from lagado.scenario.listing import Listing, check_size, weight_among
@@ -145,8 +145,8 @@ def _check_names(names: list[str]) -> list[str]:
     for name in names:
         if name.endswith((".0", ",0")) and name[:-2] in known:
             raise InputError(f"{quoted(name[:-2])} is also written {quoted(name)}. Write each name one way.")
-    if len({name.casefold() for name in names}) == len(names):
-        return []
     first: dict[str, str] = {}
-    twin = next(name for name in names if first.setdefault(name.casefold(), name) != name)
-    return [f"kept names apart that differ only in case, such as {listed([first[twin.casefold()], twin])}"]
+    for name in names:
+        if (twin := first.setdefault(loosely(name), name)) != name:
+            return [f"kept apart names that look alike, such as {listed([twin, name])}"]
+    return []

@@ -6,6 +6,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -67,6 +68,12 @@ class Grid:
                     "column or the last has no heading. Add it."
                 )
             header = ["", *header[:-1]]
+        elif header[-1] == "":
+            row = int((body.cells[:, -1] != "").argmax())
+            raise InputError(
+                f"{body.place(row)} has more cells than the header. Give each column a heading, "
+                "and put quotes round a cell that holds the separator."
+            )
         if twice := [name for name, uses in pd.Series(header).value_counts().items() if name and uses > 1]:
             raise InputError(f"{self.place(0)}: two columns are headed {quoted(twice[0])}. Rename one.")
         return header, body
@@ -139,7 +146,13 @@ def _cells(text: str, separator: str, width: int) -> Texts:
     for cell in texts:
         if "\n" in cell and separator in cell and cell.count(separator) >= (width - 1) * cell.count("\n") > 0:
             raise InputError(f'the cell {quoted(cell)} seems to hold whole rows. Check its quotes (").')
-    return np.array([unguarded(cell.strip()) for cell in texts], object)[codes].reshape(frame.shape)
+    # Cells that differ invisibly, as by a no-break space or the encoding of an accent, take the first spelling.
+    spellings: dict[str, str] = {}
+    tidy = [
+        spellings.setdefault(unicodedata.normalize("NFC", cell.replace("\xa0", " ")), cell)
+        for cell in (unguarded(cell.strip()) for cell in texts)
+    ]
+    return np.array(tidy, object)[codes].reshape(frame.shape)
 
 
 def numbers_in(cells: Texts) -> NDArray[np.float64] | None:

@@ -63,9 +63,7 @@ def _with_both_labels(grid: Grid, title_rows: int) -> Listing | None:
         if all(re.fullmatch(r"\d+", name) for name in names) and _are_labels(np.array(labels, object)):
             names = names if _numbered(labels) or sorted(names) == sorted(labels) else labels
         return _listing(grid.from_row(title_rows), names, body[:, order])
-    if (corner == "" and len(header) > 3 and are_numbers(body) and not set(names) <= set("0123456789")) or (
-        len(header) > WIDEST_BARE_EDGE_LIST and are_numbers(body) and not are_numbers(cells[:, 0])
-    ):
+    if len(header) > 3 and are_numbers(body) and not are_numbers(cells[1:, 0]):
         stray = next((label for label in labels if label not in names), labels[-1])
         raise InputError(
             f"{grid.place(title_rows)}: the column {quoted(stray)} has no row of its own. "

@@ -10,9 +10,10 @@ import numpy as np
 from lagado.errors import InputError, quoted
 from lagado.scenario.cells import as_key, number_in
 from lagado.scenario.files.edge_list import bare_edge_list, edge_list, networkx_edge_list
-from lagado.scenario.files.grid import Grid, are_numbers, is_row_numbers, read_grid, split
+from lagado.scenario.files.grid import Grid, are_numbers, is_row_numbers, numbers_in, read_grid, split
 from lagado.scenario.files.matrix import EITHER_WAY, WIDEST_BARE_EDGE_LIST, read_matrix
-from lagado.scenario.listing import Listing
+from lagado.scenario.listing import WEIGHTS, Listing
+from lagado.scenario.traits import LINK_TRAITS
 
 _OF_A_NODE = r"_?(node|vertex|user)?_?(id|name|label)?"
 _SOURCE = re.compile(rf"(node_?)?(source|src|from|sender|speaker|ego|origin){_OF_A_NODE}")
@@ -95,6 +96,9 @@ def _below_header(grid: Grid) -> Listing:
         columns = [set(body.cells[:, column]) for column in range(start, min(start + 3, len(header)))]
         if len(columns) > 2 and columns[0].isdisjoint(columns[1]) and not columns[1].isdisjoint(columns[2]):
             raise InputError(f"{grid.place(0)}: it is unclear which columns hold the ends. {EITHER_WAY}")
+    for heading in (header[end] for end in ends):
+        if as_key(heading) in (*WEIGHTS, *LINK_TRAITS, "type"):
+            raise InputError(f"{grid.place(0)}: {quoted(heading)} is where the ends should be. {EITHER_WAY}")
     listing = edge_list(body, header, ends)
     if not _named_ends(header):
         listing.remarks.append(
@@ -107,12 +111,18 @@ def _below_header(grid: Grid) -> Listing:
 def _refuse_ragged_matrix(grid: Grid) -> None:
     """A matrix that lacks a row, or sets people against events, must not pass for an edge list."""
     height, width = grid.cells.shape
-    body = grid.cells[1:, 1:]
-    if width < 3 or height < 3 or (_paired_ends(grid.cells[0, :3]) and width <= WIDEST_BARE_EDGE_LIST):
+    if width < 3 or height < 3:
         return
-    only_ties = np.isin(body[:1000], ["0", "1", ""]).all() and len(set(grid.cells[:, 0]) | {"0", "1"}) != 3
-    labelled = len(set(grid.cells[:, 0])) == height and not are_numbers(grid.cells[1:, 0])
-    if only_ties or (labelled and are_numbers(body)):
+    top, side, body = grid.cells[0], grid.cells[1:, 0], grid.cells[1:, 1:]
+    if not are_numbers(body):
+        return
+    only_ties = bool(np.isin(body[:1000], ["0", "1", ""]).all())
+    if numbers_in(top) is not None and top[0]:  # no labels
+        is_matrix = only_ties and set(side) <= {"0", "1"}
+    else:
+        wide = width > WIDEST_BARE_EDGE_LIST and (_paired_ends(top) != (0, 1) or top[2].endswith("3"))
+        is_matrix = only_ties or wide or (len(set(side)) == len(side) and not are_numbers(side))
+    if is_matrix:
         raise InputError(
             f"it looks like a matrix, but has {height:,} rows and {width:,} columns. {EITHER_WAY}"
         )

@@ -8,16 +8,18 @@ from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.scenario.files.disk import text_of
 from lagado.scenario.files.markup import TOO_DEEP
+from lagado.scenario.schema import NETWORK_KEYS, Group, Scenario
 
+_KEYS = {*Scenario.model_fields, *Group.model_fields, *NETWORK_KEYS, "source", "target", "sweep", "record"}
 # tomllib's time and memory grow as the square of the number of dots in a key.
 _LONG_DOTTED_KEY = re.compile(
-    rf"""^[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{limits.FILE_DEPTH}}}""",
+    rf"""(?:^|[{{,\[])[ \t]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{limits.FILE_DEPTH}}}""",
     re.MULTILINE,
 )
 
 
 def parse_keys(data: bytes) -> dict[str, Any]:
-    """The keys in TOML, unchecked and in lower case."""
+    """The keys in TOML, unchecked, in whatever letter case they were typed."""
     text = text_of(data)
     if _LONG_DOTTED_KEY.search(text):
         raise InputError(TOO_DEEP)
@@ -53,7 +55,8 @@ def _lowered(value: Any, depth: int) -> Any:
         return value
     table = {}
     for key, item in value.items():
-        if key.lower() in table:
-            raise InputError(f"{quoted(key.lower())} is given twice, in different letter case. Remove one.")
-        table[key.lower()] = _lowered(item, depth + 1)
+        name = key.lower() if key.lower() in _KEYS else key  # a sweep's own variables keep their case
+        if name in table:
+            raise InputError(f"{quoted(name)} is given twice, in different letter case. Remove one.")
+        table[name] = _lowered(item, depth + 1)
     return table

@@ -1,0 +1,172 @@
+"""Edge lists and matrices, in the forms that programs and people write them."""
+
+import io
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from files.reading import links, pairs, read, values
+from lagado import InputError
+
+NAMED = pairs("Ada>Bo Bo>Cy Cy>Ada Di>Ada")
+NUMBERED = pairs("1>2 2>3 3>1 4>1")
+
+NAMED_FORMS = {
+    "plain": "source,target\nAda,Bo\nBo,Cy\nCy,Ada\nDi,Ada\n",
+    "no header": "Ada,Bo\nBo,Cy\nCy,Ada\nDi,Ada",
+    "Excel": "\ufeffsep=;\r\nWho advises whom;;\r\n;;\r\nSOURCE;Target;Weight\r\nAda;Bo;0,5\r\nBo;Cy;1\r\n"
+    ";;\r\nCy;Ada;2\r\nDi;Ada;1.200,5\r\nDi;Bo;0,0\r\n",
+    "margins": ",,,\n,from,to,\n, Ada , Bo,\n,Bo,Cy,\n,Cy,Ada,\n,Di,Ada,\n",
+    "Gephi": "Source,Target,Type,Id,Label,timeset,Weight\n"
+    + "".join(f"{a},{b},Directed,{n},,,1.0\n" for n, (a, b) in enumerate(NAMED)),
+    "target first": "id,to,from\n0,Bo,Ada\n1,Cy,Bo\n2,Ada,Cy\n3,Ada,Di\n",
+    "write.csv": '"","V1","V2"\n"1","Ada","Bo"\n"2","Bo","Cy"\n"3","Cy","Ada"\n"4","Di","Ada"\n',
+    "write.csv, own words": '"","who","whom"\n"1","Ada","Bo"\n"2","Bo","Cy"\n"3","Cy","Ada"\n"4","Di","Ada"\n',
+    "write.table": '"from" "to"\n"1" "Ada" "Bo"\n"2" "Bo" "Cy"\n"3" "Cy" "Ada"\n"4" "Di" "Ada"\n',
+    "write.table, V": '"V1" "V2"\n"1" "Ada" "Bo"\n"2" "Bo" "Cy"\n"3" "Cy" "Ada"\n"4" "Di" "Ada"\n',
+    "paired words": "person1,person2\nAda,Bo\nBo,Cy\nCy,Ada\nDi,Ada\n",
+    "own words": "mentor,pupil,hours\nAda,Bo,1\nBo,Cy,2\nCy,Ada,1\nDi,Ada,1\nDi,Bo,0\n",
+    "white space": "# advice\nAda  Bo\nBo\tCy # a remark\n\n Cy Ada\n#Di Bo\nDi Ada\n",
+    "title in words": "Who advises whom here\nsource target\nAda Bo\nBo Cy\nCy Ada\nDi Ada\n",
+    "time 0": "source,target,time\nAda,Bo,0\nBo,Cy,1\nCy,Ada,2\nDi,Ada,3\n",
+    "true and false": "from,to,asks\nAda,Bo,TRUE\nBo,Cy,TRUE\nCy,Ada,TRUE\nDi,Ada,TRUE\nDi,Bo,FALSE\n",
+    "joined files": "source,target\nAda,Bo\nBo,Cy\nsource,target\nCy,Ada\nDi,Ada\n",
+    "matrix": ",Ada,Bo,Cy,Di\nAda,0,1,0,0\nBo,0,0,1,0\nCy,1,0,0,0\nDi,1,0,0,0\n",
+    "matrix, Gephi": ";Ada;Bo;Cy;Di\nAda;0;1.0;0;0\nBo;0;0;1.0;0\nCy;1.0;0;0;0\nDi;1.0;0;0;0\n",
+    "matrix, by hand": "Advice,,,,\nFrom / to,Ada,Bo,Cy,Di\nAda,x,1,,\nBo,,x,1,\nCy,1,,x,\nDi,1,,,x\n",
+    "matrix, other order": "ID,Di,Cy,Bo,Ada\nAda,0,0,1,0\nBo,0,1,0,0\nCy,0,0,0,1\nDi,0,0,0,1\n",
+    "matrix, write.table": '"Ada" "Bo" "Cy" "Di"\n"Ada" NA 1 0 0\n"Bo" 0 NA 1 0\n"Cy" 1 0 NA 0\n"Di" 1 0 0 NA\n',
+    "matrix, top labels": "Ada,Bo,Cy,Di\n0,1,0,0\n0,0,1,0\n1,0,0,0\n1,0,0,0\n",
+    "matrix, side labels": "Ada,0,1,0,0\nBo,0,0,1,0\nCy,1,0,0,0\nDi,1,0,0,0\n",
+    "matrix, numbered rows": ",Ada,Bo,Cy,Di\n0,0,1,0,0\n1,0,0,1,0\n2,1,0,0,0\n3,1,0,0,0\n",
+    "matrix, numbered columns": ",1,2,3,4\nAda,0,1,0,0\nBo,0,0,1,0\nCy,1,0,0,0\nDi,1,0,0,0\n",
+}
+NUMBERED_FORMS = {
+    "bare": "1 2\n2 3\n3 1\n4 1\n",
+    "SNAP": "# Directed graph: x.txt\n# Nodes: 4 Edges: 4\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n3\t1\n4\t1\n",
+    "KONECT": "% asym positive\n% 5 4 4\n1 2 1 900\n2 3 4 901\n3 1 1 902\n4 1 1 903\n4 1 1 904\n",
+    "graph-tool": "# source, target, weight\n1,2,1\n2,3,1\n3,1,1\n4,1,1\n4,2,0\n",
+    "Matrix Market": "%%MatrixMarket matrix coordinate pattern general\n4 4 4\n1 2\n2 3\n3 1\n4 1\n",
+    "own words": "citing,cited\n1,2\n2,3\n3,1\n4,1\n",
+    "contacts": "t i j\n20 1 2\n40 2 3\n60 3 1\n80 4 1\n",
+    "pandas": ",0,1\n0,1,2\n1,2,3\n2,3,1\n3,4,1\n",
+    "write.table": '"from" "to"\n"1" 1 2\n"2" 2 3\n"3" 3 1\n"4" 4 1\n',
+    "matrix": "0 1 0 0\n0 0 1 0\n1 0 0 0\n1 0 0 0\n",
+    "matrix, write.csv": '"","V1","V2","V3","V4"\n"1",0,1,0,0\n"2",0,0,1,0\n"3",1,0,0,0\n"4",1,0,0,0\n',
+    "matrix, read.csv": '"","X1","X2","X3","X4"\n"1",0,1,0,0\n"2",0,0,1,0\n"3",1,0,0,0\n"4",1,0,0,0\n',
+    "matrix, write.table": '"1" "2" "3" "4"\n"1" 0 1 0 0\n"2" 0 0 1 0\n"3" 1 0 0 0\n"4" 1 0 0 0\n',
+    "matrix, top labels": "1,2,3,4\n0,1,0,0\n0,0,1,0\n1,0,0,0\n1,0,0,0\n",
+    "matrix, 0 in the corner": "0,1,2,3,4\n1,0,1,0,0\n2,0,0,1,0\n3,1,0,0,0\n4,1,0,0,0\n",
+}
+
+
+@pytest.mark.parametrize("form", NAMED_FORMS)
+def test_named_agents_in_each_form(form):
+    assert links(read(NAMED_FORMS[form])) == NAMED
+
+
+@pytest.mark.parametrize("form", NUMBERED_FORMS)
+def test_numbered_agents_in_each_form(form):
+    assert links(read(NUMBERED_FORMS[form])) == NUMBERED
+
+
+@pytest.mark.parametrize("size", [3, 4, 5, 6, 30])
+def test_what_networkx_pandas_and_numpy_write(size):
+    graph = nx.gnp_random_graph(size, 0.5, seed=size, directed=True)
+    nx.add_cycle(graph, graph)
+    expected = {(str(a), str(b)) for a, b in graph.edges}
+    for data in (True, False):
+        assert links(read("\n".join(nx.generate_edgelist(graph, data=data)))) == expected
+    for index in (True, False):
+        assert links(read(nx.to_pandas_edgelist(graph).to_csv(index=index))) == expected
+        assert links(read(nx.to_pandas_adjacency(graph).to_csv(index=index))) == expected
+    np.savetxt(text := io.StringIO(), nx.to_numpy_array(graph))
+    assert links(read(text.getvalue())) == {(str(a + 1), str(b + 1)) for a, b in graph.edges}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Source,Target,Type\n1,2,Undirected\n2,3,Undirected\n",
+        "% sym unweighted\n1 2\n2 3\n",
+        "# Undirected graph: x.txt\n1\t2\n2\t3\n",
+        "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n",
+        ",1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0\n",
+        ",1,2,3\n1,0,,\n2,1,0,\n3,0,1,0\n",
+    ],
+)
+def test_a_file_can_say_that_it_is_undirected(text):
+    scenario = read(text)
+    assert links(scenario) == pairs("1>2 2>1 2>3 3>2")
+    assert "undirected" in scenario.notes[0]
+
+
+def test_names_are_kept_as_typed():
+    scenario = read('source,target\nNA,007\n7,Zoë\n"King, Ada",null\n"#ai",1e3\nO\'Neil,C#\n')
+    assert scenario.network.names == (
+        "NA",
+        "007",
+        "7",
+        "Zoë",
+        "King, Ada",
+        "null",
+        "#ai",
+        "1e3",
+        "O'Neil",
+        "C#",
+    )
+
+
+def test_one_line_says_what_was_read_and_dropped():
+    scenario = read("source,target,weight,colour\na,b,1,red\na,b,2,red\nb,b,1,red\nb,c,0,red\nb,a,-1,red\n")
+    assert scenario.notes == (
+        "Read network.csv as an edge list: 3 agents, 2 links, directed; dropped 1 pair with weight 0; "
+        "dropped 1 self-link; merged 1 repeat; kept 1 tie of negative weight; ignored 'colour'.",
+    )
+
+
+def test_columns_named_like_keys_set_the_links_values():
+    scenario = read(
+        'from;to;Threshold;Communication Trust\na;b;0,7;"beta(2, 3)"\nb;c;;NA\nb;c;90%;\nc;a;;0.6\n'
+    )
+    assert values(scenario, "link", "threshold") == {"a>b": 0.7, "b>c": 0.9}
+    assert values(scenario, "link", "communication_trust") == {"a>b": "beta(2, 3)", "c>a": 0.6}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("source,target\n", "no agents"),
+        ("hero,friend\nAda,Bo\nBo,Cy\n", "line 1: 'hero' and 'friend' could be headings or two agents"),
+        ("1 2 1\n2 3 1\n3 1 1\n", "could be a matrix or an edge list"),
+        ("from to\n1 2 5\n2 3 1\n", "one cell fewer"),
+        ("source,target\na,b\n\nc,\n", "line 4: the target is empty"),
+        ("source,target\na,b\nKing, Ada,b\nb,a\n", "line 3 has more cells"),
+        ("source,target,weight\na,b,strong\n", "line 2: weight: expected a number"),
+        ("source,target,threshold\na,b,0.7\nb,a,7\n", "line 3: threshold: must be from 0 to 1"),
+        ("source,target,threshold\na,b,0.7\na,b,0.8\n", "line 3: it repeats line 2 with another threshold"),
+        ("source,target,treshold\na,b,0.7\n", "to threshold if you mean that"),
+        ("source,target,starting_belief\na,b,0.7\n", "agent_table"),
+        ("source,target,type\na,b,Directed\nb,c,Undirceted\n", "line 3: type must be"),
+        ("source,target\n#ai,b\nb,c\n", "could be a comment or a link"),
+        ("source,target\n1,2.0\n2,1.0\n", "is also written"),
+        ('source,target\n"a,b\nc,d\n', "never closed"),
+        ('source,target\n"a,b\nc",d\ne,f\n', "Check its quotes"),
+        ("ego,alter,friend,advice\n1,2,1,0\n2,1,0,1\n", "rename the one that marks a tie"),
+        ("year,exporter,importer\n1990,a,b\n1990,b,c\n1991,c,a\n1992,a,c\n", "which columns"),
+        ("a b c\nb c\nc a\nd a\n", "give each link a row"),
+        ("% bip unweighted\n1 1\n1 2\n2 1\n", "two kinds of node"),
+        ("0 1 1\n1 0 0\n1 1 0\n0 0 1\n0 1 0\n", "looks like a matrix"),
+        (",e1,e2,e3\nAda,1,0,1\nBo,0,1,1\n", "matrix"),
+        (",Ada,Bo,Cy\nAda,0,1,0\nBo,0,0,1\nCi,1,0,0\n", "'Cy' has no row"),
+        (",Ada,Bo,Cy\nAda,0,1,0\nBo,0,0,one\nCy,1,0,0\n", "line 3: expected a number in the matrix"),
+        ("DL n=3\nformat = fullmatrix\ndata:\n0 1 0\n0 0 1\n1 0 0\n", "UCINET"),
+        ("source,target\nZoë,Bo\n".encode("cp1252"), "line 2 is not UTF-8"),
+        ("source,target\na,b\n".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_what_is_ambiguous_or_wrong_is_refused_with_its_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
