@@ -30,16 +30,20 @@ def test_each_format_gives_the_graph_that_was_written(tmp_path, ending, kind):
 
 MIXED = {
     "graphml": """<graphml><key id="v" for="node" attr.name="name"/>
-        <key id="t" for="edge" attr.name="threshold"><default>0.8</default></key><graph edgedefault="directed">
+        <key id="t" for="edge" attr.name="threshold"><default>0.8</default></key>
+        <graph edgedefault="directed">
         <node id="n0"><data key="v">a</data></node><node id="n1"><data key="v">b</data></node>
         <node id="n2"><data key="v">c</data></node>
         <edge source="n0" target="n1"/><edge source="n1" target="n2" directed="false"/></graph></graphml>""",
-    "gexf": """<?xml version="1.0"?><gexf xmlns="http://gexf.net/1.3" xmlns:viz="http://gexf.net/1.3/viz"><graph>
-        <attributes class="edge"><attribute id="0" title="threshold"><default>0.8</default></attribute></attributes>
-        <nodes><node id="0" label="a"><viz:size value="1"/></node><node id="1" label="b"/><node id="2" label="c"/>
+    "gexf": """<?xml version="1.0"?><gexf xmlns="http://gexf.net/1.3"
+        xmlns:viz="http://gexf.net/1.3/viz">
+        <graph><attributes class="edge">
+        <attribute id="0" title="threshold"><default>0.8</default></attribute></attributes>
+        <nodes><node id="0" label="a"><viz:size value="1"/></node>
+        <node id="1" label="b"/><node id="2" label="c"/>
         </nodes><edges><edge source="0" target="1" type="directed"/><edge source="1" target="2"/></edges>
         </graph></gexf>""",
-    "net": '% by hand\n*Network x\n*Vertices 3\n1 "a"\n2 b\n3 "c"\n*Arcs\n1 2 1 threshold 0.8\n*Edges\n2 3\n',
+    "net": '% a note\n*Network x\n*Vertices 3\n1 "a"\n2 b\n3 "c"\n*Arcs\n1 2 1 threshold 0.8\n*Edges\n2 3\n',
     "paj": "*vertices 3\n1 a\n2 b\n3 c\n*Arcslist\n1 2\n*Edgeslist\n2 3\n*Partition p\n*Vertices 3\n1\n1\n2\n",
 }
 
@@ -53,7 +57,8 @@ def test_directed_and_undirected_edges_in_one_file(ending):
 
 def test_gml_with_shared_labels_accents_and_exponents():
     scenario = read(
-        'Creator "igraph"\ngraph\n[ directed 1 node [ id 0 label "Zoë" graphics [ x 1 ] ] node [ id 1 label "Zoë" ]'
+        'Creator "igraph"\ngraph\n[ directed 1 node [ id 0 label "Zoë" graphics [ x 1 ] ] '
+        'node [ id 1 label "Zoë" ]'
         "\n# a comment\nnode [ id 2 starting_belief 1e-05 ] edge [ source 0 target 2 ] "
         "edge [ source 1 target 2 value 0 ] ]",
         "g.gml",

@@ -22,7 +22,7 @@ NAMED_FORMS = {
     + "".join(f"{a},{b},Directed,{n},,,1.0\n" for n, (a, b) in enumerate(NAMED)),
     "target first": "id,to,from\n0,Bo,Ada\n1,Cy,Bo\n2,Ada,Cy\n3,Ada,Di\n",
     "write.csv": '"","V1","V2"\n"1","Ada","Bo"\n"2","Bo","Cy"\n"3","Cy","Ada"\n"4","Di","Ada"\n',
-    "write.csv, own words": '"","who","whom"\n"1","Ada","Bo"\n"2","Bo","Cy"\n"3","Cy","Ada"\n"4","Di","Ada"\n',
+    "R, own words": '"","who","whom"\n"1","Ada","Bo"\n"2","Bo","Cy"\n"3","Cy","Ada"\n"4","Di","Ada"\n',
     "write.table": '"from" "to"\n"1" "Ada" "Bo"\n"2" "Bo" "Cy"\n"3" "Cy" "Ada"\n"4" "Di" "Ada"\n',
     "write.table, V": '"V1" "V2"\n"1" "Ada" "Bo"\n"2" "Bo" "Cy"\n"3" "Cy" "Ada"\n"4" "Di" "Ada"\n',
     "paired words": "person1,person2\nAda,Bo\nBo,Cy\nCy,Ada\nDi,Ada\n",
@@ -36,7 +36,8 @@ NAMED_FORMS = {
     "matrix, Gephi": ";Ada;Bo;Cy;Di\nAda;0;1.0;0;0\nBo;0;0;1.0;0\nCy;1.0;0;0;0\nDi;1.0;0;0;0\n",
     "matrix, by hand": "Advice,,,,\nFrom / to,Ada,Bo,Cy,Di\nAda,x,1,,\nBo,,x,1,\nCy,1,,x,\nDi,1,,,x\n",
     "matrix, other order": "ID,Di,Cy,Bo,Ada\nAda,0,0,1,0\nBo,0,1,0,0\nCy,0,0,0,1\nDi,0,0,0,1\n",
-    "matrix, write.table": '"Ada" "Bo" "Cy" "Di"\n"Ada" NA 1 0 0\n"Bo" 0 NA 1 0\n"Cy" 1 0 NA 0\n"Di" 1 0 0 NA\n',
+    "matrix, write.table": '"Ada" "Bo" "Cy" "Di"\n'
+    '"Ada" NA 1 0 0\n"Bo" 0 NA 1 0\n"Cy" 1 0 NA 0\n"Di" 1 0 0 NA\n',
     "matrix, top labels": "Ada,Bo,Cy,Di\n0,1,0,0\n0,0,1,0\n1,0,0,0\n1,0,0,0\n",
     "matrix, side labels": "Ada,0,1,0,0\nBo,0,0,1,0\nCy,1,0,0,0\nDi,1,0,0,0\n",
     "matrix, numbered rows": ",Ada,Bo,Cy,Di\n0,0,1,0,0\n1,0,0,1,0\n2,1,0,0,0\n3,1,0,0,0\n",
@@ -118,6 +119,12 @@ def test_names_are_kept_as_typed():
     )
 
 
+def test_names_that_differ_invisibly_are_one_and_other_twins_are_pointed_out():
+    scenario = read("source,target\nZoë,Ada King\nAda\xa0King,Zoe\u0308\nZOË,Zoë\n")
+    assert scenario.network.names == ("Zoë", "Ada King", "ZOË")
+    assert "look alike, such as 'Zoë', 'ZOË'" in scenario.notes[0]
+
+
 def test_one_line_says_what_was_read_and_dropped():
     scenario = read("source,target,weight,colour\na,b,1,red\na,b,2,red\nb,b,1,red\nb,c,0,red\nb,a,-1,red\n")
     assert scenario.notes == (
@@ -150,12 +157,14 @@ def test_columns_named_like_keys_set_the_links_values():
         ("source,target,treshold\na,b,0.7\n", "to threshold if you mean that"),
         ("source,target,starting_belief\na,b,0.7\n", "agent_table"),
         ("source,target,type\na,b,Directed\nb,c,Undirceted\n", "line 3: type must be"),
-        ("source,target\n#ai,b\nb,c\n", "could be a comment or a link"),
+        ("source,target\n#ai,b\nb,c\n", "could be a comment or a row"),
         ("source,target\n1,2.0\n2,1.0\n", "is also written"),
         ('source,target\n"a,b\nc,d\n', "never closed"),
         ('source,target\n"a,b\nc",d\ne,f\n', "Check its quotes"),
         ("ego,alter,friend,advice\n1,2,1,0\n2,1,0,1\n", "rename the one that marks a tie"),
         ("year,exporter,importer\n1990,a,b\n1990,b,c\n1991,c,a\n1992,a,c\n", "which columns"),
+        ("source,weight\na,1\nb,2\n", "which columns"),
+        ("Cy,,Ada,Bo\n0,Ada,0,1\n1,Bo,0,0\n0,Cy,1,0\n", "Add a header"),
         ("a b c\nb c\nc a\nd a\n", "give each link a row"),
         ("% bip unweighted\n1 1\n1 2\n2 1\n", "two kinds of node"),
         ("0 1 1\n1 0 0\n1 1 0\n0 0 1\n0 1 0\n", "looks like a matrix"),

@@ -32,6 +32,7 @@ _EXAMPLES = {
     "between": "between(beta(2, 3), beta(5, 2), uniform(0, 1))",
 }
 _LARGEST_NUMBER = 1e100
+_NUMBER = (float, numbers.Real)  # the first is far quicker to check, and a file may hold millions
 
 
 def parse_probability(value: object) -> Distribution:
@@ -40,17 +41,18 @@ def parse_probability(value: object) -> Distribution:
         return value
     if isinstance(value, str):
         return _parse_probability(value.strip())
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+    if isinstance(value, _NUMBER) and not isinstance(value, bool):
         if not 0 <= cast(float, value) <= 1:
             raise InputError(f"must be from 0 to 1, but is {quoted(value)}.")
-        return Distribution((Shape("point", (float(value),)),), repr(float(value)))
+        return Distribution((Shape("point", (number := float(cast(float, value)),)),), repr(number))
     raise InputError(f'expected a number, or notation such as "uniform(0, 1)", but got {quoted(value)}.')
 
 
 def parse_trust(value: object) -> Distribution:
     """Read a density over a source's reliability."""
     distribution = parse_probability(value)
-    check_trust(distribution)
+    if not (isinstance(value, float) and limits.SMALLEST_TRUST <= value < 1):
+        check_trust(distribution)
     return distribution
 
 

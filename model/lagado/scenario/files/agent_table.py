@@ -30,6 +30,7 @@ def with_agent_table(roster: Roster, name: str, data: bytes) -> Roster:
         raise InputError("found no header. Start with one such as name,starting_belief.")
     grid = grid.from_row(row)
     header, body = grid.headed()
+    skipped = body.check_comments()
     cells = dict(zip(header, body.cells.T.tolist(), strict=True))
     known = [str(agent) for agent in roster.names]
     heading = _name_column(cells, set(known))
@@ -70,7 +71,7 @@ def with_agent_table(roster: Roster, name: str, data: bytes) -> Roster:
         speakers=moved_to[roster.speakers],
         listeners=moved_to[roster.listeners],
         agent_columns=columns,
-    ).remarking(remark)
+    ).remarking("; ".join([remark, *skipped]))
 
 
 def _has_key(cells: Sequence[str]) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.cells import as_key, loosely
-from lagado.scenario.files.grid import Grid, Texts, are_numbers, numbers_in, split
+from lagado.scenario.files.grid import Grid, Texts, are_numbers, numbers_in
 from lagado.scenario.files.matrix import EITHER_WAY, WIDEST_BARE_EDGE_LIST
 from lagado.scenario.listing import Listing, check_size, weight_among
 from lagado.scenario.notes import listed
@@ -23,7 +23,6 @@ _TWO_WAY = {"directed": False, "": False, "undirected": True, "mutual": True}
 
 def edge_list(grid: Grid, header: list[str], ends: tuple[int, int]) -> Listing:
     """The rows of `grid` as links from one of the columns `ends` to the other."""
-    _check_comments(grid)
     pairs = grid.cells[:, ends]
     for row, end in np.argwhere(pairs == "")[:1]:
         raise InputError(
@@ -42,7 +41,7 @@ def edge_list(grid: Grid, header: list[str], ends: tuple[int, int]) -> Listing:
     listing.link_cells = {heading: cells.tolist() for heading, cells in columns.items()}
     if ignored := [heading for heading in others if heading != listing.weight]:
         listing.remarks.append(f"ignored {listed(ignored)}")
-    listing.remarks += _check_names(names.tolist())
+    listing.remarks += grid.check_comments() + _check_names(names.tolist())
     return listing
 
 
@@ -95,16 +94,6 @@ def _matrix_market(grid: Grid, banner: str) -> Listing:
     if (numbers < 0).any():
         raise InputError(f"{quoted(listing.names[numbers.argmin()])} is no row of a matrix of {size[0]}.")
     return replace(listing, names=names.tolist(), ends=numbers[listing.ends], two_way="symmetric" in banner)
-
-
-def _check_comments(grid: Grid) -> None:
-    """A name such as #ai at the start of a row must not vanish as a comment."""
-    for comment in grid.comments if grid.separator in ",;|" else ():
-        if re.match(r" *[#%]\w", comment) and len(split(comment, grid.separator)) == grid.cells.shape[1]:
-            raise InputError(
-                f"{quoted(comment)} could be a comment or a link. "
-                "Put a space after the first mark of a comment, or quotes round the name."
-            )
 
 
 def _pop_type(columns: dict[str, Texts], grid: Grid, two_way: bool) -> bool | list[bool]:

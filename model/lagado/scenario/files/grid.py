@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.scenario.cells import is_missing, number_in
+from lagado.scenario.notes import listed
 from lagado.spreadsheet import unguarded
 
 Texts = NDArray[np.object_]
@@ -55,6 +56,20 @@ class Grid:
     def remarks(self) -> list[str]:
         return [f"skipped the title above line {self.lines[0]}"] if self.title else []
 
+    def check_comments(self) -> list[str]:
+        """A row that starts with a name such as #ai must not vanish as a comment."""
+        like_rows = [
+            comment
+            for comment in self.comments
+            if re.match(r" *[#%]\w", comment) and len(split(comment, self.separator)) == self.cells.shape[1]
+        ]
+        if like_rows and self.separator != " ":
+            raise InputError(
+                f"{quoted(like_rows[0])} could be a comment or a row. "
+                "Put a space after the first mark of a comment, or quotes round the name."
+            )
+        return [f"skipped {listed(like_rows)} as comments"] if like_rows else []
+
     def headed(self) -> tuple[list[str], Grid]:
         """The first row as headings, and the rows below it, without R's or pandas' row numbers."""
         header, body = list(self.cells[0]), self.rows(slice(1, None))
@@ -87,7 +102,7 @@ def read_grid(text: str) -> Grid:
         raise InputError("it is empty, but for any comments.")
     separator = _separator(sample)
     if "#" in body:
-        ending = r"[ \t]#[^\"\n]*$" if separator == " " else rf" # [^\"\n{separator}]*$"
+        ending = r"[ \t]#++[^#\"\n]*+$" if separator == " " else rf" # [^#\"\n{separator}]*+$"
         body = re.sub(ending, "", body, flags=re.MULTILINE)
     width = max(len(split(line, separator)) for line in sample)
     if width > limits.TABLE_COLUMNS or width * body.count("\n") > limits.TABLE_CELLS:
@@ -146,7 +161,7 @@ def _cells(text: str, separator: str, width: int) -> Texts:
     for cell in texts:
         if "\n" in cell and separator in cell and cell.count(separator) >= (width - 1) * cell.count("\n") > 0:
             raise InputError(f'the cell {quoted(cell)} seems to hold whole rows. Check its quotes (").')
-    # Cells that differ invisibly, as by a no-break space or the encoding of an accent, take the first spelling.
+    # Cells that differ invisibly, by a no-break space or how an accent is encoded, take the first spelling.
     spellings: dict[str, str] = {}
     tidy = [
         spellings.setdefault(unicodedata.normalize("NFC", cell.replace("\xa0", " ")), cell)

@@ -31,6 +31,19 @@ _THRESHOLDS = (
 _FREEFORM = "Laputa draws from a freeform too low, by an indexing slip. Here {} is drawn as the curve shows."
 _COIN = "In Laputa a speaker whose credence is exactly 0.5 tosses a coin. Here she is silent."
 
+_SCORING: dict[str, str | float] = {
+    "APPLICATION_METHOD": 0,
+    "EXPONENT": 1,
+    "EVALUE_BELIEF_P": 1,
+    "EVALUE_BELIEF_P_OR_NOT_P": 0.5,
+    "EVALUE_BELIEF_NOT_P": 0,
+    "MAJORITY_AMOUNT": 0.5,
+    "P_CERTAINTY_REQUIRED": 0.5,
+    "NOT_P_CERTAINTY_REQUIRED": 0.5,
+    "AMOUNT_STRICTLY_GREATER": "true",
+    "BELIEF_P_STRICTLY_GREATER": "true",
+    "BELIEF_NOT_P_STRICTLY_LESS": "true",
+}
 # Each setting that has a counterpart for one value only: that value, and what any other asks for.
 _ONLY: dict[str, tuple[str | float, str]] = {
     "STAGES": (1, "several stages"),
@@ -58,21 +71,7 @@ _ONLY: dict[str, tuple[str | float, str]] = {
             "TRUST",
         )
     },
-    **{
-        name: (value, "other scoring")
-        for value, names in {
-            0.0: ("APPLICATION_METHOD", "EVALUE_BELIEF_NOT_P"),
-            0.5: (
-                "EVALUE_BELIEF_P_OR_NOT_P",
-                "MAJORITY_AMOUNT",
-                "P_CERTAINTY_REQUIRED",
-                "NOT_P_CERTAINTY_REQUIRED",
-            ),
-            1.0: ("EVALUE_BELIEF_P", "EXPONENT"),
-            "true": ("AMOUNT_STRICTLY_GREATER", "BELIEF_P_STRICTLY_GREATER", "BELIEF_NOT_P_STRICTLY_LESS"),
-        }.items()
-        for name in names
-    },
+    **{name: (value, "other scoring") for name, value in _SCORING.items()},
 }
 _READ = {
     *ATTRIBUTES,

@@ -9,6 +9,7 @@ from lagado.errors import InputError, quoted
 from lagado.scenario.cells import number_in
 from lagado.scenario.files.grid import TITLE_ROWS, Grid, Texts, are_numbers, numbers_in
 from lagado.scenario.listing import Listing
+from lagado.scenario.notes import counted
 
 WIDEST_BARE_EDGE_LIST = 4  # source, target, weight and time, as KONECT has them
 EITHER_WAY = (
@@ -108,6 +109,7 @@ def _listing(grid: Grid, names: list[str], body: Texts) -> Listing:
             f"{grid.place(row - len(body))}: expected a number in the matrix, not {quoted(cell)}."
         )
     tied = np.nan_to_num(numbers) != 0
+    gaps = int(np.isnan(numbers).sum() - np.isnan(numbers.diagonal()).sum())
     two_way = _is_half(numbers) or bool((tied == tied.T).all())
     if two_way:
         numbers = np.where(tied, numbers, numbers.T)
@@ -119,7 +121,7 @@ def _listing(grid: Grid, names: list[str], body: Texts) -> Listing:
         two_way,
         link_cells={"weight": np.sign(numbers[tied]).tolist()},
         weight="weight",
-        remarks=grid.remarks,
+        remarks=grid.remarks + [f"found no number in {counted(gaps, 'cell')}"] * (gaps > 0),
     )
 
 

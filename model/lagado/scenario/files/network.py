@@ -1,6 +1,9 @@
 """Tell a network file's format from what is in it, and read it."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import PurePath
 
@@ -28,7 +31,20 @@ _UCINET = re.compile(r"\s*dl[\s,]+(n[rcm]?\s*=|n\s+\d|format)", re.IGNORECASE)
 @lru_cache(maxsize=8)  # the cells of a sweep share one reading
 def read_network(name: str, data: bytes) -> Roster:
     check_kind(name)
-    return _listing(data).to_roster(name)
+    with _collector_paused():
+        return _listing(data).to_roster(name)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large file makes millions of objects and no cycles, and looking for them is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def check_kind(name: str) -> None:

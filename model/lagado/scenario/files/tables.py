@@ -88,24 +88,32 @@ def _has_header(grid: Grid) -> bool:
 
 def _below_header(grid: Grid) -> Listing:
     header, body = grid.headed()
-    ends = _named_ends(header) or _paired_ends(header)
-    if ends is None:
-        start = int(len(header) > 2 and bool(_ROW_NUMBERS.fullmatch(as_key(header[0]))))
-        start *= is_row_numbers(body.cells[:, 0])
-        ends = (start, start + 1)
-        columns = [set(body.cells[:, column]) for column in range(start, min(start + 3, len(header)))]
-        if len(columns) > 2 and columns[0].isdisjoint(columns[1]) and not columns[1].isdisjoint(columns[2]):
+    remarks = grid.remarks
+    if (ends := _named_ends(header)) is None:
+        ends = _paired_ends(header) or _first_columns(header, body)
+        if ends is None:
             raise InputError(f"{grid.place(0)}: it is unclear which columns hold the ends. {EITHER_WAY}")
-    for heading in (header[end] for end in ends):
-        if as_key(heading) in (*WEIGHTS, *LINK_TRAITS, "type"):
-            raise InputError(f"{grid.place(0)}: {quoted(heading)} is where the ends should be. {EITHER_WAY}")
+        remarks.append(f"took links to run from {quoted(header[ends[0]])} to {quoted(header[ends[1]])}")
     listing = edge_list(body, header, ends)
-    if not _named_ends(header):
-        listing.remarks.append(
-            f"took links to run from {quoted(header[ends[0]])} to {quoted(header[ends[1]])}"
-        )
-    listing.remarks += grid.remarks
+    listing.remarks += remarks
     return listing
+
+
+def _first_columns(header: list[str], body: Grid) -> tuple[int, int] | None:
+    """The first two columns after any row numbers, unless what they hold speaks against it."""
+    numbered = (
+        len(header) > 2 and _ROW_NUMBERS.fullmatch(as_key(header[0])) and is_row_numbers(body.cells[:, 0])
+    )
+    source, target = (1, 2) if numbered else (0, 1)
+    if {as_key(header[source]), as_key(header[target])} & {*WEIGHTS, *LINK_TRAITS, "type", ""}:
+        return None
+    speakers, listeners = body.cells[:, source], body.cells[:, target]
+    if set(speakers).isdisjoint(listeners) and (
+        are_numbers(speakers) != are_numbers(listeners)
+        or not set(listeners).isdisjoint(body.cells[:, target + 1 : target + 2].ravel())
+    ):
+        return None
+    return source, target
 
 
 def _refuse_ragged_matrix(grid: Grid) -> None:
@@ -118,7 +126,7 @@ def _refuse_ragged_matrix(grid: Grid) -> None:
         return
     only_ties = bool(np.isin(body[:1000], ["0", "1", ""]).all())
     if numbers_in(top) is not None and top[0]:  # no labels
-        is_matrix = only_ties and set(side) <= {"0", "1"}
+        is_matrix = only_ties and len(set(side) - {"0", "1"}) <= 1
     else:
         wide = width > WIDEST_BARE_EDGE_LIST and (_paired_ends(top) != (0, 1) or top[2].endswith("3"))
         is_matrix = only_ties or wide or (len(set(side)) == len(side) and not are_numbers(side))

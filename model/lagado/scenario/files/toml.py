@@ -12,10 +12,8 @@ from lagado.scenario.schema import NETWORK_KEYS, Group, Scenario
 
 _KEYS = {*Scenario.model_fields, *Group.model_fields, *NETWORK_KEYS, "source", "target", "sweep", "record"}
 # tomllib's time and memory grow as the square of the number of dots in a key.
-_LONG_DOTTED_KEY = re.compile(
-    rf"""(?:^|[{{,\[])[ \t]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{limits.FILE_DEPTH}}}""",
-    re.MULTILINE,
-)
+_WORD = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_LONG_DOTTED_KEY = re.compile(rf"(?m)(?:^|[{{,\[])(?:[ \t]*+{_WORD}[ \t]*+\.){{{limits.FILE_DEPTH}}}")
 
 
 def parse_keys(data: bytes) -> dict[str, Any]:
