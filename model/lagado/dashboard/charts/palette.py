@@ -1,0 +1,29 @@
+"""Orange and blue always mean credence, and purple and green trust. Colour-blind viewers can tell each pair."""
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap, to_hex
+
+from lagado.figures import COLOURS
+from lagado.rules.state import Array
+
+FOR, AGAINST = COLOURS[:2]
+TRUSTED, DISTRUSTED = "#1b7837", "#762a83"
+INK, MUTED, NEUTRAL, GRID = "#1d2733", "#566270", "#a9b0b8", "#e7eaee"
+
+
+class Ramp:
+    """Colours for the values from 0 to 1. There is an odd number, so that 0.5 has its own."""
+
+    def __init__(self, *colours: str, shades: int = 41) -> None:
+        self.rgb = LinearSegmentedColormap.from_list("", colours, shades)(np.arange(shades))[:, :3]
+        self.shades = [to_hex(colour) for colour in self.rgb]
+
+    def indices(self, values: Array) -> Array:
+        return np.rint(np.asarray(values) * (len(self.shades) - 1)).astype(np.uint8)
+
+    def __call__(self, values: Array) -> list[str]:
+        return [self.shades[index] for index in self.indices(values).tolist()]
+
+
+CREDENCE = Ramp(AGAINST, "#bfc3c8", FOR)
+TRUST = Ramp(DISTRUSTED, "#dcdde0", TRUSTED)

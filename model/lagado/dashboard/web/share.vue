@@ -1,0 +1,64 @@
+<template>
+  <div class="share">
+    <template v-if="whole">
+      <h2>Link</h2>
+      <template v-if="panel.link">
+        <p class="help">It restores these settings and this seed.</p>
+        <div class="row">
+          <input ref="link" type="text" aria-label="Link" readonly :value="link" @focus="$event.target.select()" />
+          <button class="plain" @click="copy">{{ copied === link ? "Copied" : "Copy" }}</button>
+        </div>
+      </template>
+      <p v-else class="help">This network is too large for a link. Download the scenario instead.</p>
+    </template>
+
+    <template v-if="view !== 'reader'">
+      <h2>Open a file</h2>
+      <p class="help">A scenario, a Laputa file, or a network: an edge list, a matrix, GraphML, GML, GEXF or Pajek.</p>
+      <button class="plain wide" @click="$refs.file.click()">Upload…</button>
+      <input ref="file" type="file" hidden @change="upload" />
+    </template>
+
+    <h2>Download</h2>
+    <div v-for="[name, label] in panel.files" :key="name" class="row">
+      <span>{{ label }}</span>
+      <button class="link" :aria-label="'Download ' + name" @click="$emit('act', 'download', name)">{{ name.split(".")[1].toUpperCase() }}</button>
+    </div>
+
+    <h2 v-if="figures.length">Figures, as shown</h2>
+    <div v-for="slot in figures" :key="slot" class="row">
+      <span>{{ label(slot) }}</span>
+      <button v-for="format in ['png', 'svg']" :key="format" class="link" :aria-label="`Download ${slot}.${format}`" @click="$emit('figure', slot, format)">{{ format.toUpperCase() }}</button>
+    </div>
+  </div>
+</template>
+
+<script>
+module.exports = {
+  props: ["panel", "whole", "view", "slots"],
+  data: () => ({ copied: "" }),
+  computed: {
+    link() {
+      return `${location.origin}${location.pathname}#${this.panel.link}`;
+    },
+    figures() {
+      return this.slots.split(" ").filter((slot) => !slot.endsWith("empty"));
+    },
+  },
+  methods: {
+    label(slot) {
+      const [, name, side] = slot.split("-");
+      return name[0].toUpperCase() + name.slice(1) + (side ? ", side " + side.toUpperCase() : "");
+    },
+    copy() {
+      // navigator.clipboard is missing on a page served to a class over plain HTTP.
+      this.$refs.link.select();
+      if (document.execCommand("copy")) this.copied = this.link;
+    },
+    upload({ target }) {
+      if (target.files.length) this.$emit("upload", target.files[0]);
+      target.value = "";
+    },
+  },
+};
+</script>
