@@ -84,13 +84,12 @@ def limit(
     for cases, honest in _theories(a, b):
         ratio[cases] = log_density_ratio(q[cases], honest, *priors, bool(as_printed))
     if (impossible := np.isnan(ratio)).any():
-        e, d = (
-            [f(x for piece in p.pieces for x in (piece.low, piece.high)) for f in (min, max)] for p in priors
-        )
+        e, d = (belief.ends for belief in priors)
         under_a, under_b = (h + np.outer(e, d - h) for h in (a[impossible][0], 1 - b[impossible][0]))
         raise InputError(
-            f"neither theory allows q = {q[impossible][0]:g} with these priors. A allows {_span(under_a)} and "
-            f"B allows {_span(under_b)}, less any gaps in the priors. Widen the prior on deception or slant."
+            f"neither theory allows q = {q[impossible][0]:g} with these priors. "
+            f"A allows {_span(under_a)} and B allows {_span(under_b)}, less any gaps in the priors. "
+            "Widen the prior on deception or slant."
         )
     # A reader who starts certain stays so at every article, and so in the limit.
     return plain(expit(logit(prior) + np.where((prior > 0) & (prior < 1), _tied(ratio), 0)))
@@ -120,7 +119,7 @@ def log_test_evidence(tests_for: Any, tests_against: Any, a: Any, b: Any) -> Flo
 
 
 def log_odds(evidence: Floats, prior: Floats | float) -> Floats:
-    """The log-odds on A, from log chances under A and under B. They are nan if she ruled out what she saw."""
+    """Log-odds on A, from log chances under A and under B. They are nan if she ruled out what she saw."""
     with np.errstate(invalid="ignore"):
         return _tied(logit(prior) + (evidence[0] - evidence[1]))
 
@@ -129,8 +128,8 @@ def require_possible(odds: Floats, supporting: ArrayLike, read: ArrayLike) -> No
     if (impossible := np.isnan(odds)).any():
         found, total = (np.broadcast_to(count, odds.shape)[impossible][0] for count in (supporting, read))
         raise InputError(
-            f"no theory that the reader allows can explain {found:,} of {total:,} articles supporting A, with "
-            "any tests of her own. Keep a, b and prior off 0 and 1, or let her suspect some deception."
+            f"no theory that the reader allows can explain {found:,} of {total:,} articles supporting A, "
+            "with any tests of her own. Keep a, b and prior off 0 and 1, or let her suspect deception."
         )
 
 

@@ -31,8 +31,7 @@ def log_density_ratio(q: Floats, honest: tuple[float, float], e: Prior, d: Prior
         with np.errstate(invalid="ignore"):
             return under_a - under_b
 
-    e_ends, d_ends = (np.unique([(piece.low, piece.high) for piece in prior.pieces]) for prior in (e, d))
-    corners = np.concatenate([h + np.outer(e_ends, np.append(d_ends - h, 0)).ravel() for h in honest])
+    corners = np.concatenate([h + np.outer(e.ends, np.append(d.ends - h, 0)).ravel() for h in honest])
     result = np.empty(len(q))
     for block in np.array_split(np.arange(len(q)), len(q) // 32 + 1):
         special = (np.abs(q[block, None] - corners) <= 2 * _AS_TYPED).any(axis=1)
@@ -43,7 +42,24 @@ def log_density_ratio(q: Floats, honest: tuple[float, float], e: Prior, d: Prior
             moving = ~np.isclose(near, nearer, rtol=0, atol=1e-3, equal_nan=True)
             near[moving] = np.where(nearer[moving] > near[moving], np.inf, -np.inf)
             result[block[special]] = near
+    # At q = h, ∫ f(e) de / e diverges if f(0) > 0. Where f(0) is tiny, that is too slow to show above.
+    if not as_printed and abs(honest[0] - honest[1]) > _AS_TYPED and _has_density(e, 0):
+        for h, certain in zip(honest, (np.inf, -np.inf), strict=True):
+            if _has_density(d, h):
+                result[(np.abs(q - h) <= _AS_TYPED) & np.isfinite(result)] = certain
     return result
+
+
+def _has_density(prior: Prior, x: float) -> bool:
+    """Whether the density stays above 0 as x is approached."""
+    for piece in prior.pieces:
+        if piece.width and piece.low - _AS_TYPED <= x <= piece.high + _AS_TYPED:
+            gaps = np.array([[x - piece.low], [piece.high - x]])
+            sides = np.where(gaps > _AS_TYPED, log(np.abs(gaps) / piece.width), [-_DEPTH, -2 * _DEPTH])
+            near, nearer = piece.log_density(*sides)
+            if nearer > near - 1e-6:
+                return True
+    return False
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,11 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.polynomial import legendre
 from scipy.special import expit
 
+from lagado.deception.interpolant import Interpolant
 from lagado.deception.quadrature import (
     GRADED,
-    NODES,
     ORDER,
     Floats,
     binomial_cuts,
@@ -24,13 +23,16 @@ from lagado.deception.quadrature import (
     logit_cuts,
     nodes_between,
 )
-from lagado.deception.shapes import Piece, fixed_pieces, log_density, shape_cuts, stretches
+from lagado.deception.shapes import Piece, fixed_pieces, log_density, shape_cuts
 from lagado.errors import InputError
 from lagado.scenario.distributions import Blend, Distribution, Draw, Parameter, Shape, bounds, draws_of
 
-_MOST_CASES = 2048  # Of the parts of the draws, or of the nodes of all draws but the leading one.
-_SIZES = (2, 3, 4, 6, 8, 12, 16, 24, 32, 45, 64, 96)
-_TO_LEGENDRE = np.linalg.inv(legendre.legvander(NODES, ORDER - 1))
+_MOST_DRAWS = 11
+_MOST_CASES = 256  # Ways to choose one piece for each draw of a shape.
+_MOST_NODES = 150  # Of the draws beside the leading one: each costs a full integral at every x.
+_MOST_FREEFORM_NODES = 2**18
+_WORST_ERROR = 1e-3
+_SIZES = (2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 45, 64, 96)
 _TOO_HARD = (
     "its drawn parameters are too many or too wide to integrate out accurately. "
     "Fix some of them, or narrow their ranges."
@@ -40,7 +42,7 @@ _TOO_HARD = (
 def pieces_of(distribution: Distribution) -> Iterator[Piece]:
     for shape in distribution.possible_shapes:
         options = {draw: list(pieces_of(draw.distribution)) for draw in dict.fromkeys(draws_of(shape))}
-        if math.prod(map(len, options.values())) > _MOST_CASES:
+        if len(options) > _MOST_DRAWS or math.prod(map(len, options.values())) > _MOST_CASES:
             raise InputError(_TOO_HARD)
         for chosen in itertools.product(*options.values()):
             pieces = _pieces_given(shape, dict(zip(options, chosen, strict=True)))
@@ -65,6 +67,9 @@ def _pieces_given(shape: Shape, sources: dict[Draw, Piece]) -> Iterator[Piece]:
         yield from fixed_pieces(shape.kind, parameters, weight * _value(shape.weight, means))
     elif shape.kind == "point" or (shape.kind == "uniform" and len(set(shape.parameters)) == 1):
         yield _moving_point(shape, free[0], sources, weight)
+    elif shape.kind == "freeform":
+        heights = _mean_heights(shape, sources)
+        yield from fixed_pieces("freeform", heights.tolist(), weight * float(np.trapezoid(heights)))
     else:
         for low, high, leader in _spans(shape, sources, free):
             yield _averaged(shape, sources, leader, low, high, weight)
@@ -87,21 +92,30 @@ def _moving_point(shape: Shape, draw: Draw, sources: dict[Draw, Piece], weight: 
     )
 
 
+def _mean_heights(shape: Shape, sources: dict[Draw, Piece]) -> Floats:
+    """An average of freeforms is a freeform, once each is scaled to an area of its weight."""
+
+    def heights(size: int) -> Floats:
+        drawn, log_weight = _product_rule(sources, size)
+        values = [_value(parameter, drawn) for parameter in shape.parameters]
+        area = sum(values) - (values[0] + values[-1]) / 2
+        scale = np.exp(log_weight) * _value(shape.weight, drawn) / area
+        return np.array([np.sum(scale * value) for value in values])
+
+    return heights(_settle(heights, sources, _MOST_FREEFORM_NODES)[0])
+
+
 def _spans(shape: Shape, sources: dict[Draw, Piece], free: list[Draw]) -> Iterator[tuple[float, float, Draw]]:
     """The intervals in which the averaged density is smooth, each with the draw that moves it most."""
-    if shape.kind == "freeform":
-        steps = len(shape.parameters) - 1
-        for first, last in stretches([bounds(height)[1] for height in shape.parameters]):
-            yield first / steps, last / steps, free[0]
-    elif shape.kind == "uniform":
-        ranges = np.meshgrid(*([source.low, source.high] for source in sources.values()))
-        corners = dict(zip(sources, ranges, strict=True))
-        starts, ends = (np.ravel(_value(parameter, corners)) for parameter in shape.parameters)
-        for low, high in itertools.pairwise(np.unique(np.concatenate([starts, ends]).round(14))):
-            moving = shape.parameters[0] if (low + high) / 2 < starts.max() else shape.parameters[1]
-            yield low, high, [free[0], *(draw for draw in draws_of(moving) if draw in free)][-1]
-    else:
+    if shape.kind != "uniform":
         yield 0, 1, free[0]
+        return
+    ranges = np.meshgrid(*([source.low, source.high] for source in sources.values()))
+    corners = dict(zip(sources, ranges, strict=True))
+    starts, ends = (np.ravel(_value(parameter, corners)) for parameter in shape.parameters)
+    for low, high in itertools.pairwise(np.unique(np.concatenate([starts, ends]).round(14))):
+        moving = shape.parameters[0] if (low + high) / 2 < starts.max() else shape.parameters[1]
+        yield low, high, [free[0], *(draw for draw in draws_of(moving) if draw in free)][-1]
 
 
 def _averaged(
@@ -130,33 +144,32 @@ def _averaged(
         if shape.kind == "uniform":
             terms = -np.log(np.maximum(parameters[1] - parameters[0], 1e-16))
         else:
-            terms = log_density(
-                shape.kind, parameters, *(log_sides(t) if high - low == 1 else (log(x), log(1 - x)))
-            )
+            terms = log_density(shape.kind, parameters, *log_sides(t))
         terms = terms + (
             log_weight + log_step + source.log_density(left, right) + log(_value(shape.weight, drawn))
         )
         return log_sum(terms.reshape(len(t), -1), axis=1)
 
-    size = _settled_size(density, sum(piece.width > 0 for piece in others.values()))
+    probes = np.linspace(-6, 6, 24)
+    size, error = _settle(
+        lambda size: np.exp(density(size, probes) + sum(log_sides(probes))), others, _MOST_NODES
+    )
     # Only a beta can be followed to the very ends, and only it needs to be.
     outer = GRADED if shape.kind == "beta" else GRADED[np.abs(GRADED) <= 20]
-    inner = (cuts - low) / (high - low)
-    table = _Table(
-        lambda t: density(size, t), np.union1d(outer, logit_cuts(inner[np.abs(inner - 0.5) < 0.5 - 1e-9]))
-    )
-    return Piece(weight, low, high, table, expit(table.edges))
+    # Averaging over further draws makes each value dearer and the density smoother, so fewer cuts serve.
+    first = np.union1d(outer, logit_cuts(cuts[size // 2 :: size]))
+    fitted = Interpolant(lambda t: density(size, t), first, 1e-10 + 100 * error)
+    return Piece(weight, low, high, fitted, np.append(cuts, expit(fitted.edges)))
 
 
 def _resolution(shape: Shape, source: Piece) -> tuple[Floats, Floats]:
     """Cuts in x and a grid for the leading draw, both fine enough for the shape at its sharpest."""
     least, most = np.transpose([bounds(parameter) for parameter in shape.parameters])
-    if shape.kind == "uniform":
-        return np.empty(0), source.grid(np.empty(0))
     if shape.kind == "normal":
         sharpness = ((most[0] - least[0]) / least[1] / 2) ** 2
         return shape_cuts("normal", least), source.grid(binomial_cuts(sharpness))
-    return shape_cuts(shape.kind, most), source.grid(binomial_cuts(most.sum() if shape.kind == "beta" else 0))
+    cuts = shape_cuts("beta", most) if shape.kind == "beta" else np.empty(0)
+    return cuts, source.grid(cuts)
 
 
 def _covering(
@@ -175,21 +188,20 @@ def _covering(
     return logit_cuts(first), logit_cuts(np.maximum(first, last))
 
 
-def _settled_size(density: Callable[[int, Floats], Floats], draws: int) -> int:
+def _settle(masses: Callable[[int], Floats], sources: dict[Draw, Piece], most: int) -> tuple[int, float]:
+    """How many nodes each draw needs for `masses` to stop changing, and the last relative change."""
+    draws = sum(source.width > 0 for source in sources.values())
     if not draws:
-        return 1
-    probes = np.linspace(-6, 6, 24)
-    masses, error, size = np.zeros_like(probes), np.inf, 1
-    for size in (size for size in _SIZES if size**draws <= _MOST_CASES):
-        before, masses = masses, density(size, probes) + sum(log_sides(probes))
-        error = np.abs(
-            np.exp(masses - log_sum(masses)) - np.exp(np.minimum(before - log_sum(masses), 1))
-        ).sum()
-        if error < 1e-9:
+        return 1, 0
+    size, error, latest = 1, np.inf, masses(1)
+    for size in (size for size in _SIZES if size**draws <= most):
+        before, latest = latest, masses(size)
+        error = np.abs(latest - before).sum() / (latest.sum() + 1e-12)
+        if error < 1e-11:
             break
-    if error > 1e-3:
+    if error > _WORST_ERROR:
         raise InputError(_TOO_HARD)
-    return size
+    return size, error
 
 
 def _product_rule(sources: dict[Draw, Piece], size: int) -> tuple[dict[Draw, Floats], Floats]:
@@ -216,38 +228,3 @@ def _gauss(source: Piece, size: int) -> tuple[Floats, Floats]:
         vector = x * row
     nodes, vectors = np.linalg.eigh((basis * x) @ basis.T)
     return source.low + source.width * nodes.clip(0, 1), mass * vectors[0] ** 2
-
-
-class _Table:
-    """A costly log density as a polynomial in each cell of the logit, and as a line beyond the last."""
-
-    def __init__(self, function: Callable[[Floats], Floats], edges: Floats) -> None:
-        starts, ends = edges[:-1], edges[1:]
-        kept = []
-        for rounds_left in reversed(range(10)):
-            middles = (starts + ends) / 2
-            t = middles[:, None] + (ends - middles)[:, None] * NODES
-            values = np.maximum(function(t.ravel()), -1e9).reshape(t.shape)
-            series = values @ _TO_LEGENDRE.T
-            # Near an end x itself is rounded, so there the values are noisy and cannot be fitted closely.
-            allowed = 1e-10 + 1e-13 * np.abs(values).max(axis=1) + 1e-13 * np.exp(np.abs(middles).clip(0, 25))
-            rough = (np.abs(series[:, -2:]).sum(axis=1) > allowed) | (np.abs(series[:, 2]) > 3)
-            rough &= rounds_left > 0 and rough.sum() < 500
-            kept.append((starts[~rough], series[~rough]))
-            if not rough.any():
-                break
-            starts, ends = np.append(starts[rough], middles[rough]), np.append(middles[rough], ends[rough])
-        starts, series = (np.concatenate(column) for column in zip(*kept, strict=True))
-        self.edges = np.append(np.sort(starts), edges[-1])
-        self._series = series[np.argsort(starts)].T
-        self._slopes = self._inside(edges[[0, -1]]) - self._inside(edges[[0, -1]] + [1, -1])
-
-    def __call__(self, left: Floats, right: Floats) -> Floats:
-        t = left - right
-        inside = np.clip(t, self.edges[0], self.edges[-1])
-        return self._inside(inside) + np.abs(t - inside) * np.where(t < 0, *self._slopes)
-
-    def _inside(self, t: Floats) -> Floats:
-        cell = np.searchsorted(self.edges[1:-1], t)
-        start, end = self.edges[cell], self.edges[cell + 1]
-        return legendre.legval(2 * (t - start) / (end - start) - 1, self._series[:, cell], tensor=False)

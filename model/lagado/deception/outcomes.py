@@ -95,7 +95,7 @@ def articles_needed(
     certainty: float = 0.99,
     cap: int = 1000,
 ) -> ArticlesNeeded:
-    """When a reader first has P(A) ≥ `certainty` or ≤ 1 − `certainty`, if articles support A with chance `q`."""
+    """When a reader first gives either theory `certainty`, if articles support A with chance `q`."""
     q, prior = checks.probability("q", q), checks.probability("prior", prior)
     honest = checks.probability("a", a), 1 - checks.probability("b", b)
     certainty, cap = checks.probability("certainty", certainty), checks.count("cap", cap, most=LARGEST_TABLE)

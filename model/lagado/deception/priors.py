@@ -24,6 +24,11 @@ SLANT = "uniform(0, 1)"
 class Prior:
     pieces: tuple[Piece, ...]
 
+    @property
+    def ends(self) -> Floats:
+        """Where its pieces start and stop."""
+        return np.unique([(piece.low, piece.high) for piece in self.pieces])
+
     def rule(self, cuts: Floats) -> Rule:
         """Integrates against this prior whatever is smooth between `cuts`."""
         rules = [piece.rule(cuts) for piece in self.pieces]
@@ -66,8 +71,8 @@ def mean_sd(mean: float, sd: float) -> str:
     least, most = (np.sqrt(near * far / (total + 1)) for total in (largest / far, smallest / near))
     if not least <= sd <= most:
         raise InputError(
-            f"with a mean of {mean:g} the sd must be 0, or from {least * 1.001:.4g} to {most * 0.999:.4g}, but is "
-            f"{sd:g}. Nothing between 0 and 1 with that mean has an sd above {np.sqrt(near * far):.4g}."
+            f"with a mean of {mean:g} the sd must be 0, or from {least * 1.001:.4g} to {most * 0.999:.4g}, "
+            f"but is {sd:g}. Nothing from 0 to 1 with that mean has an sd above {np.sqrt(near * far):.4g}."
         )
     total = near * far / sd**2 - 1
     return f"beta({mean * total:.14g}, {(1 - mean) * total:.14g})"

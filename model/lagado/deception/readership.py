@@ -175,16 +175,23 @@ class Readership(FiniteModel):
     @cached_property
     def reading_limit(self) -> float:
         """Where endless articles alone lead. It is NaN if the readers' priors rule out the world's q."""
-        with suppress(InputError):
-            return limit(self.q, self.a, self.b, self.deception, self.slant, self.prior)
-        return np.nan
+        return self._limit_given(self.a, self.b)
 
-    @property
+    @cached_property
     def limit(self) -> float:
-        """Where the credences are heading: to the truth, if readers run tests that can tell A from B."""
-        if self.own_tests and 0 < self.prior < 1 and abs(self.a + self.b - 1) > 1e-15:
-            return np.nan if np.isnan(self.reading_limit) else float(self.truth == "A")
-        return self.reading_limit
+        """Where the credences are heading: to the truth, if readers run tests that can tell A from B.
+
+        It is NaN if their priors rule out the world's q under the true theory, so articles fight the tests.
+        """
+        if not (self.own_tests and 0 < self.prior < 1 and abs(self.a + self.b - 1) > 1e-15):
+            return self.reading_limit
+        ruled_out = np.isnan(self._limit_given(self._honest_chance, 1 - self._honest_chance))
+        return np.nan if ruled_out else float(self.truth == "A")
+
+    def _limit_given(self, a: float, b: float) -> float:
+        with suppress(InputError):
+            return limit(self.q, a, b, self.deception, self.slant, self.prior)
+        return np.nan
 
     @property
     def mean_credence(self) -> float:

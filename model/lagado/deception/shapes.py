@@ -72,7 +72,7 @@ def fixed_pieces(kind: str, parameters: Sequence[float], weight: float) -> Itera
         yield Piece(weight, parameters[0], parameters[-1])
     elif kind == "freeform":
         steps = len(parameters) - 1
-        for first, last in stretches(parameters):
+        for first, last in _stretches(parameters):
             heights = parameters[first : last + 1]
             share = np.trapezoid(heights) / np.trapezoid(parameters)
             yield _whole(kind, heights, weight * share, first / steps, last / steps)
@@ -85,7 +85,7 @@ def _whole(kind: str, parameters: Sequence[float], weight: float, low: float, hi
     return Piece(weight, low, high, lambda left, right: log_density(kind, parameters, left, right), cuts)
 
 
-def stretches(heights: Sequence[float]) -> list[list[int]]:
+def _stretches(heights: Sequence[float]) -> list[list[int]]:
     """The first and last knot of each stretch in which a freeform has mass."""
     has_mass = np.add(heights[:-1], heights[1:]) > 0
     return np.flatnonzero(np.diff(has_mass, prepend=False, append=False)).reshape(-1, 2).tolist()
@@ -100,7 +100,7 @@ def shape_cuts(kind: str, parameters: Sequence[float]) -> Floats:
 
 
 def log_density(kind: str, parameters: Sequence[Any], left: Floats, right: Floats) -> Floats:
-    """A beta, normal or freeform density, at log x and log(1 − x). Parameters may be arrays."""
+    """A shape's density at log x and log(1 − x). A beta's or a normal's parameters may be arrays."""
     if kind == "beta":
         alpha, beta = parameters
         return (alpha - 1) * left + (beta - 1) * right - betaln(alpha, beta)
@@ -113,14 +113,11 @@ def log_density(kind: str, parameters: Sequence[Any], left: Floats, right: Float
 
 
 def _log_freeform(parameters: Sequence[Any], left: Floats, right: Floats) -> Floats:
-    heights = np.array(np.broadcast_arrays(*parameters), dtype=float)
-    steps = len(heights) - 1
-    heights /= np.trapezoid(heights, axis=0) / steps
-    heights = heights.reshape(steps + 1, *[1] * (left.ndim + 1 - heights.ndim), *heights.shape[1:])
+    steps = len(parameters) - 1
+    heights = log(np.array(parameters) * steps / np.trapezoid(parameters))
     place = expit(left - right) * steps
     knot = np.minimum(place.astype(int), steps - 1)
     # The outer segments measure from the logs, so that a height of 0 at an end is approached exactly.
     past = np.where(knot == 0, left + np.log(steps), log(place - knot))
     short = np.where(knot == steps - 1, right + np.log(steps), log(knot + 1 - place))
-    before, after = (np.take_along_axis(log(heights), (knot + k)[None], axis=0)[0] for k in (0, 1))
-    return np.logaddexp(before + short, after + past)
+    return np.logaddexp(heights[knot] + short, heights[knot + 1] + past)

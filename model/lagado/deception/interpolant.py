@@ -1,0 +1,50 @@
+"""A quick stand-in for a log density that is costly to work out."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from lagado.deception.quadrature import NODES, ORDER, Floats
+
+_MOST_ROUGH = 100  # More cells than this that will not fit are noise, and halving them has no end.
+_TO_LEGENDRE = np.linalg.inv(legendre.legvander(NODES, ORDER - 1))
+
+
+class Interpolant:
+    """A polynomial in each cell of the logit, and a line beyond the last. Rough cells are halved."""
+
+    def __init__(self, function: Callable[[Floats], Floats], edges: Floats, tolerance: float) -> None:
+        starts, ends = edges[:-1], edges[1:]
+        kept = []
+        for rounds_left in reversed(range(10)):
+            middles = (starts + ends) / 2
+            t = middles[:, None] + (ends - middles)[:, None] * NODES
+            values = np.maximum(function(t.ravel()), -1e9).reshape(t.shape)
+            series = values @ _TO_LEGENDRE.T
+            # Near an end x itself is rounded, so there the values are noisy and cannot be fitted closely.
+            allowed = (
+                tolerance + 1e-13 * np.abs(values).max(axis=1) + 1e-13 * np.exp(np.abs(middles).clip(0, 25))
+            )
+            rough = (np.abs(series[:, -2:]).sum(axis=1) > allowed) & (rounds_left > 0)
+            rough &= rough.sum() < _MOST_ROUGH
+            kept.append((starts[~rough], series[~rough]))
+            if not rough.any():
+                break
+            starts, ends = np.append(starts[rough], middles[rough]), np.append(middles[rough], ends[rough])
+        starts, series = (np.concatenate(column) for column in zip(*kept, strict=True))
+        self.edges = np.append(np.sort(starts), edges[-1])
+        self._series = series[np.argsort(starts)].T
+        slopes = self._inside(edges[[0, -1]]) - self._inside(edges[[0, -1]] + [1, -1])
+        # A slope is the power of x at that end, and the limit turns on whether it is exactly 0.
+        self._slopes = np.where(np.abs(slopes - slopes.round()) < 1e-3, slopes.round(), slopes)
+
+    def __call__(self, left: Floats, right: Floats) -> Floats:
+        t = left - right
+        inside = np.clip(t, self.edges[0], self.edges[-1])
+        return self._inside(inside) + np.abs(t - inside) * np.where(t < 0, *self._slopes)
+
+    def _inside(self, t: Floats) -> Floats:
+        cell = np.searchsorted(self.edges[1:-1], t)
+        start, end = self.edges[cell], self.edges[cell + 1]
+        return legendre.legval(2 * (t - start) / (end - start) - 1, self._series[:, cell], tensor=False)
