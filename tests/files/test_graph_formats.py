@@ -43,8 +43,8 @@ MIXED = {
         <node id="1" label="b"/><node id="2" label="c"/>
         </nodes><edges><edge source="0" target="1" type="directed"/><edge source="1" target="2"/></edges>
         </graph></gexf>""",
-    "net": '% a note\n*Network x\n*Vertices 3\n1 "a"\n2 b\n3 "c"\n*Arcs\n1 2 1 threshold 0.8\n*Edges\n2 3\n',
-    "paj": "*vertices 3\n1 a\n2 b\n3 c\n*Arcslist\n1 2\n*Edgeslist\n2 3\n*Partition p\n*Vertices 3\n1\n1\n2\n",
+    "net": '% a note\n*Network\n*Vertices 3\n1 "a"\n2 b\n3 "c"\n*Arcs\n1 2 1 threshold 0.8\n*Edges\n2 3\n',
+    "paj": "*vertices 3\n1 a\n2 b\n3 c\n*Arcslist\n1 2\n*Edgeslist\n2 3\n*Partition p\n*Vertices 3\n1\n",
 }
 
 

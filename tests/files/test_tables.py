@@ -29,6 +29,7 @@ NAMED_FORMS = {
     "own words": "mentor,pupil,hours\nAda,Bo,1\nBo,Cy,2\nCy,Ada,1\nDi,Ada,1\nDi,Bo,0\n",
     "white space": "# advice\nAda  Bo\nBo\tCy # a remark\n\n Cy Ada\n#Di Bo\nDi Ada\n",
     "title in words": "Who advises whom here\nsource target\nAda Bo\nBo Cy\nCy Ada\nDi Ada\n",
+    "another source": "source,from,to\nweb,Ada,Bo\nweb,Bo,Cy\nmail,Cy,Ada\nweb,Di,Ada\n",
     "time 0": "source,target,time\nAda,Bo,0\nBo,Cy,1\nCy,Ada,2\nDi,Ada,3\n",
     "true and false": "from,to,asks\nAda,Bo,TRUE\nBo,Cy,TRUE\nCy,Ada,TRUE\nDi,Ada,TRUE\nDi,Bo,FALSE\n",
     "joined files": "source,target\nAda,Bo\nBo,Cy\nsource,target\nCy,Ada\nDi,Ada\n",
@@ -51,6 +52,7 @@ NUMBERED_FORMS = {
     "Matrix Market": "%%MatrixMarket matrix coordinate pattern general\n4 4 4\n1 2\n2 3\n3 1\n4 1\n",
     "own words": "citing,cited\n1,2\n2,3\n3,1\n4,1\n",
     "contacts": "t i j\n20 1 2\n40 2 3\n60 3 1\n80 4 1\n",
+    "title in words": "Who advises whom in 2020\n\n1 2 1\n2 3 1\n3 1 1\n4 1 1\n",
     "pandas": ",0,1\n0,1,2\n1,2,3\n2,3,1\n3,4,1\n",
     "write.table": '"from" "to"\n"1" 1 2\n"2" 2 3\n"3" 3 1\n"4" 4 1\n',
     "matrix": "0 1 0 0\n0 0 1 0\n1 0 0 0\n1 0 0 0\n",
@@ -101,6 +103,11 @@ def test_a_file_can_say_that_it_is_undirected(text):
     scenario = read(text)
     assert links(scenario) == pairs("1>2 2>1 2>3 3>2")
     assert "undirected" in scenario.notes[0]
+
+
+def test_small_tables_of_ids_are_told_apart():
+    assert links(read(",V1,V2\n1,107,100\n2,114,107\n")) == pairs("107>100 114>107")
+    assert links(read("100,107,114\n0,2,0\n0,0,1\n0,0,0\n")) == pairs("100>107 107>114")
 
 
 def test_names_are_kept_as_typed():
@@ -171,6 +178,7 @@ def test_columns_named_like_keys_set_the_links_values():
         (",e1,e2,e3\nAda,1,0,1\nBo,0,1,1\n", "matrix"),
         (",Ada,Bo,Cy\nAda,0,1,0\nBo,0,0,1\nCi,1,0,0\n", "'Cy' has no row"),
         (",Ada,Bo,Cy\nAda,0,1,0\nBo,0,0,one\nCy,1,0,0\n", "line 3: expected a number in the matrix"),
+        (",a,b,Total\na,0,1,1\nb,1,0,1\nTotal,1,1,2\n", "seems to hold sums"),
         ("DL n=3\nformat = fullmatrix\ndata:\n0 1 0\n0 0 1\n1 0 0\n", "UCINET"),
         ("source,target\nZoë,Bo\n".encode("cp1252"), "line 2 is not UTF-8"),
         ("source,target\na,b\n".encode("utf-16"), "UTF-8"),

@@ -88,6 +88,8 @@ def _matrix_market(grid: Grid, banner: str) -> Listing:
     if "coordinate" not in banner or size[0] != size[1] or not re.fullmatch(r"[0-9]{1,30}", size[0]):
         raise InputError("a Matrix Market file must hold a square matrix in coordinate form.")
     check_size(int(size[0]))
+    if len(grid.cells) < 2 or not grid.cells[1:, :2].all():
+        raise InputError("below its size, a Matrix Market file needs a row and a column on each line.")
     listing = bare_edge_list(replace(grid.from_row(1), comments=[], title=False))
     names = pd.Index([str(number + 1) for number in range(int(size[0]))])
     numbers = names.get_indexer(listing.names)

@@ -95,6 +95,8 @@ class Grid:
 
 
 def read_grid(text: str) -> Grid:
+    if (count := text.count("\n")) > limits.LINKS + _SAMPLE_ROWS:
+        raise InputError(f"it has {count:,} lines, and the limit is {limits.LINKS:,} links.")
     comments = _COMMENT.findall(text) if "#" in text or "%" in text else []
     body = _COMMENT.sub("", text) if comments else text
     sample = [line[0] for line in itertools.islice(re.finditer(r"^.*\S.*", body, re.MULTILINE), _SAMPLE_ROWS)]
@@ -105,7 +107,7 @@ def read_grid(text: str) -> Grid:
         ending = r"[ \t]#++[^#\"\n]*+$" if separator == " " else rf" # [^#\"\n{separator}]*+$"
         body = re.sub(ending, "", body, flags=re.MULTILINE)
     width = max(len(split(line, separator)) for line in sample)
-    if width > limits.TABLE_COLUMNS or width * body.count("\n") > limits.TABLE_CELLS:
+    if width > limits.TABLE_COLUMNS or width * count > limits.TABLE_CELLS:
         raise InputError(
             f"it is past the limit of {limits.TABLE_COLUMNS:,} columns or {limits.TABLE_CELLS:,} cells "
             "for a table. Give the network as a list of links."

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.cells import number_in
-from lagado.scenario.files.grid import TITLE_ROWS, Grid, Texts, are_numbers, numbers_in
+from lagado.scenario.files.grid import TITLE_ROWS, Grid, Texts, are_numbers, is_row_numbers, numbers_in
 from lagado.scenario.listing import Listing
 from lagado.scenario.notes import counted
 
@@ -25,29 +25,35 @@ def read_matrix(grid: Grid) -> Listing | None:
     cells = grid.cells
     if height == width and numbers_in(cells[:1]) is not None and numbers_in(cells[:, :1]) is not None:
         names, body = [str(number + 1) for number in range(width)], cells
-    elif height == width + 1 and _are_labels(cells[0]):
+    elif height == width + 1 and _are_labels(cells[0], cells[1:]):
         names, body = list(cells[0]), cells[1:]
-    elif height == width - 1 and _are_labels(cells[:, 0]):
+    elif height == width - 1 and _are_labels(cells[:, 0], cells[:, 1:]):
         names, body = list(cells[:, 0]), cells[:, 1:]
     else:
         return None
-    if width <= WIDEST_BARE_EDGE_LIST:
-        numbers = numbers_in(body)
-        if numbers is None:
-            return None
-        numbers = np.nan_to_num(numbers)
-        if numbers.diagonal().any() and not ((numbers >= 0) & (numbers <= 1)).all():
-            if width == 2:
-                return None
-            raise InputError(f"its {height} rows of {width} could be a matrix or an edge list. {EITHER_WAY}")
-    return _listing(grid, names, body)
+    if width > WIDEST_BARE_EDGE_LIST or _looks_like_ties(body):
+        return _listing(grid, names, body)
+    if width > 2 and are_numbers(body):
+        raise InputError(f"its {height} rows of {width} could be a matrix or an edge list. {EITHER_WAY}")
+    return None
 
 
-def _are_labels(cells: Texts) -> bool:
-    """Distinct, and either not all numbers or else counting up from 0 or 1."""
-    counting = [list(map(str, range(start, start + len(cells)))) for start in (0, 1)]
-    distinct = len(set(cells) - {""}) == len(cells)
-    return distinct and (not are_numbers(cells) or (len(cells) > 2 and list(cells) in counting))
+def _looks_like_ties(body: Texts) -> bool:
+    """Numbers with an empty diagonal, or none above 1, are hardly an edge list's ids."""
+    numbers = numbers_in(body)
+    return numbers is not None and not ((numbers.diagonal() > 0).any() and (numbers > 1).any())
+
+
+def _are_labels(cells: Texts, body: Texts) -> bool:
+    """Distinct; and, if they are numbers, either counting up or unlike anything in the matrix."""
+    if len(set(cells) - {""}) < len(cells):
+        return False
+    if not are_numbers(cells):
+        return True
+    are_ids = len(cells) > 2 and is_row_numbers(cells)
+    return are_ids and (
+        _numbered(list(cells)) or (_looks_like_ties(body) and set(cells).isdisjoint(body.flat))
+    )
 
 
 def _with_both_labels(grid: Grid, title_rows: int) -> Listing | None:
@@ -60,9 +66,13 @@ def _with_both_labels(grid: Grid, title_rows: int) -> Listing | None:
     if number_in(corner) is not None and len(names) <= 2:
         return None
     order = _column_order(names, labels, by_position=number_in(corner) is None)
-    if order is not None and (corner == "" or len(header) > WIDEST_BARE_EDGE_LIST or are_numbers(body)):
-        if all(re.fullmatch(r"\d+", name) for name in names) and _are_labels(np.array(labels, object)):
-            names = names if _numbered(labels) or sorted(names) == sorted(labels) else labels
+    # A short edge list from R has row numbers and V1, V2 too.
+    is_plain = len(header) > WIDEST_BARE_EDGE_LIST or (
+        set(labels) == set(names) and number_in(corner) is None
+    )
+    if order is not None and (is_plain or _looks_like_ties(body[:, order])):
+        if _numbered(names) and not _numbered(labels) and not set(labels) & set(names):
+            names = [labels[column] for column in order]
         return _listing(grid.from_row(title_rows), names, body[:, order])
     if len(header) > 3 and are_numbers(body) and not are_numbers(cells[1:, 0]):
         stray = next((label for label in labels if label not in names), labels[-1])
@@ -99,6 +109,10 @@ def _numbered(labels: list[str]) -> bool:
 
 
 def _listing(grid: Grid, names: list[str], body: Texts) -> Listing:
+    if names[-1].lower() in ("total", "totals", "grand total", "sum", "all"):
+        raise InputError(
+            f"{grid.place(-1)}: {quoted(names[-1])} seems to hold sums. Remove its row and column."
+        )
     body = body.copy()
     np.fill_diagonal(body, [cell if number_in(cell) is not None else "" for cell in body.diagonal()])
     numbers = numbers_in(body)

@@ -15,11 +15,13 @@ from lagado.scenario.files.matrix import EITHER_WAY, WIDEST_BARE_EDGE_LIST, read
 from lagado.scenario.listing import WEIGHTS, Listing
 from lagado.scenario.traits import LINK_TRAITS
 
-_OF_A_NODE = r"_?(node|vertex|user)?_?(id|name|label)?"
-_SOURCE = re.compile(rf"(node_?)?(source|src|from|sender|speaker|ego|origin){_OF_A_NODE}")
-_TARGET = re.compile(
-    rf"(node_?)?(target|tgt|trg|to|receiver|recipient|listener|alter|dst|dest|destination){_OF_A_NODE}"
-)
+_ENDS = {
+    **{"source": "target", "from": "to", "src": "dst", "sender": "receiver"},
+    **{"speaker": "listener", "ego": "alter", "origin": "destination"},
+}
+_END = r"(node_?)?({})_?(node|vertex|user)?_?(id|name|label)?"
+_SOURCE = re.compile(_END.format("|".join(_ENDS)))
+_TARGET = re.compile(_END.format("|".join([*_ENDS.values(), "tgt", "trg", "dest", "recipient"])))
 _ROW_NUMBERS = re.compile(r"|x|id|index|no|nr|row|unnamed_0|(edge|link|tie)_?(id)?")
 
 
@@ -29,7 +31,7 @@ def read_table(text: str) -> Listing:
     grid = read_grid(text)
     if (row := grid.find_row(_named_ends)) is not None:
         return _below_header(grid.from_row(row))
-    grid = grid.from_row(grid.find_row(lambda cells: sum(map(bool, cells)) > 1) or 0)
+    grid = _below_title(grid)
     width = grid.cells.shape[1]
     for comment in grid.comments[:100]:  # SNAP, NumPy and graph-tool put the header in a comment
         header = split(comment.lstrip("#% \t") or "#", grid.separator)
@@ -47,9 +49,27 @@ def read_table(text: str) -> Listing:
     return _below_header(grid) if _has_header(grid) else bare_edge_list(grid)
 
 
+def _below_title(grid: Grid) -> Grid:
+    """A title has one cell. Split at spaces, it has words that fit neither the columns nor the names."""
+    grid = grid.from_row(grid.find_row(lambda cells: sum(map(bool, cells)) > 1) or 0)
+    if grid.separator != " " or len(grid.cells) < 3:
+        return grid
+    words, width = [word for word in grid.cells[0] if word], int((grid.cells[-1] != "").sum())
+    stands_apart = grid.lines[1] > grid.lines[0] + 1
+    if stands_apart:
+        is_title = len(words) != width and number_in(words[0]) is None
+    else:
+        is_title = len(words) not in (width, width - 1) and all(number_in(word) is None for word in words)
+    return grid.from_row(1) if is_title and not any(word in grid.cells[1:] for word in words[:3]) else grid
+
+
 def _named_ends(header: Sequence[str]) -> tuple[int, int] | None:
     keys = [as_key(heading) for heading in header]
     sources, targets = ([n for n, key in enumerate(keys) if end.fullmatch(key)] for end in (_SOURCE, _TARGET))
+    for source in sources:  # in source,from,to the first is no end
+        partner = re.sub("|".join(_ENDS), lambda word: _ENDS[word[0]], keys[source], count=1)
+        if partner in keys:
+            return source, keys.index(partner)
     return (sources[0], targets[0]) if sources and targets else None
 
 

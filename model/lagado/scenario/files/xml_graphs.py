@@ -6,12 +6,13 @@ from xml.etree.ElementTree import Element
 from lagado.errors import InputError
 from lagado.scenario.files.labels import labelled
 from lagado.scenario.files.markup import parse_xml
-from lagado.scenario.listing import Listing
+from lagado.scenario.listing import Listing, check_size
 
 Attributes = dict[str, str | None]
 
 
 def read_xml_graph(data: bytes) -> Listing:
+    check_size(data.count(b"<node "))  # before the tree is built
     root = parse_xml(data)
     if root.tag not in ("graphml", "gexf"):
         raise InputError(
