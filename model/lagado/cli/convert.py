@@ -21,7 +21,7 @@ def convert(
     scenario = load_scenario(file)
     text = to_toml(scenario.to_keys() | {"notes": scenario.notes})
     if out is None:
-        typer.echo(text, nl=False)
+        typer.echo(text.encode(), nl=False)  # TOML is UTF-8, whatever the terminal
         return
     with located(out):
         try:
