@@ -235,6 +235,11 @@ def test_the_limit_at_0_and_1(beta):
     assert limit([0, 1], 1, 1, f"beta(0.6, {beta})").tolist() == [0, 1]
 
 
+def test_at_1_the_smallest_drawn_parameter_decides():
+    found = limit(1, 0.8, 0.6, "beta(uniform(1, 2), uniform(0.5, 3))")
+    assert found == approx(share(0.2**-0.5, 0.6**-0.5), abs=1e-8)
+
+
 def test_the_limit_as_printed_has_the_papers_ceilings():
     assert limit(0.65, 0.65, 0.65, PAPER, as_printed=True) == approx(0.889, abs=5e-4)
     assert limit(0.7, 0.7, 0.7, "uniform(0, 1)", as_printed=True) == approx(0.7)
@@ -273,6 +278,19 @@ def test_a_narrow_normal_with_a_drawn_centre():
     assert posterior(64_200, 10**5, 0.6, 0.6, drawn) == approx(
         posterior(64_200, 10**5, 0.6, 0.6, plain), abs=1e-9
     )
+
+
+def test_a_narrow_normal_with_two_draws():
+    """With d = 1, q = h + e(1 − h), so the limit reads the density of e directly."""
+
+    def density(q, h):
+        def averaged(sd):
+            return np.diff(stats.norm.cdf([0.29, 0.291], (q - h) / (1 - h), sd))[0]
+
+        return integrate.quad(averaged, 0.001, 0.003, epsabs=0, epsrel=1e-12)[0] / (1 - h)
+
+    found = limit(0.645, 0.502, 0.5, "normal(uniform(0.29, 0.291), uniform(0.001, 0.003))", 1)
+    assert found == approx(share(density(0.645, 0.502), density(0.645, 0.5)), abs=1e-8)
 
 
 def test_arrays_broadcast_and_an_even_split_is_exactly_even():

@@ -105,14 +105,19 @@ def _mean_heights(shape: Shape, sources: dict[Draw, Piece]) -> Floats:
     return heights(_settle(heights, sources, _MOST_FREEFORM_NODES)[0])
 
 
+def _extremes(shape: Shape, sources: dict[Draw, Piece]) -> list[Floats]:
+    """Each parameter's values at the corners of the draws' ranges."""
+    ranges = np.meshgrid(*([source.low, source.high] for source in sources.values()))
+    corners = dict(zip(sources, ranges, strict=True))
+    return [np.ravel(_value(parameter, corners)) for parameter in shape.parameters]
+
+
 def _spans(shape: Shape, sources: dict[Draw, Piece], free: list[Draw]) -> Iterator[tuple[float, float, Draw]]:
     """The intervals in which the averaged density is smooth, each with the draw that moves it most."""
     if shape.kind != "uniform":
         yield 0, 1, free[0]
         return
-    ranges = np.meshgrid(*([source.low, source.high] for source in sources.values()))
-    corners = dict(zip(sources, ranges, strict=True))
-    starts, ends = (np.ravel(_value(parameter, corners)) for parameter in shape.parameters)
+    starts, ends = _extremes(shape, sources)
     for low, high in itertools.pairwise(np.unique(np.concatenate([starts, ends]).round(14))):
         moving = shape.parameters[0] if (low + high) / 2 < starts.max() else shape.parameters[1]
         yield low, high, [free[0], *(draw for draw in draws_of(moving) if draw in free)][-1]
@@ -150,15 +155,22 @@ def _averaged(
         )
         return log_sum(terms.reshape(len(t), -1), axis=1)
 
-    probes = np.linspace(-6, 6, 24)
-    size, error = _settle(
-        lambda size: np.exp(density(size, probes) + sum(log_sides(probes))), others, _MOST_NODES
-    )
+    def masses(size: int, t: Floats) -> Floats:
+        return np.exp(density(size, t) + sum(log_sides(t)))
+
+    # Judge where the mass is: a narrow density could lie between evenly spread points.
+    probes = np.union1d(np.linspace(-6, 6, 24), logit_cuts(cuts))
+    if others:
+        rough = masses(2, probes)
+        probes = probes[rough >= 1e-9 * rough.max()]
+    size, error = _settle(lambda size: masses(size, probes[:: len(probes) // 25 + 1]), others, _MOST_NODES)
     # Only a beta can be followed to the very ends, and only it needs to be.
     outer = GRADED if shape.kind == "beta" else GRADED[np.abs(GRADED) <= 20]
     # Averaging over further draws makes each value dearer and the density smoother, so fewer cuts serve.
     first = np.union1d(outer, logit_cuts(cuts[size // 2 :: size]))
     fitted = Interpolant(lambda t: density(size, t), first, 1e-10 + 100 * error)
+    if shape.kind == "beta":  # At the very ends, the smallest parameter that can be drawn outweighs the rest.
+        fitted.powers = np.array([values.min() - 1 for values in _extremes(shape, sources)])
     return Piece(weight, low, high, fitted, np.append(cuts, expit(fitted.edges)))
 
 

@@ -35,14 +35,14 @@ class Interpolant:
         starts, series = (np.concatenate(column) for column in zip(*kept, strict=True))
         self.edges = np.append(np.sort(starts), edges[-1])
         self._series = series[np.argsort(starts)].T
-        slopes = self._inside(edges[[0, -1]]) - self._inside(edges[[0, -1]] + [1, -1])
-        # A slope is the power of x at that end, and the limit turns on whether it is exactly 0.
-        self._slopes = np.where(np.abs(slopes - slopes.round()) < 1e-3, slopes.round(), slopes)
+        powers = self._inside(edges[[0, -1]] + [1, -1]) - self._inside(edges[[0, -1]])
+        # The powers of x and of 1 − x at the two ends. The limit turns on whether one is exactly 0.
+        self.powers = np.where(np.abs(powers - powers.round()) < 1e-3, powers.round(), powers)
 
     def __call__(self, left: Floats, right: Floats) -> Floats:
         t = left - right
         inside = np.clip(t, self.edges[0], self.edges[-1])
-        return self._inside(inside) + np.abs(t - inside) * np.where(t < 0, *self._slopes)
+        return self._inside(inside) - np.abs(t - inside) * np.where(t < 0, *self.powers)
 
     def _inside(self, t: Floats) -> Floats:
         cell = np.searchsorted(self.edges[1:-1], t)
