@@ -17,9 +17,9 @@ from filelock import FileLock, Timeout
 from lagado.errors import InputError, RunError
 from lagado.experiment import journal, record
 from lagado.experiment.journal import Journal
+from lagado.experiment.loop import Outcomes
 from lagado.experiment.statistics import batches, summarise
 from lagado.experiment.tables import schemas_of, table_of
-from lagado.experiment.trials import Outcomes
 from lagado.scenario.sweep import Experiment
 from lagado.seeds import fresh_seed
 from lagado.spreadsheet import csv_text

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lagado import __version__
 from lagado.errors import RunError
-from lagado.experiment.trials import Outcomes, run_trials
+from lagado.experiment.loop import Outcomes, run_trials
 from lagado.planning import BUILT_IN_SIDES, blueprint_of
 from lagado.rules.plan import Plan
 from lagado.scenario import Scenario

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lagado.experiment.trials import Outcomes
+from lagado.experiment.loop import Outcomes
 
 NAME = "unfinished.sqlite"
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lagado.experiment.jobs import Job, play
+from lagado.experiment.loop import Outcomes
 from lagado.experiment.pools import Pool
-from lagado.experiment.trials import Outcomes
 from lagado.scenario.sweep import Experiment
 
 _TASKS_A_WORKER = 3

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from lagado.experiment.trials import Outcomes
+from lagado.experiment.loop import Outcomes
 from lagado.rules.measures import measure_columns
 from lagado.rules.state import Array
 from lagado.scenario import Scenario

@@ -1,7 +1,7 @@
 """Quadrature rules for trust priors, many at a time, and the test that a rule must pass.
 
 A rule serves a prior if it gets every E[ρ^j (1 − ρ)^(degree − j)] right to a relative error. Whatever the
-reports and credences, ⟨τ⟩ is a ratio of positive sums of these, so it is then right to twice that error.
+reports and credences, ⟨τ⟩ is a ratio of positive sums of these, so it is then off by at most half that error.
 """
 
 import math
@@ -74,23 +74,21 @@ def width_of(shape: Shape, order: int) -> int:
     return order * (len(shape.parameters) - 1 if shape.kind == "freeform" else 1)
 
 
-def direct_rules(shape: Shape, degree: int, samples: Samples, order: int) -> Rules:
-    parameters = np.column_stack([value_of(parameter, samples) for parameter in shape.parameters])
-    rules = Rules(*np.empty((2, len(parameters), width_of(shape, order))))
-    base = legendre(LANES if shape.kind == "beta" else order)
-    for row, nodes, log_weights in zip(parameters, *rules, strict=True):
-        discretise(SHAPES[shape.kind], row, degree, base, nodes, log_weights)
-    return rules
+def base_rule(shape: Shape, order: int) -> Array:
+    return legendre(LANES if shape.kind == "beta" else order)  # A beta has no use for it.
 
 
-def ample_rules(shapes: Sequence[Shape], degree: int, samples: Samples) -> Rules:
-    """The mixture of the shapes, finely enough to stand for the truth."""
-    nodes, log_weights = [], []
-    for shape in shapes:
-        rules = direct_rules(shape, degree, samples, ample_order(shape, degree, samples))
-        nodes.append(rules.nodes)
-        log_weights.append(rules.log_weights + np.log(value_of(shape.weight, samples))[:, None])
-    return Rules(np.hstack(nodes), np.hstack(log_weights))
+def mixture_rules(shapes: Sequence[Shape], orders: Sequence[int], degree: int, samples: Samples) -> Rules:
+    """Each shape worked out directly, side by side."""
+    parts = []
+    for shape, order in zip(shapes, orders, strict=True):
+        parameters = np.column_stack([value_of(parameter, samples) for parameter in shape.parameters])
+        part, base = np.empty((2, len(parameters), width_of(shape, order))), base_rule(shape, order)
+        for row, nodes, log_weights in zip(parameters, *part, strict=True):
+            discretise(SHAPES[shape.kind], row, degree, base, nodes, log_weights)
+        part[1] += np.log(value_of(shape.weight, samples))[:, None]
+        parts.append(part)
+    return Rules(*np.concatenate(parts, axis=2))
 
 
 def log_moments(rules: Rules, degree: int) -> Array:
@@ -102,10 +100,6 @@ def log_moments(rules: Rules, degree: int) -> Array:
         top = terms.max(axis=1)
         rows.append(top + np.log(np.exp(terms - top[:, None]).sum(axis=1)))
     return np.array(rows)
-
-
-def serves(rules: Rules, moments: Array, degree: int, tolerance: float) -> bool:
-    return bool(np.abs(log_moments(rules, degree) - moments).max() <= tolerance)
 
 
 def jacobi_matrices(rules: Rules, width: int) -> Array:
@@ -121,9 +115,19 @@ def jacobi_matrices(rules: Rules, width: int) -> Array:
         vector = rules.nodes * basis[:, k]
         matrices[:, k, k] = (vector * basis[:, k]).sum(axis=1)
         for _ in range(2):  # Orthogonalising once leaves too much rounding.
-            overlap = np.einsum("cki,ci->ck", basis[:, : k + 1], vector)
-            vector = vector - np.einsum("cki,ck->ci", basis[:, : k + 1], overlap)
+            vector = vector - np.vecmat(np.matvec(basis[:, : k + 1], vector), basis[:, : k + 1])
     return np.nan_to_num(matrices)
+
+
+def rules_on(nodes: Array, fine: Rules) -> Rules:
+    """The weights on these nodes that integrate each prior's low powers exactly."""
+    gaps = 4 * (nodes[:, None] - nodes)  # Scaled so that a product of many stays in range.
+    np.fill_diagonal(gaps, 1)
+    offsets = 4 * (fine.nodes[..., None] - nodes)
+    offsets[offsets == 0] = 1e-30
+    lagrange = offsets.prod(axis=2, keepdims=True) / offsets / gaps.prod(axis=1)
+    weights = np.einsum("si,sik->sk", np.exp(fine.log_weights), lagrange)
+    return Rules(np.tile(nodes, (len(weights), 1)), np.log(weights))
 
 
 def gauss_rules(matrices: Array) -> Rules:

@@ -6,8 +6,9 @@ import numpy as np
 
 from lagado.planning.priors import Part, parts_of
 from lagado.rules import plan
-from lagado.rules.draws import BATCH
-from lagado.rules.priors import SERIES_REGISTERS
+from lagado.rules.series import REGISTERS_BEFORE_TERMS
+from lagado.rules.state import Array
+from lagado.rules.trust import BATCH
 from lagado.scenario.distributions import Blend, Distribution, Draw, Parameter, Shape
 
 # Beyond this, a run's weights may leave the range of a float, and are rescaled as it goes.
@@ -62,7 +63,9 @@ class LibraryBuilder:
         self._parts: list[Part] = []
         self._part_rows: list[tuple[int, ...]] = []
         self._arguments: list[int] = []
-        self._numbers: list[float] = []
+        self._numbers: list[Array] = []
+        self._numbers_length = 0
+        self._shared_nodes: list[float] = []
 
     def add(self, distribution: Distribution, as_trust: bool = False) -> int:
         """Return the number of the program that draws from the distribution, or that makes it a trust."""
@@ -77,9 +80,12 @@ class LibraryBuilder:
             self.priors[number] = distribution, program
         result = 0 if as_trust else program.draw(distribution)
         width = sum(part.width for part in parts)
-        self._programs.append(
-            (len(self._instructions), len(program.instructions), result, first_part, len(parts), width)
-        )
+        shared = -1
+        if len(parts) == 1 and parts[0].fixed_nodes is not None:
+            shared = len(self._shared_nodes)
+            self._shared_nodes += parts[0].fixed_nodes.tolist()
+        instructions = len(self._instructions), len(program.instructions)
+        self._programs.append((*instructions, result, first_part, len(parts), width, shared))
         for operation, stream, inputs, value in program.instructions:
             self._instructions.append((operation, stream, *self._place(inputs), value))
         return number
@@ -88,18 +94,23 @@ class LibraryBuilder:
         inputs = self._place([program.parameter(argument) for argument in part.arguments])
         share = program.parameter(part.share)
         self._parts.append(part)
-        self._part_rows.append((part.kind, part.width, share, *inputs, len(self._numbers), part.term_count))
-        self._numbers += part.numbers.tolist()
+        self._part_rows.append((part.kind, part.width, share, *inputs, self._numbers_length, part.term_count))
+        self._numbers.append(part.numbers)
+        self._numbers_length += len(part.numbers)
 
     def _place(self, inputs: list[int]) -> tuple[int, int]:
         self._arguments += inputs
         return len(self._arguments) - len(inputs), len(inputs)
 
+    def edge(self) -> float:
+        """Halved, since a drawn prior's nodes were looked at for only some of its draws."""
+        return float(min(part.edge for part in self._parts)) / 2
+
     def rescale_every(self) -> int:
         """How many steps may pass between rescalings of the weights: 0 if the run needs none."""
         if min(part.least_log_moment for part in self._parts) > _SAFE_LOG_MOMENT:
             return 0
-        return max(1, int(_SAFE_LOG_SWING / math.log(min(part.edge for part in self._parts))))
+        return max(1, int(_SAFE_LOG_SWING / math.log(self.edge())))
 
     def build(self) -> plan.Library:
         programs = np.array(self._programs, plan.PROGRAM)
@@ -108,8 +119,9 @@ class LibraryBuilder:
             np.array(self._instructions, plan.INSTRUCTION),
             np.array(self._part_rows, plan.PART),
             np.array(self._arguments, np.int64),
-            np.array(self._numbers),
+            np.concatenate(self._numbers),
+            np.array(self._shared_nodes),
             registers=int(programs["instruction_count"].max()),
-            spare_registers=SERIES_REGISTERS + max(part.term_count for part in self._parts),
+            spare_registers=REGISTERS_BEFORE_TERMS + max(part.term_count for part in self._parts),
             register_length=max(BATCH, *(len(part.arguments) for part in self._parts)),
         )

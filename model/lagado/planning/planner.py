@@ -132,6 +132,7 @@ class _Planner:
             needs_evidence=any(
                 bool((table[:, evidence] > 0).any()) for table in (group_traits, agent_traits)
             ),
+            edge=self.library.edge(),
             rescale_every=self.library.rescale_every(),
         )
 

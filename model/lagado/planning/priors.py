@@ -1,17 +1,24 @@
 """Choose the cheapest way to hold a trust prior that is still exact for the length of the run."""
 
-from collections.abc import Sequence
+import bisect
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from lagado.planning import gauss, series
-from lagado.planning.series import Axis
+from lagado.planning import gauss
+from lagado.planning.gauss import Rules, Samples
+from lagado.planning.series import GRIDS, Axis, Series, grid, samples_at
 from lagado.rules.lanes import LANES
 from lagado.rules.plan import SERIES, SHAPES
+from lagado.rules.series import AXES
 from lagado.rules.state import Array
-from lagado.scenario.distributions import Distribution, Parameter, Shape, bounds, draws_of
+from lagado.scenario.distributions import Distribution, Parameter, Shape, draws_of
+
+_MOST_WORK = 1e9  # multiplications in one fit: about a second
+_FEW_TERMS = (1, 8, 40)  # by the number of drawn parameters: a series this short is not worth bettering
 
 
 @dataclass(frozen=True)
@@ -26,87 +33,151 @@ class Part:
     least_log_moment: float  # how far the total weight can fall in the run
     edge: float  # how near a node comes to 0 or 1
     share: Parameter = 1.0
+    fixed_nodes: Array | None = None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def parts_of(prior: Distribution, steps: int) -> list[Part]:
     """One Gauss rule for the whole prior if that serves; otherwise a rule for each of its shapes."""
     degree = steps + 1  # a factor for each report, and one more to read the mean
     shapes = prior.possible_shapes
     with np.errstate(all="ignore"):  # A candidate that breaks down is NaN, and so fails its test.
-        if len(shapes) > 1 and (whole := _Trial(shapes, degree).series_part()):
+        if len(shapes) > 1 and (whole := _Search(shapes, degree).series_part()):
             return [whole]
         return [replace(_part_of(replace(shape, weight=1.0), degree), share=shape.weight) for shape in shapes]
 
 
 def _part_of(shape: Shape, degree: int) -> Part:
-    if shape.kind == "point":
-        low, high = bounds(shape.parameters[0])
-        edge = min(low, 1 - high)
-        return _direct_part(shape, degree, LANES, degree * np.log(edge), edge)
-    trial = _Trial([shape], degree)
-    return trial.series_part() or trial.direct_part()
+    if shape.kind == "point" and isinstance(value := shape.parameters[0], float):
+        # There is nothing to search for, and a network file can hold a great many of these.
+        nodes, edge = np.full(LANES, value), min(value, 1 - value)
+        series = Series((), 1, np.empty((1, 0)), np.array([[[*nodes, *[1 / LANES] * LANES]]]))
+        return Part(SERIES, LANES, (), series.numbers(), 1, degree * math.log(edge), edge, fixed_nodes=nodes)
+    search = _Search([shape], degree)
+    return search.series_part() or search.direct_part()
 
 
-def _direct_part(shape: Shape, degree: int, order: int, least_log_moment: float, edge: float) -> Part:
-    base = gauss.legendre(LANES if shape.kind == "beta" else order)
-    width = gauss.width_of(shape, order)
-    numbers = np.concatenate([[degree], base])
-    return Part(SHAPES[shape.kind], width, shape.parameters, numbers, len(base) // 2, least_log_moment, edge)
-
-
-class _Trial:
+class _Search:
     """Tries rules against the true moments, at values of the drawn parameters over their whole range."""
 
     def __init__(self, shapes: Sequence[Shape], degree: int) -> None:
         self.shapes, self.degree = shapes, degree
         draws = dict.fromkeys(draw for shape in shapes for draw in draws_of(shape))
         self.axes = [Axis.of(draw, shapes) for draw in draws]
-        if len(draws) <= series.MOST_VARIABLES:
-            self.places = series.grid(np.cos(np.linspace(0, np.pi, 20 if len(draws) == 1 else 8)), len(draws))
-        else:
-            self.places = np.random.default_rng(0).choice([-1, -1, -0.5, 0, 0.5, 1, 1], (64, len(draws)))
-        self.samples = series.samples_at(self.axes, self.places)
-        self.truth = gauss.ample_rules(shapes, degree, self.samples)
-        self.moments = gauss.log_moments(self.truth, degree)
-        # The test's own rounding grows with the degree.
-        self.tolerance = min(1e-10, (1e-11 if draws else 1e-12) * max(1, degree / 200))
+        # ⟨τ⟩ is off by at most half of this. A fixed prior can be had nearly to rounding at no extra cost.
+        self.tolerance = 1e-9 if draws else 1e-12 * max(1, degree / 200)
 
-    def _serves(self, rules: gauss.Rules, margin: float = 1) -> bool:
-        return gauss.serves(rules, self.moments, self.degree, self.tolerance / margin)
+    @cached_property
+    def places(self) -> Array:
+        """The ends of the ranges, where rules are worst, and a scatter between them."""
+        count, chance = len(self.axes), np.random.default_rng(0)
+        if count <= AXES:
+            return np.vstack([grid(np.linspace(0, 1, 5), count), chance.random((24 * count, count))])
+        return np.clip(chance.uniform(-1, 2, (100, count)), 0, 1)
 
-    def _edge(self, rules: gauss.Rules) -> float:
-        return min(rules.nodes.min(), 1 - rules.nodes.max())
+    @cached_property
+    def samples(self) -> Samples:
+        return samples_at(self.axes, self.places)
+
+    @cached_property
+    def ample_orders(self) -> list[int]:
+        return [gauss.ample_order(shape, self.degree, self.samples) for shape in self.shapes]
+
+    @cached_property
+    def truth(self) -> Rules:
+        return gauss.mixture_rules(self.shapes, self.ample_orders, self.degree, self.samples)
+
+    @cached_property
+    def moments(self) -> Array:
+        return gauss.log_moments(self.truth, self.degree)
+
+    def serves(self, rules: Rules, margin: float = 1) -> bool:
+        error = np.abs(gauss.log_moments(rules, self.degree) - self.moments).max()
+        return bool(error <= self.tolerance / (margin if self.axes else 1))
+
+    @cached_property
+    def orders(self) -> list[int]:
+        """About the fewest nodes with which each shape can be worked out directly."""
+        orders = self.ample_orders
+        while (fewer := [max(LANES, min(n - LANES, gauss.whole_lanes(0.8 * n))) for n in orders]) != orders:
+            if not self.serves(
+                gauss.mixture_rules(self.shapes, fewer, self.degree, self.samples), margin=100
+            ):
+                break
+            orders = fewer
+        return orders
+
+    def direct_part(self) -> Part:
+        (shape,), (order,) = self.shapes, self.orders
+        base = gauss.base_rule(shape, order)
+        edge = _edge(gauss.mixture_rules(self.shapes, self.orders, self.degree, self.samples))
+        numbers, width = np.concatenate([[self.degree], base]), gauss.width_of(shape, order)
+        return Part(
+            SHAPES[shape.kind], width, shape.parameters, numbers, len(base) // 2, self.moments.min(), edge
+        )
 
     def series_part(self) -> Part | None:
-        fine_width = self.truth.nodes.shape[1]
-        most = min(gauss.whole_lanes(min((self.degree + 1) / 2, 6 * self.degree**0.5 + 24)), fine_width)
-        work = fine_width * most**2
-        if len(self.axes) > series.MOST_VARIABLES or work * len(self.places) > series.MOST_WORK:
+        if len(self.axes) > AXES:
+            return None
+        if [shape.kind for shape in self.shapes] == ["point"]:
+            return self._fit(lambda fine: fine, LANES)
+        most = min(
+            gauss.whole_lanes(min((self.degree + 1) / 2, 6 * self.degree**0.5 + 24)),
+            self.truth.nodes.shape[1],
+        )
+        if self.truth.nodes.size * most**2 > _MOST_WORK:
             return None
         matrices = gauss.jacobi_matrices(self.truth, most)
         for width in range(LANES, most + 1, LANES):
-            rules = gauss.gauss_rules(matrices[:, :width, :width])
-            if self._serves(rules, margin=2 if self.axes else 1):
-                break
-        else:
-            return None
-        for found in series.candidates(self.shapes, self.axes, self.degree, width, work):
-            if self._serves(found.rules_at(self.places)):
-                draws = tuple(axis.draw for axis in self.axes)
-                terms = len(found.orders)
-                return Part(
-                    SERIES, width, draws, found.numbers(), terms, self.moments.min(), self._edge(rules)
+            if self.serves(gauss.gauss_rules(matrices[:, :width, :width]), margin=2):
+                own_nodes = partial(
+                    self._fit, lambda fine, k=width: gauss.gauss_rules(gauss.jacobi_matrices(fine, k))
                 )
+                return self._on_fixed_nodes(width) or own_nodes(width)
         return None
 
-    def direct_part(self) -> Part:
-        (shape,) = self.shapes
-        order = gauss.ample_order(shape, self.degree, self.samples)
-        rules = self.truth
-        while (fewer := min(order - LANES, gauss.whole_lanes(0.8 * order))) > 0:
-            coarser = gauss.direct_rules(shape, self.degree, self.samples, fewer)
-            if not self._serves(coarser, margin=10 if self.axes else 1):
+    def _on_fixed_nodes(self, width: int) -> Part | None:
+        """Links that differ little can share the nodes of their average prior, which halves their memory."""
+        if not self.axes:
+            return None
+        nodes, log_weights = (rows.reshape(1, -1) for rows in self.truth)
+        average = gauss.jacobi_matrices(Rules(nodes, log_weights - np.log(len(self.places))), width + LANES)
+        for count in (width, width + LANES):
+            rules_of = partial(gauss.rules_on, gauss.gauss_rules(average[:, :count, :count]).nodes[0])
+            if self.serves(rules_of(self.truth), margin=1.5):
+                return self._fit(rules_of, count)
+        return None
+
+    def _fit(self, rules_of: Callable[[Rules], Rules], width: int) -> Part | None:
+        orders = self.orders if self.axes else self.ample_orders
+        work = sum(map(gauss.width_of, self.shapes, orders)) * width**2
+
+        def rules_for(samples: Samples) -> Rules:
+            return rules_of(gauss.mixture_rules(self.shapes, orders, self.degree, samples))
+
+        best = None
+        for pieces, points in GRIDS[len(self.axes)]:
+            if work * (pieces * points) ** len(self.axes) > _MOST_WORK:
                 break
-            order, rules = fewer, coarser
-        return _direct_part(shape, self.degree, order, self.moments.min(), self._edge(rules))
+            best = self._shortest(Series.fit(self.axes, rules_for, pieces, points)) or best
+            if best and len(best.orders) <= _FEW_TERMS[len(self.axes)]:
+                break
+        if best is None:
+            return None
+        rules, draws = best.rules_at(self.places), tuple(axis.draw for axis in self.axes)
+        fixed = rules.nodes[0] if (np.ptp(rules.nodes, axis=0) <= 1e-14 * rules.nodes[0]).all() else None
+        terms, least = len(best.orders), self.moments.min()
+        return Part(SERIES, width, draws, best.numbers(), terms, least, _edge(rules), fixed_nodes=fixed)
+
+    def _shortest(self, series: Series) -> Series | None:
+        def enough(count: int) -> bool:
+            return self.serves(series.first_terms(count).rules_at(self.places), margin=1.2)
+
+        most = len(series.orders)
+        return (
+            series.first_terms(bisect.bisect(range(most), False, lo=1, key=enough)) if enough(most) else None
+        )
+
+
+def _edge(rules: Rules) -> float:
+    return min(rules.nodes.min(), 1 - rules.nodes.max())

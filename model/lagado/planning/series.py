@@ -1,51 +1,49 @@
-"""A prior's Gauss rule as a Chebyshev series in its drawn parameters, so that a link gets hers cheaply."""
+"""Fit the tables that `rules.series` reads: a prior's rule as a function of its drawn parameters."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from lagado.planning.gauss import Rules, Samples, ample_rules, gauss_rules, jacobi_matrices
-from lagado.rules.priors import AXIS_NUMBERS, MOST_ORDER
+from lagado.planning.gauss import Rules, Samples
+from lagado.rules.lanes import LANES
+from lagado.rules.series import AXES, AXIS_NUMBERS, ROOT
 from lagado.rules.state import Array
 from lagado.scenario.distributions import Draw, Shape, bounds
 
-MOST_VARIABLES = 2
-MOST_WORK = 5e8  # multiplications in one fit: under a second
-_MOST_TERMS = 600
+# For 0, 1 and 2 drawn parameters, the grids to try: (pieces, points on each) along every axis.
+GRIDS = (((1, 1),), ((4, 10), (16, 10), (64, 10)), ((3, 8), (8, 9), (12, 10)))
 
 
 @dataclass(frozen=True)
 class Axis:
-    """Maps a drawn parameter's range to [-1, 1]."""
+    """Maps a drawn parameter's range to places from 0 to 1."""
 
     draw: Draw
     logarithmic: bool
-    middle: float
-    radius: float
+    low: float
+    length: float
 
     @classmethod
     def of(cls, draw: Draw, shapes: Sequence[Shape]) -> "Axis":
         low, high = bounds(draw)
         # A beta's parameters and an sd act by their ratios.
-        scales = [
-            shape.parameters[shape.kind == "normal" :] for shape in shapes if shape.kind in ("normal", "beta")
-        ]
+        scales = [s.parameters[s.kind == "normal" :] for s in shapes if s.kind in ("normal", "beta")]
         logarithmic = low > 0 and any(draw in parameters for parameters in scales)
         if logarithmic:
             low, high = np.log([low, high])
-        return cls(draw, logarithmic, (low + high) / 2, (high - low) / 2)
+        return cls(draw, logarithmic, low, high - low)
 
     def values(self, places: Array) -> Array:
-        values = self.middle + self.radius * places
+        values = self.low + self.length * places
         return np.clip(np.exp(values) if self.logarithmic else values, *bounds(self.draw))
 
 
-def grid(places: Array, variables: int) -> Array:
-    """Every combination of the places: a row for each, a column for each variable."""
-    return np.array(list(itertools.product(places, repeat=variables)))
+def grid(places: Array, axes: int) -> Array:
+    """Every combination of the places: a row for each, a column for each axis."""
+    return np.array(list(itertools.product(places, repeat=axes)), places.dtype)
 
 
 def samples_at(axes: Sequence[Axis], places: Array) -> Samples:
@@ -55,42 +53,51 @@ def samples_at(axes: Sequence[Axis], places: Array) -> Samples:
 @dataclass(frozen=True)
 class Series:
     axes: Sequence[Axis]
+    pieces: int  # along each axis
     orders: Array  # a row for each term, a column for each axis
-    coefficients: Array  # a row for each term: for the nodes, then for the weights
+    coefficients: Array  # by piece and term: for the nodes, then for the weights' roots
+
+    @classmethod
+    def fit(
+        cls, axes: Sequence[Axis], rules_for: Callable[[Samples], Rules], pieces: int, points: int
+    ) -> "Series":
+        """With the largest terms first."""
+        within, count = chebyshev.chebpts1(points), len(axes)
+        corners, inside = grid(np.arange(pieces), count), grid(within, count)
+        places = (corners[:, None] + (inside + 1) / 2).reshape(len(corners) * len(inside), count) / pieces
+        rules = rules_for(samples_at(axes, places))
+        table = np.hstack([rules.nodes, np.exp(rules.log_weights / ROOT)]).reshape(
+            len(corners), len(inside), -1
+        )
+        orders = grid(np.arange(points), count)
+        coefficients = np.linalg.inv(_terms(inside, orders)) @ table
+        ranking = np.argsort(-np.abs(coefficients).max(axis=(0, 2)))
+        return cls(axes, pieces, orders[ranking], coefficients[:, ranking])
+
+    def first_terms(self, count: int) -> "Series":
+        return replace(self, orders=self.orders[:count], coefficients=self.coefficients[:, :count])
 
     def rules_at(self, places: Array) -> Rules:
-        basis = np.cos(np.arccos(places)[:, None, :] * self.orders).prod(axis=2)
-        nodes, weights = np.hsplit(basis @ self.coefficients, 2)
-        return Rules(nodes, np.log(weights))
+        corners = np.minimum(places * self.pieces, self.pieces - 1).astype(int)
+        piece = corners @ self.pieces ** np.arange(len(self.axes))[::-1]
+        terms = _terms(np.clip(2 * (places * self.pieces - corners) - 1, -1, 1), self.orders)
+        nodes, weights = np.hsplit(np.einsum("st,stk->sk", terms, self.coefficients[piece]), 2)
+        return Rules(nodes, ROOT * np.log(np.abs(weights)))
 
     def numbers(self) -> Array:
-        """In the layout that `rules.priors` reads."""
-        scaling, orders = (
-            np.zeros((MOST_VARIABLES, AXIS_NUMBERS)),
-            np.zeros((MOST_VARIABLES, len(self.orders))),
-        )
+        heads, orders = np.zeros((AXES, AXIS_NUMBERS)), np.zeros((AXES, len(self.orders)))
         for row, axis in enumerate(self.axes):
             orders[row] = self.orders[:, row]
-            scaling[row] = axis.logarithmic, axis.middle, 1 / (axis.radius or 1), orders[row].max()
-        return np.concatenate([scaling.ravel(), orders.ravel(), self.coefficients.ravel()])
+            heads[row] = (
+                axis.logarithmic,
+                axis.low,
+                self.pieces / (axis.length or 1),
+                self.pieces,
+                orders[row].max(),
+            )
+        blocks = self.coefficients.reshape(*self.coefficients.shape[:2], -1, LANES).swapaxes(1, 2)
+        return np.concatenate([heads.ravel(), orders.ravel(), blocks.ravel()])
 
 
-def candidates(
-    shapes: Sequence[Shape], axes: Sequence[Axis], degree: int, width: int, work: float
-) -> Iterator[Series]:
-    """Ever longer series for the Gauss rule of `width` nodes. `work` is the cost of one such rule."""
-    for count in (MOST_ORDER // 4, MOST_ORDER // 2, MOST_ORDER):
-        if work * count ** len(axes) > MOST_WORK:
-            return
-        points = chebyshev.chebpts1(count)
-        fine = ample_rules(shapes, degree, samples_at(axes, grid(points, len(axes))))
-        rules = gauss_rules(jacobi_matrices(fine, width))
-        table = np.hstack([rules.nodes, np.exp(rules.log_weights)]).reshape(*[count] * len(axes), -1)
-        transform = np.linalg.inv(chebyshev.chebvander(points, count - 1))
-        for axis in range(len(axes)):
-            table = np.moveaxis(np.tensordot(transform, table, (1, axis)), 0, axis)
-        orders, coefficients = grid(np.arange(count), len(axes)), table.reshape(-1, 2 * width)
-        for smallest in (1e-11, 1e-12, 1e-13, 1e-14, 1e-15):
-            kept = np.abs(coefficients).max(axis=1) > smallest
-            if 0 < kept.sum() <= _MOST_TERMS:
-                yield Series(axes, orders[kept], coefficients[kept])
+def _terms(places: Array, orders: Array) -> Array:
+    return np.cos(np.arccos(places)[:, None, :] * orders).prod(axis=2)

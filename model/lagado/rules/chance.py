@@ -13,7 +13,7 @@ from lagado.rules.compiling import helper, inlined
 Key = np.uint64
 
 # What is drawn. A network's two probabilities count on from NETWORK, and the traits from TRAIT.
-USE, FINDING, COIN, SIZE, GROUPS, WIRING, PRIOR, NETWORK, TRAIT = 0, 1, 2, 3, 4, 5, 6, 7, 9
+USE, COIN, SIZE, GROUPS, WIRING, PRIOR, NETWORK, TRAIT = 0, 1, 2, 3, 4, 5, 6, 8
 
 BELOW_ONE = 1 - 2.0**-53
 ABOVE_ZERO = 1e-300
@@ -60,9 +60,17 @@ def inside(value: float) -> float:
     return min(max(value, ABOVE_ZERO), BELOW_ONE)
 
 
-@helper
-def _standard_normal(key: Key, at: int) -> float:
-    return math.sqrt(-2 * math.log(uniform(key, at))) * math.cos(math.tau * uniform(key, at + 1))
+@inlined
+def _standard_normal(key: Key) -> float:
+    """By a ratio of uniforms, with the bounds of Leva (1992) that spare nearly every logarithm."""
+    at = 0
+    while True:
+        u, v = uniform(key, at), 1.7156 * (uniform(key, at + 1) - 0.5)
+        x, y = u - 0.449871, abs(v) + 0.386595
+        distance = x * x + y * (0.196 * y - 0.25472 * x)
+        if distance < 0.27597 or (distance <= 0.27846 and v * v <= -4 * u * u * math.log(u)):
+            return v / u
+        at += 2
 
 
 @helper
@@ -70,7 +78,7 @@ def normal(centre: float, sd: float, key: Key, at: int) -> float:
     """Cut off at 0 and 1, by rejection. A wide one is proposed evenly, so few proposals fail."""
     while True:
         if sd < 0.5:
-            value = centre + sd * _standard_normal(key, at)
+            value = centre + sd * _standard_normal(subkey(key, at))
             if 0 < value < 1:
                 return value
         else:
@@ -80,22 +88,24 @@ def normal(centre: float, sd: float, key: Key, at: int) -> float:
         at += 2
 
 
-@helper
-def _log_gamma(shape: float, key: Key) -> float:
-    """The log of a gamma draw (Marsaglia and Tsang 2000), which for a small shape would underflow."""
-    boost = math.log(uniform(key, 0)) / shape if shape < 1 else 0.0
+@inlined
+def _gamma(shape: float, key: Key) -> tuple[float, float]:
+    """A draw (Marsaglia and Tsang 2000) as x and y in x·e^y, since for a small shape it would underflow."""
+    exponent = math.log(uniform(key, 0)) / shape if shape < 1 else 0.0
     scale = (shape + 1 if shape < 1 else shape) - 1 / 3
     at = 1
     while True:
-        bell = _standard_normal(key, at)
-        root = 1 + bell / math.sqrt(9 * scale)
-        if root > 0:
-            log_cube = 3 * math.log(root)
-            if math.log(uniform(key, at + 2)) < bell * bell / 2 + scale * (1 - root * root * root + log_cube):
-                return math.log(scale) + log_cube + boost
-        at += 3
+        bell, luck = _standard_normal(subkey(key, at)), uniform(key, at + 1)
+        cube = (1 + bell / math.sqrt(9 * scale)) ** 3
+        if cube > 0 and (
+            luck < 1 - 0.0331 * bell**4
+            or math.log(luck) < bell * bell / 2 + scale * (1 - cube + math.log(cube))
+        ):
+            return scale * cube, exponent
+        at += 2
 
 
 @helper
 def beta(a: float, b: float, key: Key, at: int) -> float:
-    return inside(1 / (1 + math.exp(_log_gamma(b, subkey(key, at + 1)) - _log_gamma(a, subkey(key, at)))))
+    (first, up), (second, down) = _gamma(a, subkey(key, at)), _gamma(b, subkey(key, at + 1))
+    return inside(first / (first + (second * math.exp(down - up) if down != up else second)))

@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,10 +13,13 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# numba's cache notices a change only in a function's own file, not in the rules that it calls. It names
-# its entries after the function, so each name gets a digest of all the rules.
-_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+_MARK = "_compiled_"
+
+
+@cache
+def _digest(folder: Path) -> str:
+    sources = sorted({*Path(__file__).parent.glob("*.py"), *folder.glob("*.py")})
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 
 class _Announcer(event.Listener):
@@ -25,7 +29,7 @@ class _Announcer(event.Listener):
 
     def on_start(self, started: event.Event) -> None:
         name = started.data["dispatcher"].py_func.__qualname__
-        if not self.announced and name.endswith(_DIGEST):
+        if not self.announced and _MARK in name:
             self.announced = True
             print("Compiling the model. This happens once, and takes under a minute.", file=sys.stderr)
 
@@ -37,7 +41,9 @@ event.register("numba:compile", _Announcer())
 
 
 def _cached(function: Function, **options: bool) -> Function:
-    function.__qualname__ += f"_{_DIGEST}"
+    # numba's cache notices a change only in a function's own file, not in the functions that it calls. It
+    # names its entries after the function, so the name gets a digest of the rules and of its own folder.
+    function.__qualname__ += _MARK + _digest(Path(function.__code__.co_filename).parent)
     options |= {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
     return numba.njit(error_model="numpy", **options)(function)
 

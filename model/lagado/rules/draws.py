@@ -6,18 +6,22 @@ from lagado.rules import chance
 from lagado.rules.compiling import helper, inlined
 from lagado.rules.plan import BETA, BLEND, FREEFORM, MIXTURE, NORMAL, POINT, UNIFORM, Library
 from lagado.rules.state import Array
-
-BATCH = 128
+from lagado.rules.trust import BATCH
 
 
 @inlined
 def batch_end(programs: Array, first: int) -> int:
     """Where the batch that starts at `first` ends: all in it share a program."""
-    last = first + 1
-    most = min(first + BATCH, len(programs))
-    while last < most and programs[last] == programs[first]:
-        last += 1
-    return last
+    batch, differences = programs[first : first + BATCH], 0
+    if batch[0] == batch[len(batch) - 1]:
+        for i in range(len(batch)):
+            differences |= batch[i] ^ batch[0]
+        if differences == 0:
+            return first + len(batch)
+    length = 1
+    while batch[length] == batch[0]:
+        length += 1
+    return first + length
 
 
 @helper

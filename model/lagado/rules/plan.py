@@ -32,6 +32,8 @@ TRAITS = (
     AGENT_CLASS,
 ) = range(len(TRAITS))
 INHERITED = -1
+# The rows of a table of sources' programs, in the order of the traits of an inquiry and of a link.
+CHANCES, THRESHOLDS, TRUSTS = range(3)
 
 POINT, UNIFORM, NORMAL, BETA, FREEFORM, BLEND, MIXTURE, SERIES = range(8)
 SHAPES = {"point": POINT, "uniform": UNIFORM, "normal": NORMAL, "beta": BETA, "freeform": FREEFORM}
@@ -48,6 +50,7 @@ PROGRAM = np.dtype(
         ("parts", "i8"),
         ("part_count", "i8"),
         ("width", "i8"),
+        ("shared_nodes", "i8"),  # -1 if each source has her own
     ]
 )
 # A trust prior is a program and some parts, each of which gives `width` of its nodes and weights.
@@ -73,6 +76,7 @@ class Library(NamedTuple):
     parts: Array
     arguments: Array
     numbers: Array
+    shared_nodes: Array
     registers: int  # the most that any program needs
     spare_registers: int
     register_length: int
@@ -98,4 +102,5 @@ class Plan(NamedTuple):
     link_traits: Array  # likewise, from COMMUNICATION_CHANCE on
     class_sides: Array
     needs_evidence: bool
+    edge: float  # no node of a trust is nearer than this to 0 or 1
     rescale_every: int  # 0 for never

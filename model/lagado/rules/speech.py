@@ -1,66 +1,63 @@
-"""Who reports what: inquiry, thresholds and the new-evidence requirement."""
+"""Who reports what: inquiry, thresholds and the new-evidence requirement.
 
-from lagado.rules import chance
+A speaker's *stance* is 1 / her doubt, the lesser of C and 1 − C, and is negative if she leans to not-p.
+A link's *reach* is the most doubt that its threshold lets through, and is negative if it misleads. So it
+says p if stance × reach ≥ 1, and not-p if that is ≤ −1. A reach of 0 marks a source that tosses a coin
+instead: a random link, or an inquiry, whose coin is weighted by its accuracy.
+"""
+
+import numpy as np
+
 from lagado.rules.compiling import inlined, rule
-from lagado.rules.state import (
-    FROM_COMMUNICATION,
-    FROM_INQUIRY,
-    NOT_P,
-    OWN_SIDE,
-    RANDOM,
-    SILENT,
-    Array,
-    P,
-    Record,
-)
-
-
-@rule
-def draw_uses(keys: Array, chances: Array, step: int, used: Array) -> None:
-    """Decide which inquiries give a result in this step, and which links are used."""
-    at = chance.position(chance.USE, step)
-    for number in range(len(keys)):
-        used[number] = chance.uniform(keys[number], at) < chances[number]
-
-
-@rule
-def finding(agents: Array, keys: Array, number: int, step: int) -> int:
-    """An inquiry's result, which is p with the agent's accuracy."""
-    luck = chance.uniform(keys[number], chance.position(chance.FINDING, step))
-    return P if luck < agents[number].inquiry_accuracy else NOT_P
-
-
-@rule
-def speak(agents: Array, sources: Array, keys: Array, links: Array, step: int, said: Array) -> None:
-    """A speaker who is sure enough says what she believes, or on a misleading link the opposite."""
-    for number in links:
-        link = sources[number]
-        speaker = agents[link.speaker]
-        if link.side == RANDOM:
-            said[number] = (
-                P if chance.uniform(keys[number], chance.position(chance.COIN, step)) < 0.5 else NOT_P
-            )
-        else:
-            said[number] = link.side * speaker.leaning * (speaker.doubt <= link.doubt_limit)
+from lagado.rules.credence import CERTAIN
+from lagado.rules.lanes import Lanes, at_least, equal, spread
+from lagado.rules.luck import SPAN
+from lagado.rules.state import FROM_COMMUNICATION, FROM_INQUIRY, OWN_SIDE, Array
 
 
 @inlined
-def set_threshold(link: Record, threshold: float, side: int) -> None:
-    """C ≥ T or C ≤ 1 − T means that the speaker's doubt is at most the lesser of T and 1 − T."""
-    link.threshold = threshold
-    link.side = int(threshold > 0.5) - int(threshold < 0.5) if side == OWN_SIDE else side
-    limit = min(threshold, 1 - threshold)
+def reach_of(threshold: float, side: int) -> float:
+    doubt = min(threshold, 1 - threshold)
     # Equality counts as typed, whatever floating point makes of 1 − 0.7.
-    link.doubt_limit = limit + min(1e-13 * limit + 2.3e-16, 1e-3 * limit)
+    doubt += min(1e-13 * doubt + 2.3e-16, 1e-3 * doubt)
+    own_side = int(threshold > 0.5) - int(threshold < 0.5)
+    # An agent at exactly 0.5 has a stance of 0, so she is silent even on a link that reaches her.
+    return (own_side if side == OWN_SIDE else side) * max(doubt, 2 / CERTAIN)
+
+
+@inlined
+def statements(stances: Lanes, reaches: Lanes, heads: int) -> tuple[int, int]:
+    """The lanes, as bits, that say p and those that say not-p."""
+    conviction, tosses = stances * reaches, equal(reaches, spread(0.0))
+    return at_least(conviction, spread(1.0)) | tosses & heads, at_least(
+        spread(-1.0), conviction
+    ) | tosses & ~heads
 
 
 @rule
-def require_evidence(agents: Array, sources: Array, used: Array) -> None:
-    """Close each link whose speaker has had no new evidence since it last spoke."""
+def reports_of(stance: float, reaches: Array, heads: Array, numbers: Array, step: int, out: Array) -> None:
+    """What one agent's inquiry or links would report in this step: P, NOT_P or SILENT."""
+    for i, number in enumerate(numbers):
+        says_p, says_not = statements(
+            spread(stance), spread(reaches[number]), np.int64(heads[number]) >> (step - 1) % SPAN
+        )
+        out[i] = (says_p & 1) - (says_not & 1)
+
+
+@rule
+def count_reports(sources: Array, heard: Array) -> None:
+    for number in range(len(sources)):
+        sources[number].reports[int(heard[number] > 0)] += heard[number] != 0
+
+
+@rule
+def require_evidence(agents: Array, sources: Array, step: int, uses: Array) -> None:
+    """Close, for this step, each link whose speaker has had no new evidence since it last spoke."""
     for number in range(len(agents), len(sources)):
         link = sources[number]
         speaker = agents[link.speaker]
-        used[number] &= (speaker.new_evidence == 0) | (speaker.last_evidence >= link.last_spoke)
+        stale = (speaker.new_evidence != 0) & (speaker.last_evidence < link.last_spoke)
+        uses[number] &= ~(int(stale) << (step - 1) % SPAN)
 
 
 @rule
@@ -71,19 +68,3 @@ def note_evidence(agents: Array, sources: Array, reporters: Array, step: int) ->
         source.last_spoke = step
         if listener.new_evidence & (FROM_INQUIRY if number < len(agents) else FROM_COMMUNICATION):
             listener.last_evidence = step
-
-
-@rule
-def count_reports(sources: Array, said: Array, reporters: Array) -> None:
-    for number in reporters:
-        sources[number].reports[int(said[number] > 0)] += 1
-
-
-@rule
-def pick_reporters(said: Array, candidates: Array, out: Array) -> int:
-    """List the candidates who said something, and return how many there are."""
-    count = 0
-    for number in candidates:
-        out[count] = number
-        count += said[number] != SILENT
-    return count

@@ -18,41 +18,43 @@ FROM_INQUIRY, FROM_COMMUNICATION = 1, 2
 
 NEVER = -1
 
+
+def _cache_line(fields: list[Any]) -> np.dtype[np.void]:
+    """A record of 64 bytes, so that reading one touches one line."""
+    packed = np.dtype(fields, align=True)
+    return np.dtype([*fields, ("padding", "u1", 64 - packed.itemsize)], align=True)
+
+
 # A pair of numbers is indexed by a claim: 0 for not-p, 1 for p.
-AGENT = np.dtype(
+Claim = np.uint64
+
+AGENT = _cache_line(
     [
-        ("log_odds", "f8"),
-        ("settled_log_odds", "f8"),  # as the step began; the next three fields follow from it
-        ("belief", "f8", 2),
-        ("doubt", "f8"),  # the lesser belief
+        ("support", "f8", 2),  # these two hold her credence: see credence.py
+        ("banked", "f8"),
+        ("belief", "f8", 2),  # in each claim, as the step began
         ("leaning", "i1"),
         ("trust_update", "i1"),
         ("new_evidence", "i1"),
+        ("group", "i1"),
         ("last_evidence", "i2"),
-        ("group", "i2"),
-        ("support", "f8", 2),  # the factor by which this step's reports favour each claim
-        ("inquiry_accuracy", "f8"),
+        ("agent_class", "i2"),
         ("starting_belief", "f8"),
-        ("agent_class", "i4"),
-    ],
-    align=True,
+    ]
 )
 
-SOURCE = np.dtype(
+SOURCE = _cache_line(
     [
         ("speaker", "u4"),
         ("listener", "u4"),
-        ("start", "i8"),  # of its nodes in `State.densities`; its weights follow them
+        ("nodes", "i8"),  # where its trust is in `State.densities`. Sources may share nodes.
+        ("weights", "i8"),
         ("strength", "f8", 2),  # the factor by which a report would favour its claim
-        ("threshold", "f8"),
-        ("doubt_limit", "f8"),  # the most doubt with which the speaker still speaks
         ("width", "i4"),  # how many nodes
         ("reports", "i2", 2),
         ("last_spoke", "i2"),
-        ("side", "i1"),
         ("trust_update", "i1"),
-    ],
-    align=True,
+    ]
 )
 
 
@@ -60,9 +62,18 @@ class State(NamedTuple):
     """Source i is agent i's inquiry, and the links come after those."""
 
     agents: Array
+    stances: Array  # of the agents: see speech.py
     sources: Array
     keys: Array  # each source's own stream of random numbers
     chances: Array  # that a source is used in a step
-    said: Array  # by each source in the latest step
+    thresholds: Array  # or for an inquiry, its accuracy
     densities: Array  # every trust, as nodes and weights
-    debts: Array  # beside `densities` in long runs; see trust.rescale
+    debts: Array  # beside `densities` in long runs: see rescaling.py
+    # These have an entry for each source too, and are padded to whole lanes.
+    speakers: Array
+    listeners: Array
+    reaches: Array  # see speech.py
+    uses: Array  # see luck.py
+    heads: Array
+    span: Array  # one element: the first step of the span that `uses` and `heads` are for
+    reports: Array  # room for a batch of them

@@ -38,7 +38,6 @@ class Inquirer(FixedAgent):
         self.cell = model.grid[self.name]
         self.links = model.wiring.outgoing[number]  # that she speaks on
         self.sources = model.wiring.incoming[number]  # her inquiry, then the links that point at her
-        self._reporters = self.sources[:0]
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -48,14 +47,11 @@ class Inquirer(FixedAgent):
 
     def inquire(self) -> int:
         """Return P, NOT_P or SILENT. She is asked in the steps when her inquiry chance comes up."""
-        state = self.model.state
-        return speech.finding(state.agents, state.keys, self.number, self.model.steps)
+        return int(self._reports_on(self.sources[:1])[0])
 
     def speak(self) -> ArrayLike:
         """Return P, NOT_P or SILENT for each of her links, or one for all. Links that are used carry it."""
-        state = self.model.state
-        speech.speak(state.agents, state.sources, state.keys, self.links, self.model.steps, state.said)
-        return state.said.take(self.links)
+        return self._reports_on(self.links)
 
     def update(self) -> None:
         """Learn from this step's reports. Credence goes first, so that it reads the old trust."""
@@ -65,24 +61,25 @@ class Inquirer(FixedAgent):
     def update_credence(self) -> None:
         """Multiply her odds on what each report says by ⟨τ⟩ / (1 − ⟨τ⟩)."""
         state = self.model.state
-        credence.weigh_reports(state.agents, state.sources, state.said, self._reporters)
-        credence.update_credences(state.agents, self.number, self.number + 1)
+        credence.update_credence(state.agents, state.sources, self.model.heard, self.sources)
 
     def update_trust(self) -> None:
         """Trust a source more if she expected its report, by her old credence, and less if she did not."""
         state = self.model.state
-        trust.update_trust(state.agents, state.sources, state.said, state.densities, self._reporters)
+        trust.update_trust(state.agents, state.sources, self.model.heard, state.densities, self.sources)
 
-    def step(self) -> None:
-        """The first half of a step, in which she changes nothing of her own."""
+    def report(self) -> None:
+        """The first half of a step. It changes nothing that anyone reads until all have had their turn."""
         if self.model.used[self.number]:
             self.model.utterances[self.number] = self.inquire()
         self.model.utterances[self.links] = self.speak()
 
-    def advance(self) -> None:
-        """The second half, when all have spoken."""
-        self._reporters = self.sources.compress(self.reports)
-        self.update()
+    def _reports_on(self, sources: Array) -> Array:
+        state, reports = self.model.state, np.empty(len(sources))
+        speech.reports_of(
+            state.stances[self.number], state.reaches, state.heads, sources, self.model.steps, reports
+        )
+        return reports
 
     @property
     def reports(self) -> Array:
@@ -118,19 +115,19 @@ class Inquirer(FixedAgent):
     @property
     def log_odds(self) -> float:
         """log(C / (1 − C)), which still tells agents apart when their credences have rounded to 1."""
-        return float(self.model.state.agents["log_odds"][self.number])
+        return credence.log_odds_of(self.model.state.agents, self.number)
 
     @log_odds.setter
     def log_odds(self, value: float) -> None:
         if math.isnan(value):
             raise InputError(f"{type(self).__name__}: a credence must be from 0 to 1, and log-odds a number.")
-        self.model.state.agents["log_odds"][self.number] = value
-        self.model.settle_unless_stepping()
+        credence.set_log_odds(self.model.state.agents, self.number, float(value))
+        if not self.model.updating:
+            credence.settle(self.model.state.agents, self.model.state.stances, self.sources[:1])
 
     @property
     def credence(self) -> float:
-        settled = self.model.state.agents["settled_log_odds"][self.number]
-        return self.old_credence if self.log_odds == settled else float(expit(self.log_odds))
+        return float(expit(self.log_odds)) if self.model.updating else self.old_credence
 
     @credence.setter
     def credence(self, value: float) -> None:
@@ -138,7 +135,7 @@ class Inquirer(FixedAgent):
 
     @property
     def old_credence(self) -> float:
-        """Her credence as the step began. Read this of other agents, and the order of updates cannot matter."""
+        """Her credence as the step began. Read this of others, and the order of updates cannot matter."""
         return float(self.model.state.agents["belief"][self.number, 1])
 
 
@@ -167,7 +164,8 @@ def agent_class_of(value: str | type) -> type[Inquirer]:
     found = AGENT_CLASSES.get(value) if isinstance(value, str) else value
     if found is None:
         raise InputError(
-            f"agent_class: no subclass of Inquirer is named {quoted(value)}. {suggestion(value, AGENT_CLASSES)} "
+            f"agent_class: no subclass of Inquirer is named {quoted(value)}. "
+            f"{suggestion(value, AGENT_CLASSES)} "
             "Define or import your class first; for the command, give its file with --agents."
         )
     if not issubclass(found, Inquirer):

@@ -12,9 +12,10 @@ import pandas as pd
 from lagado.errors import InputError
 from lagado.mesa_base import FiniteModel, seed_from
 from lagado.planning import blueprint_of, require_memory
-from lagado.rules import credence, speech, trust
+from lagado.rules import credence, luck, speech, trust
 from lagado.rules.measures import MEASURES, measure
 from lagado.rules.population import draw_society
+from lagado.rules.rescaling import rescale_if_due
 from lagado.rules.state import NOT_P, SILENT, Array, P
 from lagado.scenario import Scenario, load_scenario
 from lagado.scenario.distributions import Distribution
@@ -65,7 +66,7 @@ class Society(FiniteModel):
         self.used = np.zeros(sources, np.bool_)  # which sources may report in this step
         self.utterances = np.zeros(sources)  # what they would say
         self.heard = np.zeros(sources, np.int8)  # what did get through
-        self._stepping = False
+        self.updating = False
 
         network = settings.network
         self.names: Sequence[Hashable] = network.names if isinstance(network, Roster) else range(count)
@@ -84,42 +85,42 @@ class Society(FiniteModel):
         return cls(path, **keys)
 
     def step(self) -> None:
-        self._open_sources()
-        self.agents.do("step")
+        self._draw_uses()
+        self.agents.do("report")
         self._deliver_reports()
-        self.agents.do("advance")
-        self._settle()
+        self._update_agents()
         self.collect()
 
-    def _open_sources(self) -> None:
-        state, plan = self.state, self.blueprint.plan
-        self._stepping = True
+    def _draw_uses(self) -> None:
+        state = self.state
+        luck.draw_luck(state, self.steps)
+        if self.blueprint.plan.needs_evidence:
+            speech.require_evidence(state.agents, state.sources, self.steps, state.uses)
+        self.used[:] = state.uses[: len(self.used)] >> (self.steps - 1) % luck.SPAN & 1
         self.utterances.fill(SILENT)
-        trust.rescale_if_due(state.sources, state.densities, state.debts, self.steps, plan.rescale_every)
-        speech.draw_uses(state.keys, state.chances, self.steps, self.used)
-        if plan.needs_evidence:
-            speech.require_evidence(state.agents, state.sources, self.used)
 
     def _deliver_reports(self) -> None:
         state, utterances = self.state, self.utterances
         understood = (utterances == P) | (utterances == NOT_P) | (utterances == SILENT)
         if not understood.all():
-            speaker = self.members[state.sources["speaker"][understood.argmin()]]
+            speaker = self.members[state.speakers[understood.argmin()]]
             raise InputError(f"{type(speaker).__name__}: inquire and speak must return P, NOT_P or SILENT.")
-        self.heard[:] = state.said[:] = utterances * self.used
-        reporters = np.flatnonzero(self.heard).astype(np.uint32)
-        speech.count_reports(state.sources, state.said, reporters)
+        self.heard[:] = utterances * self.used
+        speech.count_reports(state.sources, self.heard)
         if self.blueprint.plan.needs_evidence:
+            reporters = np.flatnonzero(self.heard).astype(np.uint32)
             speech.note_evidence(state.agents, state.sources, reporters, self.steps)
 
-    def _settle(self) -> None:
-        credence.settle(self.state.agents)
-        self._stepping = False
-
-    def settle_unless_stepping(self) -> None:
-        """A credence set between steps counts at once. One set during a step waits for its end."""
-        if not self._stepping:
-            self._settle()
+    def _update_agents(self) -> None:
+        """Beliefs settle only when all have updated, so that each reads the state as the step began."""
+        state = self.state
+        rescale_if_due(
+            state.sources, state.densities, state.debts, self.steps, self.blueprint.plan.rescale_every
+        )
+        self.updating = True
+        self.agents.do("update")
+        self.updating = False
+        credence.settle(state.agents, state.stances, state.speakers[: len(state.agents)])
 
     @property
     def graph(self) -> nx.DiGraph:
@@ -133,7 +134,7 @@ class Society(FiniteModel):
 
     @property
     def log_odds(self) -> Array:
-        return self.state.agents["settled_log_odds"].copy()
+        return credence.all_log_odds(self.state.agents)
 
     @property
     def trust(self) -> Array:
@@ -179,4 +180,9 @@ class Society(FiniteModel):
 def _checked(file: FilePath | Scenario | None, keys: dict[str, Any]) -> Scenario:
     if not isinstance(file, Scenario):
         return load_scenario(file, **keys)
-    return load_scenario(**(file.to_keys() | keys)) if keys else file
+    if not keys:
+        return file
+    replaced = ("agent", "link") if "network" in keys else ()
+    return load_scenario(
+        **{key: value for key, value in file.to_keys().items() if key not in replaced} | keys
+    )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from lagado.rules.state import RANDOM, Array
+from lagado.rules.state import Array
 
 if TYPE_CHECKING:
     from lagado.society.model import Society
@@ -24,7 +24,7 @@ def agent_table(society: Society) -> pd.DataFrame:
             "log_odds": society.log_odds,
             "starting_belief": agents["starting_belief"],
             "inquiry_chance": society.state.chances[:count],
-            "inquiry_accuracy": agents["inquiry_accuracy"],
+            "inquiry_accuracy": society.state.thresholds[:count],
             "trust": society.trust_in(np.arange(count)),
             **_track_record(society.state.sources[:count]),
         }
@@ -35,14 +35,14 @@ def link_table(society: Society) -> pd.DataFrame:
     count = len(society.names)
     links = society.state.sources[count:]
     # A speaker's class may have put the threshold on the other side of 0.5.
-    flipped = links["side"] * (links["threshold"] - 0.5) < 0
-    threshold = np.where(flipped, 1 - links["threshold"], links["threshold"])
+    drawn, reach = society.state.thresholds[count:], society.state.reaches[count : count + len(links)]
+    threshold = np.where(np.sign(reach) * (drawn - 0.5) < 0, 1 - drawn, drawn)
     return pd.DataFrame(
         {
             "source": society.wiring.speaker_names,
             "target": society.wiring.listener_names,
             "communication_chance": society.state.chances[count:],
-            "threshold": np.where(links["side"] == RANDOM, 0.5, threshold),
+            "threshold": np.where(reach == 0, 0.5, threshold),
             "trust": society.trust,
             **_track_record(links),
         }
