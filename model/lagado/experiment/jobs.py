@@ -31,8 +31,7 @@ class Job:
     seed: int
     record: tuple[str, ...]
     memory: int
-    # For the Mesa driver. A class that arrives at a worker makes its name known there.
-    scenario: Scenario | None
+    scenario: Scenario | None  # for the Mesa driver
     classes: dict[str, type]
     version: str
 
@@ -56,14 +55,15 @@ def play(job: Job, trials: range) -> tuple[Outcomes, float]:
         run_trials(job.plan, job.seed, trials.start, outcomes)
     else:
         for row, trial in enumerate(trials):
-            _play_on_mesa(job.scenario, trial, Outcomes(*(array[row] for array in outcomes)))
+            _play_on_mesa(job, trial, Outcomes(*(array[row] for array in outcomes)))
     return outcomes, time.perf_counter() - began
 
 
-def _play_on_mesa(scenario: Scenario, trial: int, out: Outcomes) -> None:
+def _play_on_mesa(job: Job, trial: int, out: Outcomes) -> None:
     from lagado.society import Society
 
-    society = Society(scenario, trial=trial)
+    # A name alone will not do on a worker: unpickling a class defines empty ones of the same name.
+    society = Society(job.scenario, trial=trial, agent_classes=job.classes.values())
     society.run_model()
     for column, values in enumerate(society.datacollector.model_vars.values()):
         out.measures.reshape(len(out.measures), -1)[:, column] = values[-len(out.measures) :]

@@ -18,6 +18,7 @@ from lagado.rules.state import Array
 from lagado.scenario.distributions import Distribution, Parameter, Shape, draws_of
 
 _MOST_WORK = 1e9  # multiplications in one fit: about a second
+_MOST_NODES_TO_TRIM = 10_000
 _FEW_TERMS = (1, 8, 40)  # by the number of drawn parameters: a series this short is not worth bettering
 
 
@@ -73,7 +74,7 @@ class _Search:
         count, chance = len(self.axes), np.random.default_rng(0)
         if count <= AXES:
             return np.vstack([grid(np.linspace(0, 1, 5), count), chance.random((24 * count, count))])
-        return np.clip(chance.uniform(-1, 2, (100, count)), 0, 1)
+        return np.clip(chance.uniform(-1, 2, (max(2, 400 // count), count)), 0, 1)
 
     @cached_property
     def samples(self) -> Samples:
@@ -99,6 +100,8 @@ class _Search:
     def orders(self) -> list[int]:
         """About the fewest nodes with which each shape can be worked out directly."""
         orders = self.ample_orders
+        if self.truth.nodes.shape[1] > _MOST_NODES_TO_TRIM:
+            return orders
         while (fewer := [max(LANES, min(n - LANES, gauss.whole_lanes(0.8 * n))) for n in orders]) != orders:
             if not self.serves(
                 gauss.mixture_rules(self.shapes, fewer, self.degree, self.samples), margin=100

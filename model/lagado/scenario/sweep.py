@@ -12,6 +12,7 @@ from typing import Any
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.loading import make_scenario
+from lagado.scenario.roster import Roster
 from lagado.scenario.schema import Scenario
 
 RECORDS = ("steps", "credences")
@@ -195,11 +196,15 @@ def _cell(base: dict[str, Any], points: tuple[_Point, ...], variables: set[str],
     with located(
         "in the sweep, with " + ", ".join(f"{key} = {quoted(value)}" for key, value in labels.items())
     ):
-        if "network" in swept and ("agent" in keys or "link" in keys):
-            raise InputError(
-                "[[agent]] and [[link]] tables take the place of network. Remove one or the other."
-            )
-        return Cell(labels, make_scenario(keys, folder))
+        scenario = make_scenario(keys, folder)
+        if isinstance(scenario.network, Roster):
+            for key in {"agents", "network"}.intersection(swept) - (
+                set() if "agent" in keys else {"network"}
+            ):
+                raise InputError(
+                    f"sweeping {key} has no effect, since the network is fixed. Remove one of them."
+                )
+        return Cell(labels, scenario)
 
 
 def _label(value: Any) -> Label:

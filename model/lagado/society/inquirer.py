@@ -70,9 +70,13 @@ class Inquirer(FixedAgent):
 
     def report(self) -> None:
         """The first half of a step. It changes nothing that anyone reads until all have had their turn."""
-        if self.model.used[self.number]:
-            self.model.utterances[self.number] = self.inquire()
-        self.model.utterances[self.links] = self.speak()
+        finding = self.inquire() if self.model.used[self.number] else SILENT
+        statements = self.speak()
+        try:
+            self.model.utterances[self.number] = finding
+            self.model.utterances[self.links] = statements
+        except (TypeError, ValueError):
+            self.model.utterances[self.number] = math.nan  # which the society refuses by name
 
     def _reports_on(self, sources: Array) -> Array:
         state, reports = self.model.state, np.empty(len(sources))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Self
 
 import networkx as nx
@@ -40,6 +40,7 @@ class Society(FiniteModel):
         trial: Which of the seed's trials to play. It is the same as that trial of `lagado.run`.
         record_credences: Collect each agent's credence at every step.
         record_trust: Collect each link's trust at every step, in the table "trust".
+        agent_classes: The classes that names in the scenario mean. By default, the latest of each name.
         keys: Scenario keys, which override the file's.
     """
 
@@ -51,13 +52,16 @@ class Society(FiniteModel):
         trial: int = 0,
         record_credences: bool = False,
         record_trust: bool = False,
+        agent_classes: Iterable[type] = (),
         **keys: Any,
     ) -> None:
         self.settings = settings = _checked(file, keys)
         seed = settings.seed if rng is None else seed_from(rng)
         super().__init__(settings.steps, fresh_seed() if seed is None else seed, trial)
 
-        self.blueprint = blueprint_of(settings, AGENT_CLASSES)
+        self.blueprint = blueprint_of(
+            settings, AGENT_CLASSES | {kind.__name__: kind for kind in agent_classes}
+        )
         classes = [agent_class_of(value) for value in self.blueprint.classes]
         objects = _BYTES_A_LINK * settings.most_links + _BYTES_AN_AGENT * settings.size.most
         require_memory(self.blueprint.memory + objects)
