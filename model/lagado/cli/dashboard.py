@@ -23,12 +23,13 @@ def dashboard(
 ) -> None:
     """Watch a society in the browser, and teach with it."""
     from lagado.dashboard import caps, server
-    from lagado.scenario import load_scenario
+    from lagado.dashboard.runs import without
+    from lagado.scenario import make_scenario, read_keys
 
     scenario = None
     if file is not None:
-        scenario = load_scenario(file)
         with located(file):
+            scenario = make_scenario(without(read_keys(file), "record"), file.parent)
             caps.check(scenario)
         for note in scenario.notes:
             print(note)

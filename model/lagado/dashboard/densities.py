@@ -41,7 +41,7 @@ def trust_density(run: SocietyRun, source: int, step: int) -> tuple[Array, Array
     reports = run.heard[1 : step + 1, source]
     rule = run.model.state.agents["trust_update"][listener]
     if rule == JOINT:
-        said_p, said_not_p = np.sum(reports > 0), np.sum(reports < 0)
+        said_p, said_not_p = float(np.sum(reports > 0)), float(np.sum(reports < 0))
         if_p = softmax(log_prior + log_chance(said_p, said_not_p, right, wrong))
         if_not_p = softmax(log_prior + log_chance(said_not_p, said_p, right, wrong))
         credence = expit(run.log_odds[step, listener])

@@ -2,17 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
 from typing import Any, ClassVar
 
-from lagado.dashboard.charts.svg import Size
+from lagado.dashboard.charts.svg import Drawing, Size
 from lagado.dashboard.fields import Field, typed
 from lagado.dashboard.lessons import Lesson
 from lagado.dashboard.runs import Keys, Run
 from lagado.errors import InputError
 from lagado.spreadsheet import csv_text
 
-Charts = dict[str, Callable[[Size], str]]
+Charts = dict[str, Callable[[Size], Drawing]]
 Files = dict[str, tuple[str, Callable[[], str]]]  # each file's name, with its label and what makes its text
 
 OPENING_SEED = 1  # so that a class that opens the same lesson sees the same run
@@ -21,10 +20,10 @@ OPENING_SEED = 1  # so that a class that opens the same lesson sees the same run
 class Desk(ABC):
     """A change that is refused leaves everything as it was."""
 
+    introduction: ClassVar[str]
     fields: ClassVar[tuple[Field, ...]]
     lessons: ClassVar[tuple[Lesson, ...]]
 
-    keys: Keys
     run: Any
 
     def __init__(self) -> None:
@@ -48,8 +47,12 @@ class Desk(ABC):
     @abstractmethod
     def story(self, agent: int, page: int) -> dict[str, Any]: ...
 
-    def restart(self, keys: Keys, run: Run) -> None:
-        self.keys, self.run, self.step, self.remarks = keys, run, 0, {}
+    @property
+    def keys(self) -> Keys:
+        return self.run.keys
+
+    def restart(self, run: Run) -> None:
+        self.run, self.step, self.remarks = run, 0, {}
         if self.selected is not None and self.selected >= len(run.names):
             self.selected = None
 
@@ -97,10 +100,6 @@ class Desk(ABC):
 
     def files(self) -> Files:
         return {
-            "measures.csv": ("Measures at every step", partial(_csv, self.current.measure_table)),
-            "credences.csv": ("Credences at every step", partial(_csv, self.current.credence_table)),
+            "measures.csv": ("Measures at every step", lambda: csv_text(self.current.measure_table())),
+            "credences.csv": ("Credences at every step", lambda: csv_text(self.current.credence_table())),
         }
-
-
-def _csv(table: Callable[[], Any]) -> str:
-    return csv_text(table())

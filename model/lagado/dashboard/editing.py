@@ -1,19 +1,14 @@
 """Between a society's keys and the text of its controls."""
 
 from lagado.dashboard.fields import typed
-from lagado.dashboard.runs import Keys
+from lagado.dashboard.runs import FIXED_NETWORK, Keys, without
 from lagado.errors import InputError, quoted
 from lagado.scenario import Scenario, to_toml
 from lagado.scenario.files.toml import parse_keys
 from lagado.scenario.roster import Roster
 
-FIXED_NETWORK = ("agent", "link", "direction")
 _TABLES = {"group": ("group",), "agent": ("agent", "link")}
 _MOST_TABLES_SHOWN = 200
-
-
-def without(keys: Keys, *names: str) -> Keys:
-    return {key: value for key, value in keys.items() if key not in names}
 
 
 def edited(keys: Keys, key: str, text: str) -> Keys:

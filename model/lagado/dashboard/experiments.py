@@ -8,9 +8,9 @@ from lagado.dashboard import caps
 from lagado.dashboard.batches import Batch
 from lagado.dashboard.charts import outcomes
 from lagado.dashboard.desk import Charts, Files
-from lagado.dashboard.editing import edited, without
+from lagado.dashboard.editing import edited
 from lagado.dashboard.fields import SOCIETY_FIELDS, typed
-from lagado.dashboard.runs import Keys, SocietyRun
+from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.errors import InputError, located
 from lagado.scenario import Scenario, make_scenario
 from lagado.scenario.sweep import Cell, Experiment

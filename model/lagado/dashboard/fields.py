@@ -9,6 +9,7 @@ from lagado.dashboard import caps
 from lagado.dashboard.charts import sparks
 from lagado.dashboard.densities import preview
 from lagado.deception import mean_sd
+from lagado.scenario import to_toml
 from lagado.studies.groups import GROUPS
 
 Kind = Literal["number", "shape", "notation", "choice", "tables"]
@@ -52,6 +53,10 @@ def typed(text: str) -> float | str:
         with suppress(ValueError):
             return number(text)
     return text.strip()
+
+
+def _group(**keys: Any) -> str:
+    return to_toml({"group": [keys]})
 
 
 _SHARE = (0, 1, 0.01)
@@ -216,8 +221,8 @@ SOCIETY_FIELDS = (
         "tables",
         {
             "None": "",
-            "A fifth are liars": '[[group]]\nname = "liars"\nshare = 0.2\nagent_class = "MisleadingSpeaker"\n',
-            "A tenth are experts": '[[group]]\nname = "experts"\nshare = 0.1\ninquiry_accuracy = 0.9\ninquiry_trust = 0.9\n',
+            "A fifth are liars": _group(name="liars", agent_class="MisleadingSpeaker", share=0.2),
+            "A tenth are experts": _group(name="experts", inquiry_accuracy=0.9, inquiry_trust=0.9, share=0.1),
         },
     ),
     Field(
@@ -227,7 +232,9 @@ SOCIETY_FIELDS = (
         "tables",
         {
             "None": "",
-            "One speaks to another": '[[agent]]\nname = "Ada"\n\n[[agent]]\nname = "Ben"\n\n[[link]]\nsource = "Ada"\ntarget = "Ben"\n',
+            "One speaks to another": to_toml(
+                {"agent": [{"name": "Ada"}, {"name": "Ben"}], "link": [{"source": "Ada", "target": "Ben"}]}
+            ),
         },
     ),
     Field(

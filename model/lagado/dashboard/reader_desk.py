@@ -20,6 +20,7 @@ _DEFAULTS = {field.key: _PARAMETERS[field.key].default for field in READER_FIELD
 
 
 class ReaderDesk(Desk):
+    introduction = "Each reader weighs two theories, A and B, by articles of which some are deceptions."
     fields, lessons = READER_FIELDS, READER_LESSONS
     run: ReaderRun
 
@@ -31,8 +32,7 @@ class ReaderDesk(Desk):
         for key, value in keys.items():
             if key not in _DEFAULTS or not isinstance(value, str | int | float):
                 raise InputError(f"the readers have no setting {quoted(key)} of {quoted(value)}.")
-        keys = self.completed(keys)
-        self.restart(keys, ReaderRun(keys))
+        self.restart(ReaderRun(self.completed(keys)))
 
     def completed(self, keys: Keys) -> Keys:
         return _DEFAULTS | keys

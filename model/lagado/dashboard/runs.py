@@ -17,9 +17,17 @@ from lagado.society import Society
 Keys = dict[str, Any]
 Model = TypeVar("Model", Society, Readership)
 
+FIXED_NETWORK = ("agent", "link", "direction")
+
+
+def without(keys: Keys, *names: str) -> Keys:
+    return {key: value for key, value in keys.items() if key not in names}
+
 
 class Run(Generic[Model]):
     """Steps are played when they are first asked for. Each array has a row for each step."""
+
+    keys: Keys  # that make it again
 
     def __init__(self, model: Model, names: list[str]) -> None:
         self.model: Model = model
@@ -65,9 +73,12 @@ class SocietyRun(Run[Society]):
 
     def __init__(self, keys: Keys) -> None:
         # With no folder, a key that names a file is refused.
-        self.scenario = make_scenario({key: value for key, value in keys.items() if key != "trial"})
+        self.scenario = make_scenario(without(keys, "trial"))
         caps.check(self.scenario)
         society = Society(self.scenario, trial=keys.get("trial", 0))
+        self.keys = self.scenario.to_keys() | {"trial": society.trial}
+        if "direction" in keys and "agent" in keys:  # Keep the links as given, so that it can be undone.
+            self.keys |= {key: keys[key] for key in FIXED_NETWORK if key in keys}
         self.speakers, self.listeners = (
             society.state.sources[end].astype(np.intp) for end in ("speaker", "listener")
         )
@@ -111,7 +122,7 @@ class ReaderRun(Run[Readership]):
         for key, cap in (("readers", caps.AGENTS), ("steps", caps.STEPS)):
             if isinstance(keys[key], int | float) and keys[key] > cap:
                 raise InputError(f"{key}: the dashboard's cap is {cap:,}. Ask for fewer.")
-        readership = Readership(**keys)
+        self.keys, readership = keys, Readership(**keys)
         self.counts = np.zeros((readership.length + 1, len(readership.readers), 3), np.int16)
         super().__init__(readership, [str(number) for number in range(len(readership.readers))])
 

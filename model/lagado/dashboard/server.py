@@ -9,8 +9,12 @@ import webbrowser
 from functools import cache
 from urllib.parse import urlsplit
 
+import psutil
 import uvicorn
+from starlette.applications import Starlette
 from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -40,26 +44,42 @@ def serve(scenario: Scenario | None, host: str, port: int | None, open_browser: 
     global opening
     opening = scenario
     listener = _listen(host, _USUAL_PORTS if port is None else [port])
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Otherwise each frame waits 40 ms.
     os.environ |= {"SOLARA_APP": "lagado.dashboard.page", "SOLARA_ASSETS_PROXY": "true"}
     warnings.filterwarnings("ignore", "Cookies with samesite")  # It is about pages inside other sites.
 
-    from solara.server.starlette import app
+    from solara.server.starlette import lifespan, routes
 
     import lagado.dashboard.page  # noqa: F401 (it warms up, before any browser is sent here)
 
     address, port = listener.getsockname()[:2]
     bound = ipaddress.ip_address(address)
     url = f"http://{'localhost' if bound.is_unspecified else f'[{host}]' if ':' in host else host}:{port}"
-    print(f"The dashboard is at {url}. Press Ctrl-C to stop it.", flush=True)
+    print(f"The dashboard is at {url} (Ctrl-C stops it).", flush=True)
     if not bound.is_loopback:
-        name = socket.gethostname() if bound.is_unspecified else host
-        print(f"Anyone on your network can open it at http://{name}:{port}.", flush=True)
+        urls = (
+            " or ".join(f"http://{each}:{port}" for each in _own_addresses()) if bound.is_unspecified else url
+        )
+        print(f"Anyone on your network can open it: {urls or 'but this machine is on none'}.", flush=True)
     if open_browser:
         webbrowser.open(url)
+    # Solara's own app compresses its scripts as hard as it can for each visitor, which takes half a second.
+    middleware = [Middleware(_OwnPagesOnly), Middleware(GZipMiddleware, compresslevel=1)]
     config = uvicorn.Config(
-        _OwnPagesOnly(app), log_level="error", ws_max_size=2 * caps.UPLOAD_BYTES, timeout_graceful_shutdown=2
+        Starlette(routes=routes, lifespan=lifespan, middleware=middleware),
+        log_level="error",
+        ws_max_size=2 * caps.UPLOAD_BYTES,
+        timeout_graceful_shutdown=2,
     )
     uvicorn.Server(config).run([listener])
+
+
+def _own_addresses() -> list[str]:
+    interfaces = psutil.net_if_addrs().values()
+    addresses = [
+        each.address for interface in interfaces for each in interface if each.family == socket.AF_INET
+    ]
+    return [address for address in addresses if not ipaddress.ip_address(address).is_loopback]
 
 
 def _listen(host: str, ports: range | list[int]) -> socket.socket:

@@ -1,6 +1,6 @@
 """One browser's state: the actions that it can ask for, and what it is then shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -8,20 +8,22 @@ from pydantic import BaseModel, Field, ValidationError, validate_call
 
 from lagado.dashboard import caps, links
 from lagado.dashboard.charts.outcomes import MEASURES
-from lagado.dashboard.charts.svg import Size
+from lagado.dashboard.charts.svg import LARGEST, Size
 from lagado.dashboard.desk import OPENING_SEED, Desk
 from lagado.dashboard.experiments import SWEEPS
+from lagado.dashboard.lessons import View
 from lagado.dashboard.reader_desk import ReaderDesk
 from lagado.dashboard.runs import Keys
 from lagado.dashboard.society_desk import SocietyDesk
 from lagado.errors import InputError, located
 from lagado.seeds import fresh_seed
 
-View = Literal["society", "compare", "typical", "sweep", "reader"]
 Count = Annotated[int, Field(ge=0)]
-Pixels = Annotated[int, Field(ge=120, le=4000)]
+Pixels = Annotated[int, Field(ge=80, le=LARGEST)]
 Method = TypeVar("Method", bound=Callable[..., Any])
+Choice = TypeVar("Choice")
 
+_UNKNOWN = "That is no longer on offer, or is too long. Reload the page if this goes on."
 _ACTIONS: dict[str, Callable[..., Any]] = {}
 # These change nothing in the side panels, which are then not sent again.
 _STAGE_ONLY = ("advance", "seek", "resize")
@@ -31,6 +33,12 @@ def action(method: Method) -> Method:
     """Let a browser call this method, with arguments that fit its annotations."""
     _ACTIONS[method.__name__] = validate_call(method)
     return method
+
+
+def _known(choices: Mapping[str, Choice], name: str) -> Choice:
+    if name not in choices:
+        raise InputError(_UNKNOWN)
+    return choices[name]
 
 
 class _Link(BaseModel):
@@ -63,11 +71,11 @@ class Session:
         """Do what the browser asked, and return what it should show."""
         self._notice = self._file = None
         try:
-            _ACTIONS[name](self, *arguments)
+            _known(_ACTIONS, name)(self, *arguments)
         except InputError as error:
             self._notice = {"bad": True, "text": str(error)}
-        except (KeyError, ValidationError):
-            self._notice = {"bad": True, "text": "The page asked for something unknown. Reload it."}
+        except ValidationError:
+            self._notice = {"bad": True, "text": _UNKNOWN}
         reply = {"stage": self._stage()}
         if name in _STAGE_ONLY:
             return reply
@@ -137,28 +145,28 @@ class Session:
 
     @action
     def teach(self, name: str) -> None:
-        lesson = {lesson.name: lesson for lesson in self.desk.lessons}[name]
+        lesson = _known({lesson.name: lesson for lesson in self.desk.lessons}, name)
         self.desk.teach(lesson)
         self.log = False
-        self.show(lesson.view)  # type: ignore[arg-type]
+        self.show(lesson.view)
 
     @action
     def restore_defaults(self) -> None:
         self.desk.resume({"seed": OPENING_SEED}, None)
 
     @action
-    def upload(self, name: str, data: bytes) -> None:
+    def upload(self, name: str, is_agent_table: bool, data: bytes) -> None:
         with located(name[:80]):
             if len(data) > caps.UPLOAD_BYTES:
                 cap = caps.UPLOAD_BYTES // 10**6
                 raise InputError(f"it is past the cap of {cap} MB. Open it with `lagado dashboard FILE`.")
-            notes = self.society.upload(name, data)
+            notes = (self.society.add_agent_table if is_agent_table else self.society.upload)(name, data)
         self._notice = {"bad": False, "text": " ".join(notes) or f"Opened {name[:80]}."}
         self.show("society")
 
     @action
     def download(self, name: str) -> None:
-        _, write = self.desk.files()[name]
+        _, write = _known(self.desk.files(), name)
         self._file = {"name": name, "text": write()}
 
     @action
@@ -205,7 +213,7 @@ class Session:
         charts = []
         for name, draw in desk.charts(view, self.log).items():
             size = self._sizes.get(slot := f"{view}-{name}")
-            charts.append({"slot": slot, "svg": draw(size) if size else ""})
+            charts.append({"slot": slot, "drawing": size and draw(size)})
         agent = desk.selected
         known = agent is not None and agent < len(desk.current.names)
         return {
@@ -225,6 +233,8 @@ class Session:
         return {
             "headings": self.society.headings() if self.view == "compare" else None,
             "side": "b" if self.society.on_b else "a",
+            "introduction": desk.introduction,
+            "has_names": "agent" in desk.keys,
             "form": desk.form(),
             "lessons": [
                 {

@@ -6,55 +6,54 @@ from typing import Any
 
 from lagado.dashboard.charts import credences, trust
 from lagado.dashboard.desk import Charts, Desk, Files
-from lagado.dashboard.editing import FIXED_NETWORK, caveat, edited, text_of, without
+from lagado.dashboard.editing import caveat, edited, text_of
 from lagado.dashboard.experiments import Experiments
 from lagado.dashboard.fields import SOCIETY_FIELDS, Field
 from lagado.dashboard.lessons import SOCIETY_LESSONS, Lesson
-from lagado.dashboard.runs import Keys, SocietyRun
+from lagado.dashboard.runs import FIXED_NETWORK, Keys, SocietyRun, without
 from lagado.dashboard.story import inquirer_story
 from lagado.errors import InputError
 from lagado.scenario import keys_from_upload, make_scenario, to_toml
+from lagado.scenario.files.agent_table import with_agent_table
 from lagado.scenario.roster import Roster
 from lagado.seeds import fresh_seed
 from lagado.society import Society, export
 
 _LUCK = ("seed", "trial")
-_FIRST_CHANGES = {"trust_update": "fixed"}
 _FEW_SOURCES = 8
 
 
 class SocietyDesk(Desk):
-    """Setting B is setting A with some `changes`, in which None removes a key. Both have the same luck."""
+    """Side B is side A with some `changes`, in which None removes a key. They share their luck."""
 
+    introduction = (
+        "Each agent weighs a claim, p, which is in fact true. She inquires, hears from others, "
+        "and learns whom to trust."
+    )
     fields, lessons = SOCIETY_FIELDS, SOCIETY_LESSONS
     run: SocietyRun
 
     def __init__(self, keys: Keys) -> None:
         super().__init__()
-        self.keys, self.changes = {}, dict(_FIRST_CHANGES)
+        self.changes: Keys = {"trust_update": "fixed"}
         self.on_b = False  # whether the side panels speak of B
         self.experiments = Experiments()
         self._run_b: SocietyRun | None = None
-        self.load(keys)
+        self.restart(SocietyRun({"seed": fresh_seed()} | keys))
 
     def load(self, keys: Keys) -> None:
-        if keys.get("seed") is None:
-            keys = keys | {"seed": self.keys.get("seed", fresh_seed())}
-        run = SocietyRun(keys)
-        checked = run.scenario.to_keys() | {"trial": run.model.trial}
-        if "direction" in keys and "agent" in keys:  # Keep the links as given, so that it can be undone.
-            checked |= {key: keys[key] for key in FIXED_NETWORK if key in keys}
-        if without(checked, "trial") != without(self.keys, "trial"):
+        run = SocietyRun(keys | {"seed": self.keys["seed"]} if keys.get("seed") is None else keys)
+        if without(run.keys, "trial") != without(self.keys, "trial"):
             self.experiments.forget()
         self._run_b = None
-        self.restart(checked, run)
+        self.restart(run)
 
     def completed(self, keys: Keys) -> Keys:
         return make_scenario(keys).to_keys()
 
     def teach(self, lesson: Lesson) -> None:
         super().teach(lesson)
-        self.changes = dict(lesson.changes)
+        self.set_changes(lesson.changes)
 
     def upload(self, name: str, data: bytes) -> list[str]:
         """A scenario replaces the settings, and a bare network joins them. Return what was read."""
@@ -65,15 +64,19 @@ class SocietyDesk(Desk):
         self.lesson = None
         return list(self.run.scenario.notes)
 
-    @property
-    def keys_b(self) -> Keys:
-        return {key: value for key, value in (self.keys | self.changes).items() if value is not None}
+    def add_agent_table(self, name: str, data: bytes) -> list[str]:
+        roster = self.run.scenario.network
+        if not isinstance(roster, Roster):
+            raise InputError("a table of agents needs a network with names. Upload the network first.")
+        self.load(without(self.keys, *FIXED_NETWORK) | {"network": with_agent_table(roster, name, data)})
+        return list(self.run.scenario.notes)
 
     @property
     def run_b(self) -> SocietyRun:
         if self._run_b is None:
+            keys = {key: value for key, value in (self.keys | self.changes).items() if value is not None}
             try:
-                self._run_b = SocietyRun(self.keys_b)
+                self._run_b = SocietyRun(keys)
             except InputError:  # A has changed so that B's changes no longer fit. The heading shows it.
                 self.changes, self._run_b = {}, self.run
         return self._run_b
@@ -86,28 +89,25 @@ class SocietyDesk(Desk):
         if not self.on_b or key in _LUCK:
             self.load(edited(self.keys, key, text))
             return
-        keys = edited(self.keys_b, key, text)
-        self._run_b, self.step = SocietyRun(keys), 0
-        self.changes = {
-            name: keys.get(name) for name in self.keys | keys if keys.get(name) != self.keys.get(name)
-        }
+        self._run_b, self.step = SocietyRun(edited(self.run_b.keys, key, text)), 0
+        a, b = self.keys, self._run_b.keys
+        self.changes = {name: b.get(name) for name in a | b if b.get(name) != a.get(name)}
 
     def set_changes(self, changes: Keys) -> None:
         self.changes, self._run_b = without(changes, *_LUCK), None
 
     def control(self, field: Field) -> dict[str, Any]:
-        scenario = self.current.scenario
-        keys = self.keys_b if self.on_b else self.keys
-        note, shut = caveat(keys, scenario, field.key)
-        return field.shown(text_of(keys, field.key)) | {"note": note, "shut": shut}
+        run = self.current
+        note, shut = caveat(run.keys, run.scenario, field.key)
+        return field.shown(text_of(run.keys, field.key)) | {"note": note, "shut": shut}
 
     def headings(self) -> list[str]:
         """What sets A and B apart, in the words of the controls."""
-        self.run_b  # noqa: B018 (making it drops changes that no longer fit)
-        differing = [f for f in self.fields if text_of(self.keys, f.key) != text_of(self.keys_b, f.key)]
+        a, b = self.keys, self.run_b.keys
+        differing = [field for field in self.fields if text_of(a, field.key) != text_of(b, field.key)]
         return [
             "; ".join(_setting(field, text_of(keys, field.key)) for field in differing) or "The same settings"
-            for keys in (self.keys, self.keys_b)
+            for keys in (a, b)
         ]
 
     def length(self, view: str) -> int:
@@ -168,6 +168,5 @@ class SocietyDesk(Desk):
 
 
 def _setting(field: Field, text: str) -> str:
-    ready = {value: label.lower() for label, value in field.choices.items()}
-    plain = ready.get(text) or ready.get(f"{text}.0")
-    return f"{field.label}: {plain or ('its own' if field.kind == 'tables' or not text else text)}"
+    ready = {value: label for label, value in field.choices.items()}
+    return f"{field.label}: {ready.get(text) or ('its own' if field.kind == 'tables' or not text else text)}"

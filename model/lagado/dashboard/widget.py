@@ -40,12 +40,13 @@ class Dashboard(ipyvue.VueTemplate):
         super().__init__(template=_PARTS["screen"], components=parts, css=_STYLE, whole_page=whole_page)
 
     def vue_request(self, message: list[Any], buffers: Any = ()) -> None:
-        """Every request gets one reply. The page waits for it before it asks for the next frame."""
+        """Every request gets a reply with its ticket, which the page awaits before it asks for a frame."""
+        ticket, *request = message
         reply: dict[str, Any] = {}
         try:
-            reply = self.session.handle(*message, *map(bytes, buffers))
+            reply = self.session.handle(*request, *map(bytes, buffers))
         finally:
-            self.send({"method": "reply", "args": [reply]})
+            self.send({"method": "reply", "args": [ticket, reply]})
 
     def close(self) -> None:
         if hasattr(self, "session"):  # It is missing if the scenario was refused.

@@ -1,5 +1,6 @@
 """Charts of many trials."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from lagado.dashboard.charts.palette import AGAINST, FOR, GRID, INK
-from lagado.dashboard.charts.svg import LETTER, Axis, Key, Plot, Size
+from lagado.dashboard.charts.svg import Axis, Drawing, Key, Plot, Size, shortened
 from lagado.rules.state import Array
 
 MEASURES = {
@@ -29,18 +30,20 @@ ENDINGS = {
 _BINS = 20
 
 
-def empty(size: Size, title: str, note: str) -> str:
+def empty(size: Size, title: str, note: str) -> Drawing:
     plot = Plot(size, title)
     plot.note(note)
-    return plot.svg()
+    return plot.drawing()
 
 
 def _measure_axis(measure: str, values: Array, count: int) -> Axis:
-    high = np.nanmax(values, initial=1) if measure == "messages" else 0.5 if measure == "polarization" else 1
-    return Axis.covering(f"{MEASURES[measure]} at the end", 0, float(high), count)
+    label = f"{MEASURES[measure]} at the end"
+    if measure == "messages":
+        return Axis.covering(label, 0, float(np.nanmax(values, initial=1)), count)
+    return Axis.spanning(label, 0, 0.5 if measure == "polarization" else 1, 5)
 
 
-def spread(size: Size, trials: pd.DataFrame, measure: str, own: float) -> str:
+def spread(size: Size, trials: pd.DataFrame, measure: str, own: float) -> Drawing:
     """A histogram built of one dot for each trial, so that any of them can be clicked."""
     title = "Each dot is a trial: click one to replay it"
     trials = trials.dropna(subset=measure).sort_values([measure, "trial"])
@@ -57,8 +60,8 @@ def spread(size: Size, trials: pd.DataFrame, measure: str, own: float) -> str:
     bins = np.minimum(axis.share(values) * _BINS, _BINS - 1).astype(int)
     tallest = np.bincount(bins).max()
     # Bars are as few dots wide as lets the tallest fit.
-    width, height = (plot.right - plot.left - 60) / _BINS - 2, plot.bottom - plot.top - 32
-    abreast = next(n for n in range(1, 200) if math.ceil(tallest / n) * width / n <= height)
+    width, height = max(2, (plot.right - plot.left - 60) / _BINS - 2), max(10, plot.bottom - plot.top - 32)
+    abreast = next(n for n in itertools.count(1) if math.ceil(tallest / n) * width / n <= height)
     pitch = width / abreast
     plot.axes(axis, Axis.spanning("Trials", 0, height / pitch * abreast, whole=True))
     rows, columns = np.divmod(np.arange(len(bins)) - np.searchsorted(bins, bins), abreast)
@@ -71,31 +74,30 @@ def spread(size: Size, trials: pd.DataFrame, measure: str, own: float) -> str:
         plot.line(plot.x(own), plot.top, plot.x(own), plot.bottom, INK, 1.5, dashed=True)
     for trial, value, x, y, colour in zip(trials["trial"], values, xs, ys, colours, strict=True):
         plot.dot(x, y, pitch * 0.47, colour, f'data-trial="{trial}"', f"Trial {trial}: {value:,.6g}")
-    return plot.svg()
+    return plot.drawing()
 
 
-def endings(size: Size, trials: pd.DataFrame, own: dict[str, float]) -> str:
-    plot = Plot(size, "How the trials end", [Key("Agreement is 90% on one side.", "")])
-    pitch = min(64, (plot.bottom - plot.top) / 3)
-    for row, (ending, (label, colour)) in enumerate(ENDINGS.items()):
-        y, share, width = plot.top + 16 + row * pitch, trials[ending].mean(), plot.right - plot.left
-        plot.text(
-            plot.left,
-            y,
-            label + " (this run)" * bool(own[ending]),
-            size=13,
-            fill=INK,
-            weight=700 if own[ending] else 400,
+def endings(size: Size, trials: pd.DataFrame, own: dict[str, float]) -> Drawing:
+    plot = Plot(size, "How the trials end", [Key("To agree is to have 90% on one side.", "")])
+    abreast = size[0] > 600
+    width = (plot.right - plot.left - 48) / 3 if abreast else plot.right - plot.left
+    for at, (ending, (label, colour)) in enumerate(ENDINGS.items()):
+        x, y = (
+            (plot.left + at * (width + 24), plot.top + 10)
+            if abreast
+            else (plot.left, plot.top + 10 + at * 48)
         )
-        plot.text(plot.right, y, f"{share:.0%}", "end", 13, INK, 500)
-        plot.box(plot.left, y + 7, width, 16, GRID)
-        plot.box(plot.left, y + 7, width * share, 16, colour)
-    return plot.svg()
+        share, ours = trials[ending].mean(), bool(own[ending])
+        plot.text(x, y, label + " (this run)" * ours, size=13, fill=INK, weight=700 if ours else 400)
+        plot.text(x + width, y, f"{share:.0%}", "end", 13, INK, 500)
+        plot.box(x, y + 7, width, 14, GRID)
+        plot.box(x, y + 7, width * share, 14, colour)
+    return plot.drawing()
 
 
 def sweep(
     size: Size, summary: pd.DataFrame, label: str, values: Sequence[float | str], measure: str | None
-) -> str:
+) -> Drawing:
     """One measure, or with None the three endings, against the swept values, with 95% intervals."""
     if measure is None:
         curves = {ending: colour for ending, (_, colour) in ENDINGS.items()}
@@ -114,9 +116,12 @@ def sweep(
     if numeric:
         horizontal = Axis.covering(label, places.min(), places.max(), min(8, size[0] // 70))
     else:
-        letters = int((size[0] - 80) / len(values) / LETTER)
+        letters = max(2, (size[0] - 80) // len(values) // 6)
         horizontal = Axis(
-            label, -0.5, len(values) - 0.5, [(at, str(value)[:letters]) for at, value in enumerate(values)]
+            label,
+            -0.5,
+            len(values) - 0.5,
+            [(at, shortened(str(value), letters)) for at, value in enumerate(values)],
         )
     plot.axes(horizontal, vertical, room=10)
     for name, colour in curves.items():
@@ -136,4 +141,4 @@ def sweep(
                 f'data-cell="{cell}"',
                 f"{values[cell]}: {mean:,.4g} ± {error:.2g}",
             )
-    return plot.svg()
+    return plot.drawing()

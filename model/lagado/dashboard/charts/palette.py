@@ -1,4 +1,4 @@
-"""Orange and blue always mean credence, and purple and green trust. Colour-blind viewers can tell each pair."""
+"""Orange and blue mean credence, and purple and green trust. Colour-blind viewers can tell each pair."""
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_hex

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lagado.dashboard.charts.palette import AGAINST, FOR, INK, Ramp
-from lagado.dashboard.charts.svg import Axis, Key, Plot, Size
+from lagado.dashboard.charts.svg import Axis, Drawing, Key, Plot, Size
 from lagado.dashboard.runs import ReaderRun
 
 _BETWEEN = Ramp(AGAINST, "#6f757c", FOR, shades=9).rgb
@@ -12,10 +12,10 @@ _DEPTHS = np.linspace(0, 1, 28)
 _COLOURS = (1 - _DEPTHS[:, None, None] * (1 - _BETWEEN)).reshape(-1, 3)
 
 
-def posterior(size: Size, run: ReaderRun, reader: int, step: int) -> str:
+def posterior(size: Size, run: ReaderRun, reader: int, step: int) -> Drawing:
     """Where one reader thinks that e and d lie. Articles leave a ridge for each theory, never a point."""
     belief = run.posterior(reader, step)
-    legend = [Key("if A is true", FOR), Key("if B is true", AGAINST), Key("ring: the truth", "")]
+    legend = [Key("if A is true", FOR), Key("if B is true", AGAINST), Key("○ the truth", "")]
     plot = Plot(size, f"What reader {reader} believes about deception", legend)
     plot.axes(
         Axis.spanning("Share of articles that are deceptions, e", 0, 1, 4),
@@ -29,4 +29,4 @@ def posterior(size: Size, run: ReaderRun, reader: int, step: int) -> str:
     plot.picture(plot.left, plot.top, width, height, cells, _COLOURS)
     plot.box(plot.left, plot.top, width, height, "none", f'stroke="{INK}" stroke-opacity="0.2"')
     plot.ring(plot.x(run.model.true_deception), plot.y(run.model.true_slant), 6)
-    return plot.svg()
+    return plot.drawing()

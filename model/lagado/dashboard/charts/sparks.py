@@ -18,7 +18,8 @@ def then_and_now(then: Array, now: Array, trust: float) -> str:
     (colour,) = TRUST(np.array([trust]))
     return _framed(
         f'<polygon points="{_outline(now, top)}" fill="{colour}" stroke="{INK}" stroke-width="0.6"/>'
-        f'<polyline points="{_outline(then, top)}" fill="none" stroke="{INK}" stroke-width="0.9" stroke-dasharray="2 2"/>'
+        f'<polyline points="{_outline(then, top)}" fill="none" stroke="{INK}" stroke-width="0.9" '
+        'stroke-dasharray="2 2"/>'
     )
 
 

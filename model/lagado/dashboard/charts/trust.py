@@ -6,9 +6,9 @@ import networkx as nx
 import numpy as np
 from scipy.special import expit
 
-from lagado.dashboard.charts.credences import Scale, spread_out, step_axis
+from lagado.dashboard.charts.credences import MANY, Scale, spread_out, step_axis
 from lagado.dashboard.charts.palette import CREDENCE, DISTRUSTED, GRID, INK, NEUTRAL, TRUST, TRUSTED
-from lagado.dashboard.charts.svg import LETTER, Axis, Key, Plot, Size, shortened
+from lagado.dashboard.charts.svg import Axis, Drawing, Key, Plot, Size, shortened, text_width
 from lagado.dashboard.runs import SocietyRun
 from lagado.rules.state import Array
 
@@ -45,7 +45,7 @@ def _untangled(run: SocietyRun) -> Array:
     count = len(run.names)
     graph = nx.empty_graph(count)
     graph.add_edges_from(zip(run.speakers[count:].tolist(), run.listeners[count:].tolist(), strict=True))
-    if count <= 150 and nx.is_connected(graph):
+    if count <= MANY and nx.is_connected(graph):
         layout = nx.kamada_kawai_layout(graph)
     else:
         layout = nx.spring_layout(graph, seed=0, iterations=30)
@@ -53,12 +53,9 @@ def _untangled(run: SocietyRun) -> Array:
     return 2 * (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9) - 1
 
 
-def network(size: Size, run: SocietyRun, step: int, scale: Scale, selected: int | None) -> str:
+def network(size: Size, run: SocietyRun, step: int, scale: Scale, selected: int | None) -> Drawing:
     count = len(run.names)
-    links = np.arange(count, len(run.speakers))
-    if selected is not None and count > _NAMED:
-        links = links[run.listeners[count:] == selected]
-    links = links[:: 1 + len(links) // (_MOST_LINKS + 1)]
+    links = np.arange(count, len(run.speakers), 1 + run.link_count // (_MOST_LINKS + 1))
     shown = f"{len(links):,} of " * (len(links) < run.link_count)
     plot = Plot(
         size,
@@ -69,7 +66,13 @@ def network(size: Size, run: SocietyRun, step: int, scale: Scale, selected: int 
     margin = 30 if count <= _NAMED else radius + 2
     reach = min(plot.right - plot.left, plot.bottom - plot.top) / 2 - margin
     places = _places(run, step) * reach + [(plot.left + plot.right) / 2, (plot.top + plot.bottom) / 2]
-    (_add_arrows if count <= _NAMED else _add_links)(plot, run, step, links, places)
+    if count <= _NAMED:
+        _add_arrows(plot, run, step, links, places)
+    elif selected is None:
+        _add_links(plot, run, step, links, places, float(np.clip(7 / (len(links) + 1) ** 0.5, 0.2, 0.9)))
+    else:
+        _add_links(plot, run, step, links, places, 0.07)
+        _add_links(plot, run, step, run.model.members[selected].sources[1:], places, 1)
     for agent, ((x, y), colour) in enumerate(
         zip(places.tolist(), CREDENCE(expit(run.log_odds[step])), strict=True)
     ):
@@ -78,8 +81,8 @@ def network(size: Size, run: SocietyRun, step: int, scale: Scale, selected: int 
             y,
             radius,
             colour,
-            f'data-agent="{agent}"' + ' stroke="#fff"' * (count <= 150),
-            run.names[agent],
+            f'data-agent="{agent}"' + ' stroke="#fff"' * (count <= MANY),
+            run.names[agent] * (count <= MANY),
         )
         if count <= _NAMED:
             below = y >= (plot.top + plot.bottom) / 2 - 1
@@ -93,22 +96,19 @@ def network(size: Size, run: SocietyRun, step: int, scale: Scale, selected: int 
     if selected is not None:
         x, y = places[selected]
         plot.ring(x, y, radius + 2)
-    return plot.svg()
+    return plot.drawing()
 
 
-def _add_links(plot: Plot, run: SocietyRun, step: int, links: Array, places: Array) -> None:
+def _add_links(plot: Plot, run: SocietyRun, step: int, links: Array, places: Array, opacity: float) -> None:
     """One path for each of five shades: a browser draws that far sooner than an element for each link."""
     spots = np.array([f"{x:.0f} {y:.0f}" for x, y in places.tolist()], object)
     segments = "M" + spots[run.speakers[links]] + "L" + spots[run.listeners[links]]
     shades = np.digitize(run.trust[step, links], [0.3, 0.45, 0.55, 0.7])
-    opacity = float(np.clip(7 / (len(links) + 1) ** 0.5, 0.2, 0.9))
     for shade, colour in sorted(
         enumerate([DISTRUSTED, "#a780b0", NEUTRAL, "#78a987", TRUSTED]), key=lambda pair: abs(pair[0] - 2)
     ):
         path = "".join(segments[shades == shade])
-        plot.add(
-            f'<path d="{path}" fill="none" stroke="{colour}" stroke-opacity="{opacity:.2f}" stroke-width="0.9"/>'
-        )
+        plot.add(f'<path d="{path}" fill="none" stroke="{colour}" stroke-opacity="{opacity:.2f}"/>')
 
 
 def _add_arrows(plot: Plot, run: SocietyRun, step: int, links: Array, places: Array) -> None:
@@ -123,11 +123,11 @@ def _add_arrows(plot: Plot, run: SocietyRun, step: int, links: Array, places: Ar
         plot.add(f'<polygon points="{corners}" fill="{colour}"/>')
 
 
-def matrix(size: Size, run: SocietyRun, step: int, selected: int | None) -> str:
+def matrix(size: Size, run: SocietyRun, step: int, selected: int | None) -> Drawing:
     """A row for each listener and a column for each speaker. The diagonal is trust in her own inquiry."""
     plot = Plot(size, "Who trusts whom", [_KEY, Key("white: no link", "")])
     count, strip = len(run.names), 9
-    side = int(min(plot.right - plot.left, plot.bottom - plot.top + 4)) - strip - 18
+    side = max(10, min(plot.right - plot.left, plot.bottom - plot.top + 4) - strip - 18)
     left, top = (plot.left + plot.right - side + strip + 18) // 2, plot.top + strip - 2
     cells = min(count, side)  # Where agents outnumber pixels, a cell is the mean of several.
     places = _ranks(run.log_odds[step]) * cells // count
@@ -143,7 +143,7 @@ def matrix(size: Size, run: SocietyRun, step: int, selected: int | None) -> str:
     plot.text(left + side / 2, top + side + 16, "Speakers, by credence", "middle")
     plot.upright(left - strip - 7, top + side / 2, "Listeners, by credence")
     height = side / cells
-    for agent in range(count) if count <= 150 else ():
+    for agent in range(count) if count <= MANY else ():
         more = f'fill-opacity="0" data-agent="{agent}"'
         plot.box(
             left - strip, top + places[agent] * height, side + strip, height, "#fff", more, run.names[agent]
@@ -157,10 +157,10 @@ def matrix(size: Size, run: SocietyRun, step: int, selected: int | None) -> str:
             "none",
             f'stroke="{INK}" stroke-width="1.5"',
         )
-    return plot.svg()
+    return plot.drawing()
 
 
-def over_time(size: Size, run: SocietyRun, step: int) -> str:
+def over_time(size: Size, run: SocietyRun, step: int) -> Drawing:
     """A line for each source that can report."""
     plot = Plot(size, "Trust in each source", [_KEY])
     sources = np.flatnonzero(run.model.state.chances > 0).tolist()
@@ -168,12 +168,12 @@ def over_time(size: Size, run: SocietyRun, step: int) -> str:
     plot.axes(
         step_axis(run.length, size),
         Axis.spanning("Trust", 0, 1, 4),
-        8 + LETTER * max(map(len, labels), default=0),
+        8 + text_width(*labels),
     )
     plot.line(plot.left, plot.y(0.5), plot.right, plot.y(0.5), NEUTRAL, dashed=True)
     if not sources:
         plot.note("Nobody inquires or speaks.")
-        return plot.svg()
+        return plot.drawing()
     xs, ys = plot.x(np.arange(step + 1)), plot.y(run.trust[: step + 1, sources].T)
     for source, label, row, y in zip(sources, labels, ys, spread_out(ys[:, -1], plot.bottom), strict=True):
         trust = run.trust[step, source]
@@ -181,7 +181,7 @@ def over_time(size: Size, run: SocietyRun, step: int) -> str:
         plot.curve(xs, row, colour)
         plot.dot(xs[-1], row[-1], 5, colour, f'data-agent="{run.listeners[source]}"', f"{trust:.3f}")
         plot.text(xs[-1] + 10, y + 4, label, fill=INK)
-    return plot.svg()
+    return plot.drawing()
 
 
 def _trust_label(run: SocietyRun, source: int) -> str:

@@ -12,7 +12,7 @@
     </div>
     <p v-if="view === 'sweep' && controls.fault" class="remark bad" role="alert">{{ controls.fault }}</p>
     <div class="line">
-      <button class="primary run" @click="batch.running ? $emit('act', 'cancel') : start()">{{ caption }}</button>
+      <button class="strong run" @click="batch.running ? $emit('act', 'cancel') : start()">{{ caption }}</button>
       <label>Measure
         <select aria-label="Measure" :value="controls.measure" @change="$emit('act', 'choose_measure', $event.target.value)">
           <option v-for="[name, label] in controls.measures" :key="name" :value="name">{{ label }}</option>

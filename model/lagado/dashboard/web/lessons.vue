@@ -1,9 +1,6 @@
 <template>
   <div>
-    <p v-if="!panel.lesson" class="lead">
-      Each agent weighs a claim, p, which is in fact true. She inquires, hears from others, and learns whom to trust.
-      Press Play, or choose a lesson.
-    </p>
+    <p v-if="!open" class="lead">{{ panel.introduction }} Press Play, or choose a lesson.</p>
     <article v-if="open" class="lesson">
       <h2>{{ open.title }}</h2>
       <p class="question">{{ open.question }}</p>

@@ -1,57 +1,63 @@
 <template>
-  <div class="lagado" :class="{ whole: whole_page }" :aria-busy="String(waiting > 0 || !stage)" tabindex="-1" @keydown="shortcut">
-    <template v-if="stage && panel">
-      <header>
-        <h1>Lagado</h1>
-        <nav aria-label="Views">
-          <button v-for="(label, view) in views" :key="view" :aria-current="stage.view === view && 'page'" @click="stopAnd('show', view)">{{ label }}</button>
-        </nav>
-        <span class="luck">{{ panel.luck }}</span>
-        <button class="plain" @click="stopAnd('reseed')">New seed</button>
-      </header>
+  <div class="lagado-frame">
+    <div class="lagado" :class="{ whole: whole_page }" :aria-busy="String(!!waiting || !stage)" tabindex="-1" @keydown="shortcut">
+      <template v-if="stage && panel">
+        <header>
+          <h1>Lagado</h1>
+          <nav aria-label="Views">
+            <button v-for="(label, view) in views" :key="view" :aria-current="stage.view === view && 'page'" @click="stopAnd('show', view)">{{ label }}</button>
+          </nav>
+          <span class="luck">{{ panel.luck }}</span>
+          <button class="plain" @click="stopAnd('reseed')">New seed</button>
+        </header>
 
-      <main>
-        <lagado-batch v-if="stage.batch" :view="stage.view" :batch="stage.batch" :controls="panel.experiments" @act="act" @replay="replay"></lagado-batch>
-        <div v-else class="bar transport">
-          <button class="primary play" @click="toggle">{{ playing || ticking ? "Pause" : "Play" }}</button>
-          <button class="plain" @click="stopAnd('advance', -1)">Back</button>
-          <button class="plain" @click="stopAnd('advance', 1)">Step</button>
-          <button class="plain" @click="stopAnd('seek', 0)">Reset</button>
-          <span class="clock"><b>Step {{ stage.step }}</b> of {{ stage.length }}</span>
-          <input class="time" type="range" aria-label="Time" min="0" :max="stage.length" :value="sought === null ? stage.step : sought" @input="seek(+$event.target.value)" />
-          <label>Speed
-            <select v-model.number="speed" aria-label="Speed">
-              <option v-for="rate in [1, 2, 4, 10, 25]" :key="rate" :value="rate">{{ rate }} a second</option>
-              <option :value="0">Top speed</option>
-            </select>
-          </label>
-          <label title="Tells apart credences that have all but reached 0 or 1"><input type="checkbox" :checked="stage.log" @change="act('rescale', $event.target.checked)" /> Log-odds</label>
-        </div>
-        <p v-if="notice" class="notice" :class="{ bad: notice.bad }" :role="notice.bad ? 'alert' : 'status'">
-          <span>{{ notice.text }}</span>
-          <button class="link" @click="notice = null">Dismiss</button>
-        </p>
-        <div class="charts" :class="stage.view" @click="pick">
-          <h2 v-for="(heading, at) in panel.headings" :key="at" :class="'heading-' + 'ab'[at]" :title="heading"><b>{{ "AB"[at] }}</b> {{ heading }}</h2>
-          <lagado-chart v-for="chart in stage.charts" :key="chart.slot" :name="chart.slot" :svg="chart.svg" @resize="measure"></lagado-chart>
-        </div>
-      </main>
+        <main>
+          <lagado-batch v-if="stage.batch" :view="stage.view" :batch="stage.batch" :controls="panel.experiments" @act="act" @replay="replay"></lagado-batch>
+          <div v-else class="bar transport">
+            <button class="strong play" @click="toggle">{{ playing || ticking ? "Pause" : "Play" }}</button>
+            <button class="plain" @click="stopAnd('advance', -1)">Back</button>
+            <button class="plain" @click="stopAnd('advance', 1)">Step</button>
+            <button class="plain" @click="stopAnd('seek', 0)">Reset</button>
+            <span class="clock"><b>Step {{ stage.step }}</b> of {{ stage.length }}</span>
+            <input class="time" type="range" aria-label="Time" min="0" :max="stage.length" :value="sought === null ? stage.step : sought" @input="seek(+$event.target.value)" />
+            <label>Speed
+              <select v-model.number="speed" aria-label="Speed">
+                <option v-for="rate in [1, 2, 4, 10, 25]" :key="rate" :value="rate">{{ rate }} a second</option>
+                <option :value="0">Top speed</option>
+              </select>
+            </label>
+            <label title="Tells apart credences that have all but reached 0 or 1"><input type="checkbox" :checked="stage.log" @change="act('rescale', $event.target.checked)" /> Log-odds</label>
+          </div>
+          <p v-if="notice" class="notice" :class="{ bad: notice.bad }" :role="notice.bad ? 'alert' : 'status'">
+            <span>{{ notice.text }}</span>
+            <button class="link" @click="notice = null">Dismiss</button>
+          </p>
+          <div class="charts" :class="stage.view" @click="pick">
+            <h2 v-for="(heading, at) in panel.headings" :key="at" :class="'heading-' + 'ab'[at]" :title="heading">
+              <b>{{ "AB"[at] }}</b>
+              <span>{{ heading }}</span>
+              <button class="link" @click="turnTo('ab'[at], 'Settings')">Change {{ "AB"[at] }}</button>
+            </h2>
+            <lagado-chart v-for="chart in stage.charts" :key="chart.slot" :name="chart.slot" :drawing="chart.drawing" @resize="measure"></lagado-chart>
+          </div>
+        </main>
 
-      <aside>
-        <nav aria-label="Panels">
-          <button v-for="name in ['Lessons', 'Settings', 'Agent', 'Share']" :key="name" :aria-current="String(tab === name)" @click="tab = name">{{ name }}</button>
-        </nav>
-        <div v-if="panel.headings && tab !== 'Lessons'" class="sides" role="group" aria-label="Which side">
-          <button v-for="side in 'ab'" :key="side" :aria-pressed="String(panel.side === side)" @click="act('turn_to', side)">Side {{ side.toUpperCase() }}</button>
-        </div>
-        <div class="panel" :key="tab + (stage.view === 'reader')">
-          <lagado-lessons v-if="tab === 'Lessons'" :panel="panel" @act="stopAnd"></lagado-lessons>
-          <lagado-settings v-if="tab === 'Settings'" :form="panel.form" @act="stopAnd"></lagado-settings>
-          <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act"></lagado-agent>
-          <lagado-share v-if="tab === 'Share'" :panel="panel" :whole="whole_page" :view="stage.view" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
-        </div>
-      </aside>
-    </template>
+        <aside :class="{ raised }">
+          <nav aria-label="Panels">
+            <button v-for="name in ['Lessons', 'Settings', 'Agent', 'Share']" :key="name" :aria-current="String(tab === name)" @click="raised = !raised || tab !== name; tab = name">{{ name }}</button>
+          </nav>
+          <div v-if="panel.headings && tab !== 'Lessons'" class="sides" role="group" aria-label="Which side">
+            <button v-for="side in 'ab'" :key="side" :aria-pressed="String(panel.side === side)" @click="act('turn_to', side)">Side {{ side.toUpperCase() }}</button>
+          </div>
+          <div class="panel" :key="tab + (stage.view === 'reader')">
+            <lagado-lessons v-if="tab === 'Lessons'" :panel="panel" @act="stopAnd"></lagado-lessons>
+            <lagado-settings v-if="tab === 'Settings'" :form="panel.form" @act="stopAnd"></lagado-settings>
+            <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act"></lagado-agent>
+            <lagado-share v-if="tab === 'Share'" :panel="panel" :whole="whole_page" :view="stage.view" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
+          </div>
+        </aside>
+      </template>
+    </div>
   </div>
 </template>
 
@@ -63,10 +69,11 @@ module.exports = {
     panel: null,
     notice: null,
     tab: "Lessons",
+    raised: false, // On a phone, the panel is a sheet over the foot of the charts.
     speed: 4,
     playing: false,
     ticking: false, // A step that Play asked for is on its way.
-    waiting: 0, // requests not yet answered
+    waiting: null, // the ticket of the latest request, until it is answered
     sought: null, // where the time slider is held
   }),
   computed: {
@@ -85,7 +92,7 @@ module.exports = {
     this.follow();
     if (this.whole_page) {
       window.addEventListener("hashchange", this.follow);
-      this.$el.focus();
+      this.$el.firstChild.focus();
     }
   },
   beforeDestroy() {
@@ -94,8 +101,11 @@ module.exports = {
   },
   methods: {
     act(...message) {
-      this.waiting += 1;
-      this.request(message);
+      this.send(message);
+    },
+    send(message, buffers) {
+      this.waiting = 1 + Math.random();
+      this.request([this.waiting, ...message], buffers);
     },
     stopAnd(...message) {
       this.playing = false;
@@ -104,10 +114,14 @@ module.exports = {
     follow() {
       this.stopAnd("open", this.whole_page ? location.hash.slice(1) : "");
     },
-    jupyter_reply({ stage, panel, file, notice }) {
-      this.waiting = Math.max(0, this.waiting - 1);
-      if (stage) this.stage = Object.freeze(stage);
-      else this.playing = false;
+    jupyter_reply(ticket, { stage, panel, file, notice }) {
+      if (ticket === this.waiting) this.waiting = null;
+      if (!stage) {
+        this.playing = this.ticking = false;
+        this.notice = { bad: true, text: "That failed on the server, whose log says why." };
+        return;
+      }
+      this.stage = Object.freeze(stage);
       if (panel) {
         this.panel = Object.freeze(panel);
         if (this.whole_page) history.replaceState(history.state, "", "#" + panel.link);
@@ -116,7 +130,7 @@ module.exports = {
       if (file) this.save(file.name, new Blob([file.text]));
       if (!this.waiting) this.carryOn();
     },
-    // The next request waits for the last one's picture, so a slow machine is never buried in frames.
+    // The next request waits for the last one's reply, so a slow machine is never buried in frames.
     carryOn() {
       clearTimeout(this.timer);
       this.ticking = false;
@@ -125,11 +139,14 @@ module.exports = {
       this.sought = null;
       if (step >= length) this.playing = false;
       if (batch && batch.running) this.timer = setTimeout(() => this.act("refresh"), 150);
-      if (this.playing) {
-        const pause = this.speed && this.ticked + 1000 / this.speed - performance.now() - 8;
-        if (pause > 0) this.timer = setTimeout(() => requestAnimationFrame(this.tick), pause);
-        else requestAnimationFrame(this.tick);
-      }
+      if (!this.playing) return;
+      // Python works out the next step while the browser paints this one, but gets no further ahead.
+      const pause = this.speed && this.ticked + 1000 / this.speed - performance.now();
+      if (pause > 0) this.timer = setTimeout(this.tick, pause);
+      else if (this.unpainted) requestAnimationFrame(this.tick);
+      else this.tick();
+      this.unpainted = true;
+      requestAnimationFrame(() => (this.unpainted = false));
     },
     tick() {
       if (!this.playing || this.waiting) return;
@@ -158,11 +175,14 @@ module.exports = {
       if (trial) this.replay(+trial);
       if (cell) this.act("use_cell", +cell);
       if (agent) {
-        const { name } = event.target.closest("figure").dataset;
-        if (this.panel.headings) this.act("turn_to", name.slice(-1));
+        this.turnTo(event.target.closest("figure").dataset.name.endsWith("-b") ? "b" : "a", "Agent");
         this.act("select", +agent);
-        this.tab = "Agent";
       }
+    },
+    turnTo(side, tab) {
+      if (side !== this.panel.side) this.act("turn_to", side);
+      this.tab = tab;
+      this.raised = true;
     },
     shortcut(event) {
       const typing = event.target.closest("input, select, textarea");
@@ -178,22 +198,21 @@ module.exports = {
     },
     // Python draws each chart at the size that the layout gave it.
     measure() {
-      const pixels = (length) => Math.min(Math.max(length, 120), 4000);
+      const pixels = (length) => Math.min(Math.max(length, 80), 4000);
       const sizes = {};
       for (const figure of this.$el.querySelectorAll("figure")) {
         sizes[figure.dataset.name] = [pixels(figure.clientWidth), pixels(figure.clientHeight)];
       }
       if (this.sizes !== (this.sizes = JSON.stringify(sizes))) this.act("resize", sizes);
     },
-    async upload(file) {
+    async upload(file, isAgentTable) {
       this.playing = false;
       // One byte past the cap is enough for Python to refuse it.
       const data = await file.slice(0, this.panel.upload_bytes + 1).arrayBuffer();
-      this.waiting += 1;
-      this.request(["upload", file.name], [data]);
+      this.send(["upload", file.name, isAgentTable], [data]);
     },
     async saveFigure(slot, format) {
-      const { svg } = this.stage.charts.find((chart) => chart.slot === slot);
+      const svg = new XMLSerializer().serializeToString(this.$el.querySelector(`[data-name="${slot}"] svg`));
       const drawing = new Blob([svg], { type: "image/svg+xml" });
       if (format === "svg") return this.save(slot + ".svg", drawing);
       const image = new Image();

@@ -4,7 +4,7 @@
       <h2>Link</h2>
       <template v-if="panel.link">
         <p class="help">It restores these settings and this seed.</p>
-        <div class="row">
+        <div class="entry">
           <input ref="link" type="text" aria-label="Link" readonly :value="link" @focus="$event.target.select()" />
           <button class="plain" @click="copy">{{ copied === link ? "Copied" : "Copy" }}</button>
         </div>
@@ -15,18 +15,19 @@
     <template v-if="view !== 'reader'">
       <h2>Open a file</h2>
       <p class="help">A scenario, a Laputa file, or a network: an edge list, a matrix, GraphML, GML, GEXF or Pajek.</p>
-      <button class="plain wide" @click="$refs.file.click()">Upload…</button>
+      <button class="plain wide" @click="browse(false)">Upload…</button>
+      <button v-if="panel.has_names" class="plain wide" @click="browse(true)">Add a table of agents…</button>
       <input ref="file" type="file" hidden @change="upload" />
     </template>
 
     <h2>Download</h2>
-    <div v-for="[name, label] in panel.files" :key="name" class="row">
+    <div v-for="[name, label] in panel.files" :key="name" class="entry">
       <span>{{ label }}</span>
       <button class="link" :aria-label="'Download ' + name" @click="$emit('act', 'download', name)">{{ name.split(".")[1].toUpperCase() }}</button>
     </div>
 
     <h2 v-if="figures.length">Figures, as shown</h2>
-    <div v-for="slot in figures" :key="slot" class="row">
+    <div v-for="slot in figures" :key="slot" class="entry">
       <span>{{ label(slot) }}</span>
       <button v-for="format in ['png', 'svg']" :key="format" class="link" :aria-label="`Download ${slot}.${format}`" @click="$emit('figure', slot, format)">{{ format.toUpperCase() }}</button>
     </div>
@@ -36,7 +37,7 @@
 <script>
 module.exports = {
   props: ["panel", "whole", "view", "slots"],
-  data: () => ({ copied: "" }),
+  data: () => ({ copied: "", isAgentTable: false }),
   computed: {
     link() {
       return `${location.origin}${location.pathname}#${this.panel.link}`;
@@ -55,8 +56,12 @@ module.exports = {
       this.$refs.link.select();
       if (document.execCommand("copy")) this.copied = this.link;
     },
+    browse(isAgentTable) {
+      this.isAgentTable = isAgentTable;
+      this.$refs.file.click();
+    },
     upload({ target }) {
-      if (target.files.length) this.$emit("upload", target.files[0]);
+      if (target.files.length) this.$emit("upload", target.files[0], this.isAgentTable);
       target.value = "";
     },
   },

@@ -1,0 +1,104 @@
+"""What each lesson tells a class holds over many seeds, and in the run that the lesson opens on."""
+
+import numpy as np
+import pytest
+
+import lagado
+from lagado.dashboard.desk import OPENING_SEED
+from lagado.dashboard.lessons import READER_LESSONS, SOCIETY_LESSONS
+from lagado.dashboard.runs import ReaderRun, SocietyRun
+
+LESSONS = {lesson.name: lesson for lesson in SOCIETY_LESSONS + READER_LESSONS}
+SEEDS = [OPENING_SEED, *range(1000, 1199)]
+
+
+def played(name, changed=False, seeds=SEEDS):
+    """Log-odds and trust, each indexed by seed, step, and agent or source."""
+    lesson = LESSONS[name]
+    runs = [SocietyRun(lesson.keys | (lesson.changes if changed else {}) | {"seed": seed}) for seed in seeds]
+    for run in runs:
+        run.reach(run.length)
+    return np.array([run.log_odds for run in runs]), np.array([run.trust for run in runs])
+
+
+def trials(name, **changes):
+    """Trial 0 is the run that the lesson opens on."""
+    keys = LESSONS[name].keys | changes
+    return lagado.run(keys, seed=OPENING_SEED, trials=2000, workers=1, progress=False).trials
+
+
+def holds(cases, least):
+    cases = np.asarray(cases)
+    assert cases[0], "it fails in the opening run"
+    assert cases.mean() >= least
+
+
+def test_one_inquirer_comes_to_distrust_good_evidence():
+    log_odds, trust = played("inquirer")
+    holds((trust[:, 0, 0] > 0.5) & (trust[:, -1, 0] < 0.5) & (log_odds[:, -1, 0] < log_odds[:, 0, 0]), 0.9)
+    holds(log_odds[:, :, 0].max(axis=1) > log_odds[:, 0, 0], 0.75)
+    holds(played("inquirer", changed=True)[0][:, -1, 0] > 0, 0.95)
+
+
+def test_two_who_hear_the_same_part_ways():
+    log_odds, trust = played("parting")
+    ada, ben = log_odds[:, :, 1], log_odds[:, :, 2]
+    holds((ada[:, 1] > ada[:, 0]) & (ben[:, 1] > ben[:, 0]), 1)
+    holds((ada[:, -1] > 5) & (ben[:, -1] < -5) & (trust[:, -1, 3] > 0.5) & (trust[:, -1, 4] < 0.5), 1)
+    holds((played("parting", changed=True, seeds=SEEDS[:30])[0][:, -1] > 3).all(axis=1), 1)
+
+
+def test_an_undecided_group_splits():
+    ends = trials("split")
+    holds(ends["split"], 0.9)
+    holds((ends["trust_in_allies"] > 0.5) & (ends["trust_in_opponents"] < 0.5), 0.9)
+
+
+def test_a_like_minded_group_grows_extreme():
+    free, limited = trials("extreme"), trials("extreme", **LESSONS["extreme"].changes)
+    holds((free["mean_credence"] < 0.1) & (free["mean_credence_change"] < -0.25), 0.95)
+    holds(limited["extremity"] < free["extremity"], 0.95)
+
+
+def test_a_liar_becomes_informative():
+    log_odds, trust = played("liar")
+    alone, _ = played("liar", changed=True)
+    holds((trust[:, 0, 2] > 0.5) & (trust[:, -1, 2] < 0.5), 0.9)
+    holds(log_odds[:, -1, 1] > np.maximum(alone[:, -1, 1], 0), 0.9)
+
+
+def test_high_trust_stops_polarization_and_costs_accuracy():
+    a, b = trials("cure"), trials("cure", **LESSONS["cure"].changes)
+    holds(a["split"], 0.7)
+    holds(1 - b["split"], 0.95)
+    assert a["false_consensus"].mean() < 1 / 8
+    assert 0.4 < b["false_consensus"].mean() < 0.5
+    extra_error = b["brier"] - a["brier"]
+    assert extra_error.mean() > 2 * extra_error.sem()
+    assert trials("cure", network="none")["brier"].mean() < a["brier"].mean() - 0.1
+
+
+@pytest.mark.parametrize("seed", SEEDS[:6])
+def test_reading_more_does_not_settle_it_but_own_tests_do(seed):
+    keys = LESSONS["reading"].keys | {"readers": 100, "seed": seed}
+    reading, testing = ReaderRun(keys), ReaderRun(keys | {"own_tests": 0.2})
+    for run in (reading, testing):
+        run.reach(run.length)
+    assert reading.model.limit < 0.85
+    assert reading.model.mean_credence == pytest.approx(reading.model.limit, abs=0.05)
+    assert reading.model.credences.max() < 0.99
+    assert testing.model.mean_credence > 0.97
+
+
+def test_the_page_opens_on_a_run_that_splits():
+    assert SocietyRun({"seed": OPENING_SEED}).outcome["split"]
+
+
+@pytest.mark.parametrize(
+    "cure",
+    [{"communication_trust": "normal(0.85, 0.2)"}, {"trust_update": "fixed"}, {"trust_update": "joint"}],
+)
+def test_the_cures_in_the_teachers_guide_end_the_split_at_a_price(cure):
+    before, after = trials("split"), trials("split", **cure)
+    assert after["split"].mean() < 0.2
+    assert after["false_consensus"].mean() > before["false_consensus"].mean() + 0.25

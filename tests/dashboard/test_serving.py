@@ -1,0 +1,58 @@
+"""The two ways to start the server, and what it refuses."""
+
+import socket
+from http.client import HTTPConnection
+from pathlib import Path
+
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from lagado.cli.dashboard import dashboard
+from lagado.errors import InputError
+
+APP = Path(__file__).parents[2] / "app.py"
+
+
+def status_of(url, path):
+    connection = HTTPConnection(url.removeprefix("http://"))
+    connection.request("GET", path)
+    with connection.getresponse() as response:
+        return response.status
+
+
+def test_solara_runs_app_py_with_no_outside_request(serve, visit):
+    with serve("solara", "run", str(APP), "--host", "127.0.0.1", "--no-check-version") as url:
+        visitor = visit(url)
+        visitor.press("Step")
+        visitor.at_step(1)
+        assert visitor.page.title() == "Lagado"
+        assert status_of(url, "/_solara/cdn/missing@1.0.0/missing.js") == 404
+        visitor.page.close()
+
+
+def test_the_command_opens_a_file_and_answers_only_its_own_page(serve, visit, tmp_path):
+    (tmp_path / "ties.csv").write_text("source,target\nAda,Ben\n")
+    (tmp_path / "mine.toml").write_text('network = "ties.csv"\nsteps = 9\nseed = 5\n')
+    with serve("lagado", "mine.toml") as url:
+        visitor = visit(url)
+        for text in ("of 9", "seed 5", "Ben in Ada"):
+            visitor.sees(text)
+        visitor.page.close()
+        assert status_of(url, "/_solara/cdn/missing@1.0.0/missing.js") == 404
+        kernel = f"ws{url.removeprefix('http')}/jupyter/api/kernels/1/channels?session_id=1"
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(kernel, origin="http://127.0.0.1:1", proxy=None)
+
+
+def test_a_port_that_is_taken_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(InputError, match=rf"127\.0\.0\.1, port {port}.*--port"):
+            dashboard(port=port, open_browser=False)
+
+
+def test_a_file_past_the_caps_is_refused_before_the_server_starts(tmp_path):
+    (file := tmp_path / "big.toml").write_text('agents = 5000\nnetwork = "ring"\n')
+    with pytest.raises(InputError, match=r"big\.toml: .*5,000 agents.*cap is 1,000"):
+        dashboard(file, open_browser=False)

@@ -1,0 +1,337 @@
+"""The dashboard's state and drawings, with no browser."""
+
+import io
+import json
+import re
+import subprocess
+import sys
+import time
+import zlib
+from base64 import urlsafe_b64encode
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from scipy.special import logit
+
+import lagado
+from lagado.dashboard import Dashboard, caps, links
+from lagado.dashboard.densities import BINS, preview, trust_density
+from lagado.dashboard.experiments import SWEEPS
+from lagado.dashboard.fields import READER_FIELDS, SOCIETY_FIELDS
+from lagado.dashboard.runs import SocietyRun
+from lagado.dashboard.safety import _handle_plain_event
+from lagado.dashboard.session import Session
+from lagado.dashboard.story import credence_text
+from lagado.scenario import Scenario
+
+SHARED = Path(__file__).parents[3] / "shared"
+SMALL = {"agents": 8, "steps": 6, "trials": 20, "seed": 3}
+
+
+def drawn(session, size=(400, 300)):
+    """Draw the view, check that it can be sent and is sound SVG, and return its text."""
+    slots = [chart["slot"] for chart in session.handle("refresh")["stage"]["charts"]]
+    session.handle("resize", dict.fromkeys(slots, size))
+    reply = session.handle("refresh")
+    json.dumps(reply, allow_nan=False)
+    markup = "".join("".join(chart["drawing"]["layers"]) for chart in reply["stage"]["charts"])
+    root = ElementTree.fromstring(f"<svg>{markup}</svg>")
+    for element in root.iter():
+        for name in element.attrib.keys() - {"href"}:
+            assert not re.search("nan|inf", element.get(name))
+    return " ".join(root.itertext())
+
+
+def finish(session):
+    while (batch := session.handle("refresh")["stage"]["batch"])["running"]:
+        time.sleep(0.01)
+    return batch
+
+
+def remark(session, key, text):
+    form = session.handle("change", key, text)["panel"]["form"]
+    return next(field["remark"] for field in form if field["key"] == key)
+
+
+def table(session, name):
+    return pd.read_csv(io.StringIO(session.handle("download", name)["file"]["text"]))
+
+
+def test_every_scenario_key_has_a_control():
+    assert {field.key for field in SOCIETY_FIELDS} >= set(Scenario.model_fields)
+
+
+@pytest.mark.parametrize(("view", "fields"), [("society", SOCIETY_FIELDS), ("reader", READER_FIELDS)])
+def test_every_preset_applies_and_is_then_shown_as_chosen(view, fields):
+    session = Session(SMALL)
+    session.handle("show", view)
+    session.handle("change", "steps", "6")
+    for field in fields:
+        for value in field.choices.values():
+            form = session.handle("change", field.key, value)["panel"]["form"]
+            shown = next(each for each in form if each["key"] == field.key)
+            assert (shown["remark"]["bad"], shown["text"]) == (False, value), shown["remark"]
+            session.handle("seek", 6)
+            drawn(session)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"agents": 1},
+        {"agents": 2, "inquiry_chance": 0, "communication_chance": 0},
+        {"steps": 0},
+        {"starting_belief": "0.5*0 + 0.5*1"},
+        {"agents": "integers(2, 20)", "trust_update": "joint"},
+        {"agents": 200, "network": "scale_free(1)"},
+        {"agents": 300, "network": "complete", "steps": 3},
+        {"agents": 20, "steps": 1000},
+    ],
+)
+@pytest.mark.parametrize("size", [(80, 80), (1300, 700)])
+def test_odd_societies_are_drawn(keys, size):
+    session = Session(SMALL | keys)
+    session.handle("select", 0)
+    for view, log, step in (("society", False, 0), ("society", True, 1000), ("compare", False, 1000)):
+        session.handle("show", view)
+        session.handle("rescale", log)
+        session.handle("seek", step)
+        assert ("Log-odds on p" if log else "Credence in p") in drawn(session, size)
+    session.handle("show", "typical")
+    session.handle("run_trials")
+    finish(session)
+    for measure in ("polarization", "messages", "trust_in_opponents"):
+        session.handle("choose_measure", measure)
+        assert "How the trials end" in drawn(session, size)
+
+
+@pytest.mark.parametrize("rule", ["expectation", "fixed", "joint"])
+@pytest.mark.parametrize(
+    "prior", ["normal(uniform(0.4, 0.7), 0.2)", "beta(0.5, 0.8)", "0.7", "0.5*freeform(0, 1, 3) + 0.5*0.2"]
+)
+def test_the_drawn_trust_density_has_the_models_mean(rule, prior):
+    keys = {"trust_update": rule, "inquiry_trust": prior, "communication_trust": prior, "steps": 40}
+    run = SocietyRun(SMALL | keys)
+    run.reach(40)
+    sources = np.arange(len(run.speakers))
+    for step in (0, 3, 40):
+        means = [np.dot(*trust_density(run, source, step)) for source in sources]
+        assert means == pytest.approx(run.society_at(step).trust_in(sources), abs=1e-6)
+
+
+@pytest.mark.parametrize("rule", ["expectation", "joint"])
+def test_the_reports_in_her_story_add_up_to_her_change_of_mind(rule):
+    run = SocietyRun(SMALL | {"trust_update": rule})
+    run.reach(6)
+    for step in range(1, 7):
+        pushed = np.bincount(run.listeners, run.pushes[step])
+        assert pushed == pytest.approx(run.log_odds[step] - run.log_odds[step - 1], abs=1e-5)
+
+
+def test_the_story_of_a_step_that_can_be_worked_by_hand():
+    agents = [{"name": "12", "starting_belief": 0.01}, {"name": "Ada", "starting_belief": 0.5}]
+    keys = {"inquiry_chance": 0, "communication_chance": 1, "threshold": 0.9, "communication_trust": 0.31}
+    session = Session(keys | {"agent": agents, "link": [{"source": "12", "target": "Ada"}]})
+    session.handle("select", 1)
+    (report,) = session.handle("advance", 1)["stage"]["story"]["reports"]
+    assert (
+        report["text"]
+        == "Heard not-p from 12, whom she trusts 0.31, so her credence rose from 0.500 to 0.690."
+    )
+
+
+def test_a_saturated_credence_keeps_its_digits():
+    assert credence_text(logit(0.25)) == "0.250"
+    assert credence_text(logit(3e-12)) == "3.0×10⁻¹²"
+    assert credence_text(-logit(9.99e-8)).replace("\u00a0", " ") == "1 − 1.0×10⁻⁷"
+    assert credence_text(np.inf) == "1"
+
+
+def test_a_preview_has_the_shape_of_its_distribution():
+    exact = np.diff(stats.beta(2, 5).cdf(np.linspace(0, 1, BINS + 1)))
+    assert preview("beta(2, 5)") == pytest.approx(exact, abs=0.006)
+
+
+def test_downloads_are_the_mesa_models_own_numbers(tmp_path):
+    session = Session(SMALL | {"trial": 4})
+    session.handle("seek", 6)
+    session.handle("seek", 2)
+    (file := tmp_path / "saved.toml").write_text(session.handle("download", "scenario.toml")["file"]["text"])
+    society = lagado.Society(file, trial=4)
+    society.step()
+    society.step()
+    assert table(session, "links.csv")["trust"].to_numpy() == pytest.approx(society.trust, abs=1e-12)
+    credences = table(session, "credences.csv").query("step == 2")["credence"]
+    assert credences.to_numpy() == pytest.approx(society.credences, abs=1e-12)
+
+
+def test_any_trial_of_a_batch_replays_to_its_outcome():
+    session = Session(SMALL)
+    session.handle("show", "typical")
+    session.handle("run_trials")
+    finish(session)
+    session.handle("replay", 13)
+    batch_value = table(session, "trials.csv")["polarization"][13]
+    assert table(session, "measures.csv")["polarization"].iloc[-1] == pytest.approx(batch_value, abs=1e-9)
+    session.handle("change", "agents", "9")
+    assert session.handle("download", "trials.csv")["file"] is None  # They are of other settings now.
+
+
+@pytest.mark.parametrize("key", SWEEPS)
+def test_every_sweep_runs_with_its_ready_values(key):
+    session = Session(SMALL)
+    session.handle("show", "sweep")
+    values = session.handle("choose_sweep", key)["panel"]["experiments"]["values"]
+    session.handle("run_sweep", values)
+    finish(session)
+    assert "95% intervals" in drawn(session)
+    assert len(table(session, "sweep.csv")) == values.count(",") + 1
+
+
+def test_a_link_restores_both_sides_the_lesson_and_the_readers():
+    teacher, student = Session(), Session()
+    teacher.handle("teach", "cure")
+    teacher.handle("turn_to", "b")
+    teacher.handle("change", "agent", '[[agent]]\nname = "Ada"')
+    panel = student.handle("open", teacher.handle("reseed")["panel"]["link"])["panel"]
+    assert (student.view, panel["lesson"], panel["altered"]) == ("compare", "cure", False)
+    assert drawn(student) == drawn(teacher)
+    teacher.handle("show", "reader")
+    panel = student.handle("open", teacher.handle("change", "a", "0.8")["panel"]["link"])["panel"]
+    assert panel["altered"]
+    assert drawn(student) == drawn(teacher)
+
+
+def test_turning_the_links_round_can_be_undone():
+    session = Session({"agent": [{"name": "a"}, {"name": "b"}], "link": [{"source": "a", "target": "b"}]})
+    for direction, speakers in (("reversed", ["b"]), ("both", ["a", "b"]), ("forward", ["a"])):
+        session.handle("change", "direction", direction)
+        assert sorted(table(session, "links.csv")["source"]) == speakers
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "message"),
+    [
+        ("agents", "1001", "cap is 1,000"),
+        ("agents", "600", "possible links"),
+        ("steps", "1001", "cap is 1,000"),
+        ("agents", "many", "whole number"),
+        ("seed", "-1", "0"),
+        ("trial", "1.5", "whole number"),
+        ("threshold", "__import__('os')", "no shape"),
+        ("network", __file__, "names a file"),
+        ("group", 'network = "ties.csv"', "does not belong here"),
+        ("agent_class", "Gossip", "runs only"),
+    ],
+)
+def test_a_refused_value_is_explained_and_changes_nothing(key, text, message):
+    session = Session(SMALL)
+    session.handle("seek", 2)
+    before = drawn(session)
+    said = remark(session, key, text)
+    assert said["bad"] and message in said["text"]
+    assert drawn(session) == before
+
+
+def test_a_batch_is_cut_to_the_caps():
+    session = Session(SMALL | {"trials": 10**6})
+    assert session.handle("show", "typical")["stage"]["batch"]["trials"] == caps.TRIALS
+    fault = session.handle("run_sweep", "0.5 " * 21)["panel"]["experiments"]["fault"]
+    assert "cap is 20" in fault
+
+
+def test_a_link_cannot_name_a_file_or_unpack_past_the_cap(tmp_path):
+    (file := tmp_path / "secret.csv").write_text("source,target\nAda,Ben\n")
+    session = Session(SMALL)
+    for keys in ({"network": str(file)}, {"agent": [{"name": "Ada"}], "agent_table": str(file)}):
+        assert (
+            "names a file"
+            in session.handle("open", links.packed({"view": "society", "keys": keys}))["notice"]["text"]
+        )
+        session.handle("open", links.packed({"view": "compare", "keys": SMALL, "changes": keys}))
+        assert "Ben" not in drawn(session)
+    swollen = zlib.compress(b'{"view": "society", "keys": {}}' + b" " * 2 * caps.UPLOAD_BYTES)
+    assert session.handle("open", urlsafe_b64encode(swollen).decode())["notice"]["bad"]
+
+
+WORDS = st.sampled_from(
+    ["0", "1", "0.5", "3", "-1", "nan", "inf", "1e400", "", "ring", "beta(2, 3)", "A", "[[x]]"]
+)
+PLAIN = st.recursive(
+    st.none() | st.booleans() | st.integers(-1, 9) | st.floats() | WORDS,
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["name", "count", "source"]), inner)
+    ),
+    max_leaves=4,
+)
+KEYS = st.sampled_from(sorted({field.key for field in SOCIETY_FIELDS + READER_FIELDS} | {"link", "sweep"}))
+VIEWS = st.sampled_from(["society", "compare", "reader"])
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(VIEWS, st.lists(st.tuples(KEYS, WORDS | st.text(max_size=8)), max_size=4))
+def test_anything_typed_gives_a_run_or_a_message(view, changes):
+    session = Session(SMALL)
+    session.handle("show", view)
+    session.handle("turn_to", "b")
+    for key, text in changes:
+        session.handle("change", key, text)
+    session.handle("seek", 3)
+    assert "Credences now" in drawn(session)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(VIEWS, st.dictionaries(KEYS, PLAIN, max_size=1), st.dictionaries(KEYS, PLAIN, max_size=1))
+def test_any_link_gives_a_run_or_a_message(view, keys, changes):
+    session = Session(SMALL)
+    session.handle("open", links.packed({"view": view, "keys": keys, "changes": changes}))
+    assert "Credences now" in drawn(session)
+
+
+def test_an_uploaded_network_joins_the_settings():
+    session = Session(SMALL | {"threshold": 0.8})
+    reply = session.handle("upload", "ties.csv", False, b"source,target\nAda,Ben\nBen,Cy\n")
+    assert reply["panel"]["names"] == ["Ada", "Ben", "Cy"]
+    assert set(table(session, "links.csv")["threshold"]) == {0.8}
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="the sample files are not at hand")
+def test_laputas_own_files_can_be_uploaded():
+    for file in (SHARED / "laputa-files" / name for name in ("six-inquirers.soc", "twenty.batch")):
+        session = Session()
+        notice = session.handle("upload", file.name, False, file.read_bytes())["notice"]
+        assert not notice["bad"], notice
+        assert "Credences now" in drawn(session)
+
+
+def test_a_browser_cannot_have_the_server_build_objects():
+    class Widget:
+        def vue_ping(self, data):
+            self.pinged = data
+
+    widget = Widget()
+    _handle_plain_event(
+        widget, None, {"create_widget": ["types", "SimpleNamespace"], "props": {}, "id": "1"}, []
+    )
+    _handle_plain_event(widget, None, {"event": "ping", "data": 1}, [])
+    assert vars(widget) == {"pinged": 1}
+
+
+def test_the_notebook_widget_takes_keys_and_answers_requests():
+    widget, sent = Dashboard(agents=5, seed=2), []
+    widget.send = sent.append
+    widget.vue_request([7, "advance", 2])
+    ticket, reply = sent[0]["args"]
+    assert (ticket, reply["stage"]["step"], widget.session.society.keys["agents"]) == (7, 2, 5)
+    assert "application/vnd.jupyter.widget-view+json" in widget._repr_mimebundle_()
+
+
+def test_the_notebook_widget_leaves_out_solara_and_so_its_telemetry():
+    script = "import sys, lagado.dashboard; sys.exit('solara' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
