@@ -27,6 +27,7 @@ class FiniteModel(mesa.Model):
     """
 
     datacollector: mesa.DataCollector
+    step: Any
 
     def __init__(self, length: int, seed: int, trial: int) -> None:
         for name, value in (("seed", seed), ("trial", trial)):
@@ -36,7 +37,7 @@ class FiniteModel(mesa.Model):
         self.length, self.seed, self.trial = length, int(seed), int(trial)
         self._mesa_step = self.step
         self._batch_limit = _limit_of_calling_batch()
-        self.step = self._step_once if self._batch_limit is None else self._step_for_batch  # type: ignore[method-assign]
+        self.step = self._step_once if self._batch_limit is None else self._step_for_batch
 
     def collect(self) -> None:
         self.datacollector.collect(self)
@@ -49,8 +50,9 @@ class FiniteModel(mesa.Model):
 
     def _step_for_batch(self) -> None:
         """Run to the end, so that neither the default `max_steps` nor the choice of rows loses it."""
-        limit = self.length if self._batch_limit in (None, _DEFAULT_MAX_STEPS) else self._batch_limit
-        while self.running and self.steps < min(self.length, limit):  # type: ignore[type-var]
+        while self.running and self.steps < self.length:
+            if self.steps == self._batch_limit != _DEFAULT_MAX_STEPS:
+                break
             self._mesa_step()
         self.running = False
         if hasattr(self.datacollector, "_collection_steps"):

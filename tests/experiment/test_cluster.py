@@ -7,9 +7,9 @@ import socket
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from drivers import command
 
 import lagado
+from drivers import command
 
 SWEEP = {"seed": 1, "trials": 15_000, "sweep": {"agents": [40, 50]}}
 

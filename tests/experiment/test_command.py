@@ -4,9 +4,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from drivers import ROOT, command
 
 import lagado
+from drivers import ROOT, command
 from lagado.cli.display import with_error
 from lagado.experiment.plots import curves, figures_of
 from lagado.scenario import read_keys

@@ -14,9 +14,9 @@ from pathlib import Path
 import networkx as nx
 import pandas as pd
 import pytest
-from drivers import COMMAND, REFERENCE, command
 
 import lagado
+from drivers import COMMAND, REFERENCE, command
 from lagado import InputError, RunError
 
 SMALL = {

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from drivers import compiled
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from drivers import compiled
 
 TRUSTS = st.sampled_from(
     [

@@ -7,9 +7,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from drivers import finished, on_mesa
 
 import lagado
+from drivers import finished, on_mesa
 from lagado import InputError, Inquirer, P, Society
 
 

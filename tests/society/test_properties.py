@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from drivers import compiled, finished, on_mesa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lagado
+from drivers import compiled, finished, on_mesa
 from lagado.rules.measures import MEASURES
 
 TRUSTS = ["normal(0.6, 0.2)", "beta(0.7, 1.9)", "uniform(0.3, 0.9)", "freeform(0, 3, 1)", 0.62]

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from drivers import REFERENCE, compiled, on_mesa
 
 import lagado
+from drivers import REFERENCE, compiled, on_mesa
 from lagado.rules.measures import MEASURES
 
 SOCIETIES = sorted((REFERENCE / "societies").glob("*.toml"))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from drivers import finished
 
 import lagado
+from drivers import finished
 from lagado import NOT_P, SILENT, P
 
 

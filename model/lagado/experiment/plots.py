@@ -104,16 +104,17 @@ def heat_map(table: pd.DataFrame, measure: str, x: str, y: str, panels: Sequence
             index=rows, columns=columns
         )
         image = axes.imshow(values, norm=scale, cmap="viridis", origin="lower", aspect="auto")
-        for set_ticks, labels, look in (
-            (axes.set_xticks, columns, {"rotation": 45, "ha": "right"}),
-            (axes.set_yticks, rows, {}),
-        ):
-            every = math.ceil(len(labels) / _MOST_TICKS)
-            set_ticks(range(0, len(labels), every), map(_text, labels[::every]), **look)
+        axes.set_xticks(*_ticks(columns), rotation=45, ha="right")
+        axes.set_yticks(*_ticks(rows))
         axes.set(xlabel=x, ylabel=y)
         axes.label_outer()
     figure.colorbar(image, ax=[axes for axes, _ in grid], label=measure)
     return figure
+
+
+def _ticks(values: Any) -> tuple[range, list[str]]:
+    places = range(0, len(values), math.ceil(len(values) / _MOST_TICKS))
+    return places, [_text(values[place]) for place in places]
 
 
 @style()

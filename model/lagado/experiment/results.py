@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +48,7 @@ class Results:
     @cached_property
     def time_courses(self) -> pd.DataFrame:
         """Like `summary`, with a row for each step of each cell. Needs `record = ["steps"]`."""
-        return summarise(self._file("steps"), self.record, by=("cell", "step"))
+        return summarise(self._file("steps"), self.record)
 
     @cached_property
     def credences(self) -> pd.DataFrame:
@@ -58,10 +57,12 @@ class Results:
 
     def cell(self, which: Which) -> int:
         labels = [cell["labels"] for cell in self.record["cells"]]
-        if isinstance(which, Integral) and 0 <= which < len(labels):
-            return int(which)
         if not isinstance(which, Mapping):
-            raise InputError(f"there is no cell {quoted(which)}. They are numbered 0 to {len(labels) - 1}.")
+            if which not in range(len(labels)):
+                raise InputError(
+                    f"there is no cell {quoted(which)}. They are numbered 0 to {len(labels) - 1}."
+                )
+            return int(which)
         known = dict.fromkeys(key for cell in labels for key in cell)
         for key in which.keys() - known.keys():
             raise InputError(f"{quoted(key)} is not swept. {suggestion(key, known)}")

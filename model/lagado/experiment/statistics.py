@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,10 @@ import pyarrow.parquet as pq
 
 from lagado.errors import InputError
 from lagado.experiment.record import Record
+from lagado.rules.state import Array
+from lagado.scenario import limits
+
+_STEP_KEYS = limits.STEPS + 1
 
 
 def batches(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
@@ -24,24 +29,43 @@ def batches(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
         raise InputError(f"{path}: it is damaged. Run the experiment again, into a new folder.") from None
 
 
-def summarise(path: Path, record: Record, by: tuple[str, ...] = ("cell",)) -> pd.DataFrame:
-    """A row for each cell (or cell and step): its swept keys, its trials, and each mean and `_se`."""
-    keys = list(by)
+class _Tally(NamedTuple):
+    """For each key (a row) and column: how many values, their mean, and their squared distances from it."""
+
+    keys: Array
+    counts: Array
+    means: Array
+    squares: Array
+
+    def pooled(self) -> "_Tally":
+        """With one row for each key."""
+        order = np.argsort(self.keys, kind="stable")
+        keys, starts, rows = np.unique(self.keys[order], return_index=True, return_inverse=True)
+        counts, means, squares = (array[order] for array in self[1:])
+        total = np.add.reduceat(counts, starts)
+        # Measured from one of the values, so that equal values have exactly that mean and no error.
+        origin = np.fmax.reduceat(means, starts)
+        offsets = np.where(counts, means - origin[rows], 0)
+        shift = np.add.reduceat(counts * offsets, starts) / np.maximum(total, 1)
+        spread = np.add.reduceat(squares + counts * (offsets - shift[rows]) ** 2, starts)
+        return _Tally(keys, total, origin + shift, spread)
+
+
+def summarise(path: Path, record: Record) -> pd.DataFrame:
+    """A row for each cell (and step, if there are steps): its swept keys, `trials`, each mean and `_se`."""
     parts = []
     for batch in batches(path):
-        grouped = batch.to_pandas().groupby(keys)
-        parts.append((grouped.count(), grouped.mean(), grouped.var(ddof=0)))
-    counts, means, variances = (pd.concat(frames) for frames in zip(*parts, strict=True))
-    count = counts.groupby(keys).sum()
-    mean = (means * (counts / count.reindex(counts.index))).groupby(keys).sum(min_count=1)
-    squares = (counts * (variances + (means - mean.reindex(means.index)) ** 2)).groupby(keys).sum()
-    error = np.sqrt(squares / (count * (count - 1)).where(count > 1))
-    columns = {"trials": count["trial"]}
-    for name in mean.columns.drop("trial"):
-        columns |= {name: mean[name], f"{name}_se": error[name]}
-    table = pd.DataFrame(columns).reset_index()
-    labels = pd.DataFrame([cell["labels"] for cell in record["cells"]]).drop(
-        columns="trials", errors="ignore"
-    )
-    labels = labels.loc[table["cell"]].reset_index(drop=True)
-    return pd.concat([table[["cell"]], labels, table.drop(columns="cell")], axis=1)
+        names = [name for name in batch.column_names if name not in ("cell", "step")]
+        by_step = "step" in batch.column_names
+        keys = batch["cell"].to_numpy() * _STEP_KEYS + (batch["step"].to_numpy() if by_step else 0)
+        values = np.column_stack([batch[name].to_numpy() for name in names])
+        parts.append(_Tally(keys, 1 - np.isnan(values), values, np.zeros_like(values)).pooled())
+    keys, counts, means, squares = _Tally(*map(np.concatenate, zip(*parts, strict=True))).pooled()
+    errors = np.sqrt(squares / np.where(counts > 1, counts * (counts - 1.0), np.nan))
+    cells, steps = np.divmod(keys, _STEP_KEYS)
+    labels = pd.DataFrame([cell["labels"] for cell in record["cells"]])
+    columns = {"cell": cells, **{key: labels[key].array[cells] for key in labels}}
+    columns |= ({"step": steps} if by_step else {}) | {"trials": counts[:, 0]}
+    for column, name in enumerate(names[1:], start=1):  # after `trial`
+        columns |= {name: means[:, column], f"{name}_se": errors[:, column]}
+    return pd.DataFrame(columns)

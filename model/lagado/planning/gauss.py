@@ -130,6 +130,10 @@ def rules_on(nodes: Array, fine: Rules) -> Rules:
     return Rules(np.tile(nodes, (len(weights), 1)), np.log(weights))
 
 
+def compressed(width: int, fine: Rules) -> Rules:
+    return gauss_rules(jacobi_matrices(fine, width))
+
+
 def gauss_rules(matrices: Array) -> Rules:
     """The Gauss rule of each prior itself (Golub and Welsch 1969): K nodes are exact to degree 2K − 1."""
     nodes, vectors = np.linalg.eigh(matrices)

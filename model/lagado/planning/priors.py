@@ -133,10 +133,7 @@ class _Search:
         matrices = gauss.jacobi_matrices(self.truth, most)
         for width in range(LANES, most + 1, LANES):
             if self.serves(gauss.gauss_rules(matrices[:, :width, :width]), margin=2):
-                own_nodes = partial(
-                    self._fit, lambda fine, k=width: gauss.gauss_rules(gauss.jacobi_matrices(fine, k))
-                )
-                return self._on_fixed_nodes(width) or own_nodes(width)
+                return self._on_fixed_nodes(width) or self._fit(partial(gauss.compressed, width), width)
         return None
 
     def _on_fixed_nodes(self, width: int) -> Part | None:

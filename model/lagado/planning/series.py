@@ -95,7 +95,7 @@ class Series:
                 self.pieces,
                 orders[row].max(),
             )
-        blocks = self.coefficients.reshape(*self.coefficients.shape[:2], -1, LANES).swapaxes(1, 2)
+        blocks = self.coefficients.reshape(*self.coefficients.shape[:2], -1, 2 * LANES).swapaxes(1, 2)
         return np.concatenate([heads.ravel(), orders.ravel(), blocks.ravel()])
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.types import unliteral
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,12 +41,23 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
-def _cached(function: Function, **options: bool) -> Function:
+def _cached(function: Function, **options: Any) -> Function:
     # numba's cache notices a change only in a function's own file, not in the functions that it calls. It
     # names its entries after the function, so the name gets a digest of the rules and of its own folder.
     function.__qualname__ += _MARK + _digest(Path(function.__code__.co_filename).parent)
     options |= {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
     return numba.njit(error_model="numpy", **options)(function)
+
+
+def _internal(function: Function, **options: Any) -> Function:
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(error_model="numpy", **options)(function)
+    # Otherwise numba compiles it again for each constant that it is passed.
+    template_for = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, keywords: template_for(
+        tuple(map(unliteral, types)), keywords
+    )
+    return dispatcher
 
 
 def compiled(function: Function) -> Function:
@@ -60,7 +72,7 @@ def rule(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """For one that only compiled code calls, and that makes no arrays."""
-    return register_jitable(error_model="numpy", _nrt=False)(function)
+    return _internal(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
@@ -70,4 +82,4 @@ def inlined(function: Function) -> Function:
 
 def builder(function: Function) -> Function:
     """For one that only compiled code calls, and that makes arrays."""
-    return register_jitable(error_model="numpy")(function)
+    return _internal(function)

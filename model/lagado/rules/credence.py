@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from lagado.rules.compiling import compiled, helper, inlined, rule
-from lagado.rules.state import Array, Claim, Record
+from lagado.rules.state import Array, Claim, Int, Record
 
 # Evidence that cancels to within rounding leaves an agent at exactly 0.5, not on a side by accident.
 _TIE = 1e-12
@@ -42,7 +42,7 @@ def _is_extreme(positive: float) -> bool:
 
 
 @rule
-def log_odds_of(agents: Array, number: int) -> float:
+def log_odds_of(agents: Array, number: Int) -> float:
     agent = agents[number]
     log_odds = agent.banked + math.log(agent.support[1] / agent.support[0])
     return 0.0 if abs(log_odds) < _TIE else log_odds
@@ -57,7 +57,7 @@ def all_log_odds(agents: Array) -> Array:
 
 
 @rule
-def set_log_odds(agents: Array, number: int, log_odds: float) -> None:
+def set_log_odds(agents: Array, number: Int, log_odds: float) -> None:
     agent = agents[number]
     agent.banked, agent.support[0], agent.support[1] = log_odds, 1.0, 1.0
 

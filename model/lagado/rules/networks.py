@@ -8,6 +8,7 @@ from lagado.rules import chance
 from lagado.rules.chance import Key
 from lagado.rules.compiling import builder, helper, inlined
 from lagado.rules.draws import draw_values
+from lagado.rules.lanes import LANES
 from lagado.rules.plan import Library, Network
 from lagado.rules.state import Array
 
@@ -131,17 +132,18 @@ def _choose_speakers(counts: Array, agent_keys: Array) -> Array:
     for agent in range(len(counts)):
         pool[agent] = agent
         total += counts[agent]
-    links, made = _rows(total), 0
+    links, made, picks = _rows(total), 0, np.empty(len(counts) + LANES, np.uint32)
     for listener in range(len(counts)):
-        for turn in range(counts[listener]):
-            at = chance.position(chance.WIRING, turn)
-            pick = turn + chance.below(len(counts) - 1 - turn, agent_keys[listener], at)
-            other, pool[pick] = pool[pick], pool[turn]
-            made = _join(links, made, other + (other >= listener), listener)
-        # Undo the shuffle: the places that it touched are those of the agents that it took.
-        for link in range(made - counts[listener], made):
-            other = links[link, 0] - (links[link, 0] > listener)
-            pool[other] = other
+        count, key, others = counts[listener], agent_keys[listener], len(counts) - 1
+        for turn in range(-(-count // LANES) * LANES):  # Whole lanes are quicker than a ragged end.
+            picks[turn] = turn + chance.below(others - turn, key, chance.position(chance.WIRING, turn))
+        hers = links[made : made + count]
+        for turn in range(count):
+            other, pool[picks[turn]] = pool[picks[turn]], pool[turn]
+            hers[turn, 0], hers[turn, 1] = other + (other >= listener), listener
+        for turn in range(count):
+            pool[picks[turn]] = picks[turn]  # Undo the shuffle.
+        made += count
     return links
 
 

@@ -5,7 +5,7 @@ Chebyshev series in the parameters. `lagado.planning.series` fits it. Its number
 
 - for each of two axes: whether it is logarithmic, its low end, its pieces per unit, its pieces, its top order
 - for each of the two axes, each term's order
-- for each piece, and for LANES nodes or weights at a time, each term's coefficients
+- for each piece, and for 2 × LANES of its nodes and weights at a time, each term's coefficients
 """
 
 import math
@@ -18,6 +18,7 @@ from lagado.rules.plan import Library
 from lagado.rules.state import Array, Record
 
 AXES, AXIS_NUMBERS, ORDERS = 2, 5, 16
+_PAIR = 2 * LANES
 # A root of a weight is fitted: it is nearly as smooth as the log, and far cheaper to undo.
 _SQUARINGS = 4
 ROOT = 2**_SQUARINGS
@@ -37,55 +38,35 @@ def sum_series(
     out: Array,
 ) -> None:
     """Write the part's weights, and its nodes if they are not shared, `filled` places into each trust."""
-    terms, width, last = part.term_count, part.width, len(sources) - 1
+    terms, width = part.term_count, part.width
     _evaluate_terms(library, part, registers, len(sources))
-    pieces, basis = (
-        registers[library.registers + _PIECE],
-        registers[library.registers + REGISTERS_BEFORE_TERMS :],
-    )
-    table, size = library.numbers[part.numbers + AXES * (AXIS_NUMBERS + terms) :], 2 * width * terms
-    shares = registers[part.share]
-    # Four sources at a time, so that the processor can overlap their sums.
-    for first in range(0, len(sources), 4):
-        i, j, k, m = (
-            _clipped(first, last),
-            _clipped(first + 1, last),
-            _clipped(first + 2, last),
-            _clipped(first + 3, last),
-        )
-        at_i, at_j, at_k, at_m = (
-            int(pieces[i]) * size,
-            int(pieces[j]) * size,
-            int(pieces[k]) * size,
-            int(pieces[m]) * size,
-        )
-        for lane in range(0 if with_nodes else width, 2 * width, LANES):
-            a = b = c = d = spread(0.0)
-            for term in range(terms):
-                at, factors = lane * terms + term * LANES, basis[term]
-                a = multiply_add(load(table, at_i + at), spread(factors[i]), a)
-                b = multiply_add(load(table, at_j + at), spread(factors[j]), b)
-                c = multiply_add(load(table, at_k + at), spread(factors[k]), c)
-                d = multiply_add(load(table, at_m + at), spread(factors[m]), d)
-            _put(a, sources[i], shares[i], lane, width, filled, out)
-            _put(b, sources[j], shares[j], lane, width, filled, out)
-            _put(c, sources[k], shares[k], lane, width, filled, out)
-            _put(d, sources[m], shares[m], lane, width, filled, out)
+    pieces, shares = registers[library.registers + _PIECE], registers[part.share]
+    basis = registers[library.registers + REGISTERS_BEFORE_TERMS :]
+    table = library.numbers[part.numbers + AXES * (AXIS_NUMBERS + terms) :]
+    # Two sets of lanes at a time, so that the processor can overlap their sums.
+    for lane in range(0 if with_nodes else width - width % _PAIR, 2 * width, _PAIR):
+        for i in range(len(sources)):
+            at, low, high = (int(pieces[i]) * 2 * width + lane) * terms, spread(0.0), spread(0.0)
+            end, term = at + terms * _PAIR, np.uint64(0)
+            while at < end:
+                factor = spread(basis[term, i])
+                low = multiply_add(load(table, at), factor, low)
+                high = multiply_add(load(table, at + LANES), factor, high)
+                at, term = at + _PAIR, term + np.uint64(1)
+            source = sources[i]
+            nodes, weights = source.nodes + filled, source.weights + filled - width
+            for value, place in ((low, lane), (high, lane + LANES)):
+                if place >= width:
+                    store(out, weights + place, _unrooted(value) * spread(shares[i]))
+                elif with_nodes:
+                    store(out, nodes + place, value)
 
 
 @inlined
-def _clipped(index: int, last: int) -> np.uint64:
-    return np.uint64(min(index, last))
-
-
-@inlined
-def _put(value: Lanes, source: Record, share: float, lane: int, width: int, filled: int, out: Array) -> None:
-    if lane < width:
-        store(out, source.nodes + filled + lane, value)
-    else:
-        for _ in range(_SQUARINGS):
-            value = value * value
-        store(out, source.weights + filled + lane - width, value * spread(share))
+def _unrooted(value: Lanes) -> Lanes:
+    for _ in range(_SQUARINGS):
+        value = value * value
+    return value
 
 
 @helper

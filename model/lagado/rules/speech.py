@@ -12,7 +12,7 @@ from lagado.rules.compiling import inlined, rule
 from lagado.rules.credence import CERTAIN
 from lagado.rules.lanes import Lanes, at_least, equal, spread
 from lagado.rules.luck import SPAN
-from lagado.rules.state import FROM_COMMUNICATION, FROM_INQUIRY, OWN_SIDE, Array
+from lagado.rules.state import FROM_COMMUNICATION, FROM_INQUIRY, OWN_SIDE, Array, Int
 
 
 @inlined
@@ -26,7 +26,7 @@ def reach_of(threshold: float, side: int) -> float:
 
 
 @inlined
-def statements(stances: Lanes, reaches: Lanes, heads: int) -> tuple[int, int]:
+def statements(stances: Lanes, reaches: Lanes, heads: Int) -> tuple[int, int]:
     """The lanes, as bits, that say p and those that say not-p."""
     conviction, tosses = stances * reaches, equal(reaches, spread(0.0))
     return at_least(conviction, spread(1.0)) | tosses & heads, at_least(

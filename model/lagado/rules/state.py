@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Int = int | np.integer[Any]
 Record = Any  # one row of a record array
 
 # What a source can report.

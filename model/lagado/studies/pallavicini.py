@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -33,7 +34,9 @@ def reproduce(
     scheduler: str | None = None,
 ) -> list[Path]:
     """Run the study into `out`, or carry on with it there. Return the summary's and the figures' paths."""
-    keys = read_keys(STUDY_FILE) | READINGS[reading] | ({} if trials is None else {"trials": trials})
+    keys: dict[str, Any] = (
+        read_keys(STUDY_FILE) | READINGS[reading] | ({} if trials is None else {"trials": trials})
+    )
     study = run(keys, out=out, workers=workers, scheduler=scheduler)
     # Every step of every trial would be 177 million rows, so time courses come from a part of the study.
     courses = run(

@@ -89,10 +89,7 @@ def _catch_up(state: State, missed: Array, bounds: Array) -> None:
             source.reports[0] += missed[number, 0]
             source.reports[1] += missed[number, 1]
             believed = Claim(agents[source.listener].leaning > 0)
-            agreed, disagreed = (
-                np.int64(missed[number, believed]),
-                np.int64(missed[number, Claim(1) - believed]),
-            )
+            agreed, disagreed = missed[number, believed], missed[number, Claim(1) - believed]
             learn_in_certainty(source, agreed, disagreed, state.densities, count)
             state.reports[np.uint64(count)] = number
             count += 1

@@ -1,0 +1,11 @@
+"""Every benchmark, or those named: python batch/benchmark [SUBJECT]..."""
+
+import importlib
+import sys
+
+SUBJECTS = ("trials", "drivers", "startup", "deception", "files", "dashboard")
+
+if __name__ == "__main__":
+    for subject in sys.argv[1:] or SUBJECTS:
+        print(f"\n== {subject}")
+        importlib.import_module(subject).main()
