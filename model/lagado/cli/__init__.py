@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from lagado import __version__
-from lagado.cli import convert, reproduce, results, run
+from lagado.cli import convert, dashboard, reproduce, results, run
 from lagado.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _command in (run.run, results.plot, results.compare, reproduce.reproduce, convert.convert):
+_COMMANDS = dashboard.dashboard, run.run, results.plot, results.compare, reproduce.reproduce, convert.convert
+for _command in _COMMANDS:
     app.command()(_command)
 
 

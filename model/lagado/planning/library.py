@@ -84,8 +84,9 @@ class LibraryBuilder:
         if len(parts) == 1 and parts[0].fixed_nodes is not None:
             shared = len(self._shared_nodes)
             self._shared_nodes += parts[0].fixed_nodes.tolist()
+        is_point = [shape.kind for shape in distribution.possible_shapes] == ["point"]
         instructions = len(self._instructions), len(program.instructions)
-        self._programs.append((*instructions, result, first_part, len(parts), width, shared))
+        self._programs.append((*instructions, result, first_part, len(parts), width, shared, is_point))
         for operation, stream, inputs, value in program.instructions:
             self._instructions.append((operation, stream, *self._place(inputs), value))
         return number

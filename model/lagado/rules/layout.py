@@ -6,7 +6,7 @@ from lagado.rules.compiling import builder, helper
 from lagado.rules.draws import batch_end
 from lagado.rules.lanes import LANES
 from lagado.rules.plan import Library
-from lagado.rules.state import JOINT, NEVER, SOURCE, Array, State
+from lagado.rules.state import FIXED, JOINT, NEVER, SOURCE, Array, State
 from lagado.rules.trust import BATCH, WORK_ROOM
 
 _FLOATS_A_SOURCE = SOURCE.itemsize // 8
@@ -66,12 +66,12 @@ def _place_sources(
     first, length = 0, WORK_ROOM + len(library.shared_nodes)
     while first < len(sources):
         last, prior = batch_end(priors, first), library.programs[priors[first]]
-        width, shared = prior.width, prior.shared_nodes
+        width, shared, is_point = prior.width, prior.shared_nodes, prior.is_point
         own_nodes = width * (shared < 0)
         for number in range(np.uint64(first), np.uint64(last)):
             source, listener = sources[number], listeners[number]
             source.speaker, source.listener = speakers[number], listener
-            source.trust_update = update = agents[listener].trust_update
+            source.trust_update = update = FIXED if is_point else agents[listener].trust_update
             source.reports[0] = source.reports[1] = 0
             source.last_spoke = NEVER
             source.width, source.weights = width, length + own_nodes

@@ -51,6 +51,7 @@ PROGRAM = np.dtype(
         ("part_count", "i8"),
         ("width", "i8"),
         ("shared_nodes", "i8"),  # -1 if each source has her own
+        ("is_point", "i8"),  # and so can learn nothing
     ]
 )
 # A trust prior is a program and some parts, each of which gives `width` of its nodes and weights.
