@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 import lagado
 import lagado.deception
+from lagado.dashboard.desk import OPENING_SEED
 from lagado.dashboard.lessons import SOCIETY_LESSONS
 from lagado.studies.groups import GROUPS
 
@@ -25,7 +26,7 @@ def teacher(visit, url):
 
 def polarization(steps, **keys):
     """What the chart's legend should read, by the Mesa model alone."""
-    society = lagado.Society(**({"seed": 1} | keys))
+    society = lagado.Society(**({"seed": OPENING_SEED} | keys))
     for _ in range(steps):
         society.step()
     return f"polarization {society.measures['polarization']:.2f}"
@@ -153,7 +154,7 @@ def test_a_thousand_trials_and_the_replay_of_one(teacher):
     expect(teacher.page.locator("[data-trial]")).to_have_count(1000)
     teacher.sees(polarization(30).replace("polarization", "this run:"))
     teacher.page.locator("[data-trial='417']").click()
-    teacher.sees("seed 1, trial 417")
+    teacher.sees(f"seed {OPENING_SEED}, trial 417")
     teacher.choose("Speed", "Top speed")
     teacher.at_step(30)
     teacher.sees(polarization(30, trial=417))
@@ -201,7 +202,7 @@ def test_a_link_restores_the_run_and_each_browser_has_its_own(teacher, visit):
 
     student.page.goto(first_link)
     student.sees(polarization(0))
-    expect(student.page.locator(".luck")).to_have_text("seed 1")
+    expect(student.page.locator(".luck")).to_have_text(f"seed {OPENING_SEED}")
     student.page.goto(first_link[:-20])
     student.sees("This link cannot be opened")
 
@@ -209,7 +210,7 @@ def test_a_link_restores_the_run_and_each_browser_has_its_own(teacher, visit):
 def test_downloads(teacher):
     teacher.press("Step")
     teacher.press("Share")
-    assert tomllib.loads(teacher.download("scenario.toml").decode())["seed"] == 1
+    assert tomllib.loads(teacher.download("scenario.toml").decode())["seed"] == OPENING_SEED
     measures = pd.read_csv(io.BytesIO(teacher.download("measures.csv")))
     assert f"polarization {measures['polarization'][30]:.2f}" == polarization(30)
     drawing = ElementTree.fromstring(teacher.download("society-matrix.svg"))

@@ -4,6 +4,7 @@ import socket
 from http.client import HTTPConnection
 from pathlib import Path
 
+import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -40,6 +41,8 @@ def test_the_command_opens_a_file_and_answers_only_its_own_page(serve, visit, tm
             visitor.sees(text)
         visitor.page.close()
         assert status_of(url, "/_solara/cdn/missing@1.0.0/missing.js") == 404
+        servers = [child for child in psutil.Process().children() if "mine.toml" in child.cmdline()]
+        assert {each.laddr.ip for server in servers for each in server.net_connections()} == {"127.0.0.1"}
         kernel = f"ws{url.removeprefix('http')}/jupyter/api/kernels/1/channels?session_id=1"
         with pytest.raises(InvalidStatus, match="403"):
             connect(kernel, origin="http://127.0.0.1:1", proxy=None)

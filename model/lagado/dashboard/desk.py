@@ -14,7 +14,8 @@ from lagado.spreadsheet import csv_text
 Charts = dict[str, Callable[[Size], Drawing]]
 Files = dict[str, tuple[str, Callable[[], str]]]  # each file's name, with its label and what makes its text
 
-OPENING_SEED = 1  # so that a class that opens the same lesson sees the same run
+# A class sees the runs that its teacher rehearsed. With this seed, each lesson opens on its usual outcome.
+OPENING_SEED = 17
 
 
 class Desk(ABC):

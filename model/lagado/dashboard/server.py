@@ -31,8 +31,10 @@ opening: Scenario | None = None  # what every browser starts with
 
 @cache
 def warm_up() -> None:
-    """Compile or load all the compiled code, so that no visitor waits for it."""
+    """Compile or load the compiled code and plan the lessons, so that no visitor waits for them."""
     session = Session()
+    for lesson in session.society.lessons:
+        session.handle("teach", lesson.name)
     for request in (("select", 0), ("advance", 1), ("show", "reader")):
         session.handle(*request)
     run({"agents": 2, "trials": 2}, workers=1, progress=False)

@@ -58,11 +58,10 @@ class SocietyDesk(Desk):
     def upload(self, name: str, data: bytes) -> list[str]:
         """A scenario replaces the settings, and a bare network joins them. Return what was read."""
         keys = without(keys_from_upload(name, data), "record")
-        if list(keys) == ["network"] and isinstance(keys["network"], Roster):
-            keys = without(self.keys, "agents", *FIXED_NETWORK) | keys
-        self.load(keys)
-        self.lesson = None
-        return list(self.run.scenario.notes)
+        bare = list(keys) == ["network"] and isinstance(keys["network"], Roster)
+        self.load(without(self.keys, "agents", *FIXED_NETWORK) | keys if bare else keys)
+        self.lesson = self.selected = None
+        return [*self.run.scenario.notes, *["The other settings are as they were."] * bare]
 
     def add_agent_table(self, name: str, data: bytes) -> list[str]:
         roster = self.run.scenario.network

@@ -9,6 +9,7 @@ from scipy.special import expit
 from lagado.dashboard.charts import sparks
 from lagado.dashboard.densities import binned, trust_density
 from lagado.dashboard.runs import ReaderRun, SocietyRun
+from lagado.rules.state import Array
 from lagado.scenario.notes import counted
 
 PAGE = 12  # sources at a time
@@ -28,6 +29,11 @@ def credence_text(log_odds: float) -> str:
     return f"1\u00a0−\u00a0{doubt}" if log_odds > 0 else doubt
 
 
+def _trust_text(trust: float) -> str:
+    """With a third digit where two would hide its side of 0.5."""
+    return f"{trust:.{3 if 0 < abs(trust - 0.5) < 0.005 else 2}f}"
+
+
 def _movement(before: float, after: float) -> str:
     if before == after:
         return f"stayed at {credence_text(before)}"
@@ -35,7 +41,8 @@ def _movement(before: float, after: float) -> str:
 
 
 def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[str, Any]:
-    sources = np.asarray(run.model.members[agent].sources)
+    sources = run.model.members[agent].sources
+    sources = sources[np.lexsort((run.speakers[sources], sources != agent))]  # her inquiry, then in order
     pages = math.ceil(len(sources) / PAGE)
     page = min(page, pages - 1)
     return {
@@ -47,7 +54,7 @@ def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[st
     }
 
 
-def _summary(run: SocietyRun, agent: int, sources: Any, step: int) -> str:
+def _summary(run: SocietyRun, agent: int, sources: Array, step: int) -> str:
     if step == 0:
         others = counted(len(sources) - 1, "other")
         return (
@@ -59,7 +66,7 @@ def _summary(run: SocietyRun, agent: int, sources: Any, step: int) -> str:
     return f"In this step she got {said if heard.any() else 'no reports'}. Her credence {movement}."
 
 
-def _reports(run: SocietyRun, agent: int, sources: Any, step: int) -> list[dict[str, Any]]:
+def _reports(run: SocietyRun, agent: int, sources: Array, step: int) -> list[dict[str, Any]]:
     """The reports come at once, but each multiplies her odds, so they can be told one after another."""
     reporters = sources[run.heard[step, sources] != 0]
     first, last = run.log_odds[step - 1 : step + 1, agent]
@@ -70,7 +77,7 @@ def _reports(run: SocietyRun, agent: int, sources: Any, step: int) -> list[dict[
         opening = f"Heard {claim} from {run.names[run.speakers[source]]}, whom"
         if source == agent:
             opening = f"Found {claim} by her own inquiry, which"
-        trust = f"{run.trust[step - 1, source]:.2f}"
+        trust = _trust_text(run.trust[step - 1, source])
         lines.append((claim, f"{opening} she trusts {trust}, so her credence {_movement(before, after)}."))
     if len(reporters) > _MOST_REPORTS:
         rest = counted(len(reporters) - _MOST_REPORTS, "more report")
@@ -82,7 +89,7 @@ def _source(run: SocietyRun, source: int, step: int) -> dict[str, Any]:
     then, now = (binned(*trust_density(run, source, moment)) for moment in (0, step))
     return {
         "name": "Own inquiry" if source < len(run.names) else run.names[run.speakers[source]],
-        "trust": f"{run.trust[0, source]:.2f} → {run.trust[step, source]:.2f}",
+        "trust": " → ".join(map(_trust_text, run.trust[[0, step], source])),
         "svg": sparks.then_and_now(then, now, run.trust[step, source]),
     }
 

@@ -15,7 +15,7 @@ _COLOURS = (1 - _DEPTHS[:, None, None] * (1 - _BETWEEN)).reshape(-1, 3)
 def posterior(size: Size, run: ReaderRun, reader: int, step: int) -> Drawing:
     """Where one reader thinks that e and d lie. Articles leave a ridge for each theory, never a point."""
     belief = run.posterior(reader, step)
-    legend = [Key("if A is true", FOR), Key("if B is true", AGAINST), Key("○ the truth", "")]
+    legend = [Key("if A is true", FOR), Key("if B is true", AGAINST), Key("the ring is the truth", "")]
     plot = Plot(size, f"What reader {reader} believes about deception", legend)
     plot.axes(
         Axis.spanning("Share of articles that are deceptions, e", 0, 1, 4),

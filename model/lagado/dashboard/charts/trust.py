@@ -1,6 +1,6 @@
 """Charts of who trusts whom: the network, the matrix, and for a few agents each trust over time."""
 
-from weakref import WeakKeyDictionary
+from functools import lru_cache
 
 import networkx as nx
 import numpy as np
@@ -16,7 +16,6 @@ _KEY = Key("distrusts", TRUST, "trusts")
 _MOST_LINKS = 1_500
 _DENSE = 12  # links an agent, past which no layout untangles them
 _NAMED = 12
-_LAYOUTS: WeakKeyDictionary[SocietyRun, Array] = WeakKeyDictionary()
 
 
 def _ranks(log_odds: Array) -> Array:
@@ -29,9 +28,7 @@ def _places(run: SocietyRun, step: int) -> Array:
     if count == 1:
         return np.zeros((1, 2))
     if count > 3 and 0 < run.link_count <= _DENSE * count and run.link_count < count * (count - 1) / 4:
-        if run not in _LAYOUTS:
-            _LAYOUTS[run] = _untangled(run)
-        return _LAYOUTS[run]
+        return _untangled(count, np.column_stack([run.speakers, run.listeners])[count:].tobytes())
     # A ring by credence, from not-p on the left to p on the right, puts each camp on an arc.
     if count <= 3:
         angles = 2 * np.pi * np.arange(count) / count + np.pi / 2 * (count == 3)
@@ -41,10 +38,11 @@ def _places(run: SocietyRun, step: int) -> Array:
     return np.column_stack([-np.cos(angles), -np.sin(angles)])
 
 
-def _untangled(run: SocietyRun) -> Array:
-    count = len(run.names)
+@lru_cache(maxsize=256)
+def _untangled(count: int, links: bytes) -> Array:
+    """Kept by the links themselves, so that a change to any other setting finds it ready."""
     graph = nx.empty_graph(count)
-    graph.add_edges_from(zip(run.speakers[count:].tolist(), run.listeners[count:].tolist(), strict=True))
+    graph.add_edges_from(np.frombuffer(links, np.intp).reshape(-1, 2).tolist())
     if count <= MANY and nx.is_connected(graph):
         layout = nx.kamada_kawai_layout(graph)
     else:

@@ -13,7 +13,7 @@
       <template v-if="story.sources">
         <h2>Her trust in each source</h2>
         <p class="help">How reliable she thinks it is: dashed at the start, filled now.</p>
-        <div class="sources">
+        <div class="sources" :class="{ few: story.pages === 1 && story.sources.length <= 4 }">
           <div v-for="(source, at) in story.sources" :key="at">
             <b :title="source.name">{{ source.name }}</b>
             <span>{{ source.trust }}</span>

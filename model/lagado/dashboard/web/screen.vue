@@ -44,7 +44,7 @@
 
         <aside :class="{ raised }">
           <nav aria-label="Panels">
-            <button v-for="name in ['Lessons', 'Settings', 'Agent', 'Share']" :key="name" :aria-current="String(tab === name)" @click="raised = !raised || tab !== name; tab = name">{{ name }}</button>
+            <button v-for="name in ['Lessons', 'Settings', 'Agent', 'Share']" :key="name" :aria-current="String(tab === name)" @click="choosePanel(name)">{{ name }}</button>
           </nav>
           <div v-if="panel.headings && tab !== 'Lessons'" class="sides" role="group" aria-label="Which side">
             <button v-for="side in 'ab'" :key="side" :aria-pressed="String(panel.side === side)" @click="act('turn_to', side)">Side {{ side.toUpperCase() }}</button>
@@ -118,6 +118,7 @@ module.exports = {
       if (ticket === this.waiting) this.waiting = null;
       if (!stage) {
         this.playing = this.ticking = false;
+        this.sought = null;
         this.notice = { bad: true, text: "That failed on the server, whose log says why." };
         return;
       }
@@ -178,6 +179,10 @@ module.exports = {
         this.turnTo(event.target.closest("figure").dataset.name.endsWith("-b") ? "b" : "a", "Agent");
         this.act("select", +agent);
       }
+    },
+    choosePanel(tab) {
+      this.raised = !this.raised || this.tab !== tab;
+      this.tab = tab;
     },
     turnTo(side, tab) {
       if (side !== this.panel.side) this.act("turn_to", side);
