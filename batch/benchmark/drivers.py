@@ -24,6 +24,5 @@ def main(quick: bool = False) -> None:
     for name, way in (("Society", one_by_one), ("batch_run", in_a_batch)):
         works = partial(way, lagado.Society, trials, file=str(PAPER_CELL)), partial(way, PlainSociety, trials)
         ours, plain = by_turns(*(partial(seconds, work) for work in works), rounds=1 if quick else 3)
-        print(
-            f"{name}: {ours / trials * 1e3:.1f} ms a trial, {plain / ours:.1f} × the plain model (Mesa {mesa.__version__})"
-        )
+        ratio = f"{plain / ours:.1f} × the plain model (Mesa {mesa.__version__})"
+        print(f"{name}: {ours / trials * 1e3:.1f} ms a trial, {ratio}")

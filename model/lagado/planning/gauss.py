@@ -93,7 +93,8 @@ def mixture_rules(shapes: Sequence[Shape], orders: Sequence[int], degree: int, s
 
 def log_moments(rules: Rules, degree: int) -> Array:
     """log E[ρ^j (1 − ρ)^(degree − j)] for each rule. Past degree 60 or so, j moves in steps."""
-    powers = np.unique(np.round(degree * np.sin(np.linspace(0, np.pi / 2, _MOST_MOMENTS)) ** 2))[:, None]
+    spaced = np.round(degree * np.sin(np.linspace(0, np.pi / 2, _MOST_MOMENTS)) ** 2)
+    powers = np.union1d(spaced, [1, degree - 1])[:, None]
     rows = []
     for nodes, log_weights in zip(*rules, strict=True):
         terms = log_weights + powers * np.log(nodes) + (degree - powers) * np.log1p(-nodes)

@@ -103,15 +103,14 @@ class LibraryBuilder:
         self._arguments += inputs
         return len(self._arguments) - len(inputs), len(inputs)
 
-    def edge(self) -> float:
-        """Halved, since a drawn prior's nodes were looked at for only some of its draws."""
-        return float(min(part.edge for part in self._parts)) / 2
+    def furthest_log_odds(self) -> float:
+        return float(max(part.extremes.log_odds for part in self._parts))
 
     def rescale_every(self) -> int:
         """How many steps may pass between rescalings of the weights: 0 if the run needs none."""
-        if min(part.least_log_moment for part in self._parts) > _SAFE_LOG_MOMENT:
+        if min(part.extremes.log_weight for part in self._parts) > _SAFE_LOG_MOMENT:
             return 0
-        return max(1, int(_SAFE_LOG_SWING / math.log(self.edge())))
+        return max(1, int(_SAFE_LOG_SWING / min(part.extremes.log_node for part in self._parts)))
 
     def build(self) -> plan.Library:
         programs = np.array(self._programs, plan.PROGRAM)

@@ -132,7 +132,7 @@ class _Planner:
             needs_evidence=any(
                 bool((table[:, evidence] > 0).any()) for table in (group_traits, agent_traits)
             ),
-            edge=self.library.edge(),
+            furthest_log_odds=self.library.furthest_log_odds(),
             rescale_every=self.library.rescale_every(),
         )
 

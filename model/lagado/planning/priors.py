@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,13 +14,21 @@ from lagado.planning.gauss import Rules, Samples
 from lagado.planning.series import GRIDS, Axis, Series, grid, samples_at
 from lagado.rules.lanes import LANES
 from lagado.rules.plan import SERIES, SHAPES
-from lagado.rules.series import AXES
+from lagado.rules.series import AXES, ROOT
 from lagado.rules.state import Array
 from lagado.scenario.distributions import Distribution, Parameter, Shape, draws_of
 
 _MOST_WORK = 1e9  # multiplications in one fit: about a second
 _MOST_NODES_TO_TRIM = 10_000
 _FEW_TERMS = (1, 8, 40)  # by the number of drawn parameters: a series this short is not worth bettering
+
+
+class Extremes(NamedTuple):
+    """How far a run can take a prior."""
+
+    log_weight: float  # how low its total weight can fall
+    log_odds: float  # how far the log-odds of ⟨τ⟩ can get from 0
+    log_node: float  # how near a node is to 0 or 1
 
 
 @dataclass(frozen=True)
@@ -31,8 +40,7 @@ class Part:
     arguments: tuple[Parameter, ...]
     numbers: Array
     term_count: int
-    least_log_moment: float  # how far the total weight can fall in the run
-    edge: float  # how near a node comes to 0 or 1
+    extremes: Extremes
     share: Parameter = 1.0
     fixed_nodes: Array | None = None
 
@@ -51,9 +59,10 @@ def parts_of(prior: Distribution, steps: int) -> list[Part]:
 def _part_of(shape: Shape, degree: int) -> Part:
     if shape.kind == "point" and isinstance(value := shape.parameters[0], float):
         # There is nothing to search for, and a network file can hold a great many of these.
-        nodes, edge = np.full(LANES, value), min(value, 1 - value)
-        series = Series((), 1, np.empty((1, 0)), np.array([[[*nodes, *[1 / LANES] * LANES]]]))
-        return Part(SERIES, LANES, (), series.numbers(), 1, degree * math.log(edge), edge, fixed_nodes=nodes)
+        nodes, log_node = np.full(LANES, value), math.log(min(value, 1 - value))
+        series = Series((), 1, np.empty((1, 0)), np.array([[[*nodes, *[LANES ** (-1 / ROOT)] * LANES]]]))
+        extremes = Extremes(degree * log_node, abs(math.log(value / (1 - value))), log_node)
+        return Part(SERIES, LANES, (), series.numbers(), 1, extremes, fixed_nodes=nodes)
     search = _Search([shape], degree)
     return search.series_part() or search.direct_part()
 
@@ -113,11 +122,9 @@ class _Search:
     def direct_part(self) -> Part:
         (shape,), (order,) = self.shapes, self.orders
         base = gauss.base_rule(shape, order)
-        edge = _edge(gauss.mixture_rules(self.shapes, self.orders, self.degree, self.samples))
+        extremes = self._extremes(gauss.mixture_rules(self.shapes, self.orders, self.degree, self.samples))
         numbers, width = np.concatenate([[self.degree], base]), gauss.width_of(shape, order)
-        return Part(
-            SHAPES[shape.kind], width, shape.parameters, numbers, len(base) // 2, self.moments.min(), edge
-        )
+        return Part(SHAPES[shape.kind], width, shape.parameters, numbers, len(base) // 2, extremes)
 
     def series_part(self) -> Part | None:
         if len(self.axes) > AXES:
@@ -166,8 +173,9 @@ class _Search:
             return None
         rules, draws = best.rules_at(self.places), tuple(axis.draw for axis in self.axes)
         fixed = rules.nodes[0] if (np.ptp(rules.nodes, axis=0) <= 1e-14 * rules.nodes[0]).all() else None
-        terms, least = len(best.orders), self.moments.min()
-        return Part(SERIES, width, draws, best.numbers(), terms, least, _edge(rules), fixed_nodes=fixed)
+        return Part(
+            SERIES, width, draws, best.numbers(), len(best.orders), self._extremes(rules), fixed_nodes=fixed
+        )
 
     def _shortest(self, series: Series) -> Series | None:
         def enough(count: int) -> bool:
@@ -178,6 +186,8 @@ class _Search:
             series.first_terms(bisect.bisect(range(most), False, lo=1, key=enough)) if enough(most) else None
         )
 
-
-def _edge(rules: Rules) -> float:
-    return min(rules.nodes.min(), 1 - rules.nodes.max())
+    def _extremes(self, rules: Rules) -> Extremes:
+        """With a margin for the draws that were not tried. ⟨τ⟩ goes furthest when all reports agree."""
+        log_odds = np.abs(np.diff(self.moments)[:, [0, -1]]).max()
+        node, margin = min(rules.nodes.min(), 1 - rules.nodes.max()), math.log(2) if self.axes else 1e-6
+        return Extremes(self.moments.min(), log_odds + margin, math.log(node) - margin)

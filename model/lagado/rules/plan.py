@@ -103,5 +103,5 @@ class Plan(NamedTuple):
     link_traits: Array  # likewise, from COMMUNICATION_CHANCE on
     class_sides: Array
     needs_evidence: bool
-    edge: float  # no node of a trust is nearer than this to 0 or 1
+    furthest_log_odds: float  # that any ⟨τ⟩ can reach in the run
     rescale_every: int  # 0 for never

@@ -28,7 +28,7 @@ class Rest(NamedTuple):
 
 
 @builder
-def final_bounds(state: State, rest: Rest, steps: int, edge: float) -> Array:
+def final_bounds(state: State, rest: Rest, steps: int, furthest: float) -> Array:
     """Each resting agent's bound on |log-odds| at the end, or NaN if it ever falls below `sure`."""
     count, sources, sure = len(state.agents), len(state.sources), math.log(rest.sure)
     bounds, gains = np.empty(count), np.empty((count, SPAN))
@@ -38,7 +38,7 @@ def final_bounds(state: State, rest: Rest, steps: int, edge: float) -> Array:
     for first in range(0, steps, SPAN):
         draw_luck(state, first + 1)
         _overhear(state, rest, first, min(steps - first, SPAN), spoke, pushes, directions)
-        _least_pushes(pushes, directions, worst=math.log(edge))
+        _least_pushes(pushes, directions, worst=-furthest)
         _add_up(state.listeners, spoke, pushes, gains)
         for number in range(count):
             bound, lowest = bounds[number], math.inf

@@ -1,6 +1,6 @@
 """Skip the updates of agents who are all but certain, and then prove that nothing was lost by it.
 
-Most reports reach a listener whose log-odds are past 30. While they stay there, what she says is fixed and
+Most reports reach a listener whose log-odds are past 28. While they stay there, what she says is fixed and
 each report multiplies her trust by ρ or by 1 − ρ. So she *rests*, and when the trial is over:
 
 1. `proof` bounds her log-odds at every step, from what she would have heard.
@@ -23,21 +23,21 @@ from lagado.rules.trust import BATCH, finish_learning, learn_in_certainty
 
 MOST_HISTORY = 2**24  # agents × steps
 _TRUST_ERROR = 5e-10  # the most by which a resting agent's ⟨τ⟩ can differ, were she barely sure throughout
-_MARGIN = 3.0  # how many times as sure as that she must be to rest
+_MARGIN = 2.0  # how many times as sure as that she must be to rest
 
 
 @builder
-def play_with_rest(state: State, steps: int, edge: float) -> bool:
+def play_with_rest(state: State, steps: int, furthest: float) -> bool:
     """Play the whole trial. If this returns False, the state is spoilt."""
-    rest = _new_rest(state, steps, edge)
+    rest = _new_rest(state, steps, furthest)
     _play_the_awake(state, everyone(state), rest, np.empty(len(state.agents)), steps)
-    bounds = final_bounds(state, rest, steps, edge)
+    bounds = final_bounds(state, rest, steps, furthest)
     _catch_up(state, rest.missed, bounds)
     return _replay(state, rest, bounds, steps)
 
 
 @builder
-def _new_rest(state: State, steps: int, edge: float) -> Rest:
+def _new_rest(state: State, steps: int, furthest: float) -> Rest:
     since = np.empty(len(state.agents), np.int64)
     since.fill(AWAKE)
     shortest = 0.25
@@ -46,7 +46,9 @@ def _new_rest(state: State, steps: int, edge: float) -> Rest:
             shortest = abs(reach)
     stances = np.empty((len(state.agents), -(-steps // SPAN) * SPAN))
     missed = np.zeros((len(state.sources), 2), np.int32)
-    return Rest(since, stances, missed, 2 / shortest, max(steps / (edge * _TRUST_ERROR), 4 / shortest))
+    # A doubt of ε mixes in the trust that the opposite report would give, with weight ε × its odds.
+    sure = steps * math.exp(furthest) / _TRUST_ERROR
+    return Rest(since, stances, missed, 2 / shortest, max(sure, 4 / shortest))
 
 
 @helper

@@ -41,7 +41,7 @@ def run_trials(plan: Plan, seed: int, first_trial: int, out: Outcomes) -> None:
     for row in range(len(out.measures)):
         if may_rest:
             state, _ = draw_society(plan, seed, first_trial + row)
-            if play_with_rest(state, plan.steps, plan.edge):
+            if play_with_rest(state, plan.steps, plan.furthest_log_odds):
                 measure(state, out.measures[row, 0])
                 continue
         state, _ = draw_society(plan, seed, first_trial + row)
