@@ -1,7 +1,9 @@
 """A Mesa model of fixed length, on which `batch_run` gives the same rows in Mesa 3.3 and 3.5."""
 
 import inspect
+import itertools
 import numbers
+import weakref
 from typing import Any
 
 import mesa
@@ -11,6 +13,16 @@ from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 
 _DEFAULT_MAX_STEPS = inspect.signature(mesa.batch_run).parameters["max_steps"].default
+
+
+class _IdCounters(weakref.WeakKeyDictionary[mesa.Model, Any]):
+    def __getitem__(self, model: mesa.Model) -> Any:
+        return self.setdefault(model, itertools.count(1))
+
+
+if hasattr(mesa.Agent, "_ids"):
+    # Mesa 3.3 keys this on the model itself, and so never frees one: a megabyte for each trial.
+    mesa.Agent._ids = _IdCounters(mesa.Agent._ids)
 
 
 def seed_from(rng: Any) -> Any:

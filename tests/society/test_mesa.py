@@ -1,6 +1,8 @@
 """Society as a Mesa model, and users' own agents."""
 
 import copy
+import gc
+import weakref
 
 import mesa
 import networkx as nx
@@ -57,6 +59,14 @@ def test_the_seed_fixes_the_run():
 def test_a_bad_seed_or_trial_is_refused(keys):
     with pytest.raises(InputError, match="whole number"):
         Society(**keys)
+
+
+def test_a_society_is_freed():
+    society = finished(agents=3)
+    assert society.agents.get("unique_id") == [1, 2, 3]
+    society = weakref.ref(society)
+    gc.collect()
+    assert society() is None
 
 
 def test_a_copy_carries_on_alone():
