@@ -44,7 +44,7 @@ class FiniteModel(mesa.Model):
     def __init__(self, length: int, seed: int, trial: int) -> None:
         for name, value in (("seed", seed), ("trial", trial)):
             if not (isinstance(value, numbers.Integral) and 0 <= value <= limits.SEED):
-                raise InputError(f"{name}: must be a whole number from 0 up, but is {quoted(value)}.")
+                raise InputError(f"{name}: must be a whole number from 0 to 2⁶³ − 1, but is {quoted(value)}.")
         super().__init__(rng=np.random.default_rng([seed, trial]))
         self.length, self.seed, self.trial = length, int(seed), int(trial)
         self._mesa_step = self.step
@@ -67,6 +67,8 @@ class FiniteModel(mesa.Model):
                 break
             self._mesa_step()
         self.running = False
+        # Each row gets the seed that was really used, which may have been drawn or have come from `rng`.
+        self.datacollector.model_vars["seed"] = [self.seed] * (self.steps + 1)
         if hasattr(self.datacollector, "_collection_steps"):
             self.datacollector._collection_steps = _KeepsLast(self.datacollector._collection_steps)
         else:

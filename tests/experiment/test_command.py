@@ -100,6 +100,12 @@ def test_a_curve_shows_the_means_with_95_percent_intervals():
     assert top == pytest.approx(summary["brier"][1] + 1.962 * summary["brier_se"][1], abs=1e-5)
 
 
+def test_close_values_are_told_apart_in_a_legend():
+    sweep = {"agents": [3, 4], "threshold": [0.499999, 0.500001]}
+    figure = curves(lagado.run(trials=2, sweep=sweep).summary, "brier", "agents", "threshold")
+    assert [text.get_text() for text in figure.legends[0].texts] == ["0.499999", "0.500001"]
+
+
 def test_plot_and_compare_read_a_folder(tmp_path):
     cases = [{"name": "$x^$ _a", "threshold": 0.6}, {"name": "=1+1", "threshold": 0.9}]
     results = lagado.run(agents=4, steps=2, trials=30, sweep={"case": cases}, out=tmp_path)

@@ -99,18 +99,50 @@ def test_another_experiment_is_refused(tmp_path, change, message):
     assert contents(tmp_path, os.listdir(tmp_path)) == before
 
 
-def test_an_edited_agent_is_another_experiment(tmp_path):
-    def agent_who_says(report):
-        class Fixed(lagado.Inquirer):
-            def speak(self):
-                return report
-
-        return Fixed
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return VALUE",
+        "return TABLE['k']",
+        "return self.listed[0]",
+        "return keyword",
+        "return Settings.value",
+        "return sum(CONSTANT for _ in [0])",
+        "return helper()",
+    ],
+)
+def test_an_edited_agent_is_another_experiment(tmp_path, body):
+    def defined(value):
+        code = f"""
+import lagado
+TABLE, CONSTANT = {{"k": VALUE}}, VALUE
+class Settings: value = VALUE
+def helper(): return VALUE
+class Edited(lagado.Inquirer):
+    listed = [{"VALUE" if "listed" in body else 0}]
+    def speak(self, *, keyword={"VALUE" if "keyword" in body else 0}): {body}
+"""
+        exec(code.replace("VALUE", str(value)), names := {"__name__": "mine"})
+        return {"agents": 3, "steps": 1, "trials": 2, "agent_class": names["Edited"], "workers": 1}
 
     for _ in range(2):
-        lagado.run(agents=3, trials=2, agent_class=agent_who_says(1), workers=1, out=tmp_path)
+        results = lagado.run(**defined(1), out=tmp_path)
     with pytest.raises(InputError, match="code of an agent class"):
-        lagado.run(agents=3, trials=2, agent_class=agent_who_says(-1), workers=1, out=tmp_path)
+        lagado.run(**defined(-1), out=tmp_path)
+    with pytest.raises(InputError, match="Edited has changed"):
+        results.replay(0)
+
+
+def test_two_classes_with_one_name_are_refused():
+    with pytest.raises(InputError, match="two classes"):
+        lagado.run(trials=1, sweep={"agent_class": [type("Twin", (lagado.Inquirer,), {}) for _ in range(2)]})
+
+
+def test_a_drawn_seed_is_kept_beside_a_cell_that_has_its_own(tmp_path):
+    keys = {"agents": 3, "trials": 2, "sweep": {"case": [{"name": "a", "seed": 3}, {"name": "b"}]}}
+    assert lagado.run(keys, out=tmp_path).trials.equals(lagado.run(keys, out=tmp_path).trials)
+    with pytest.raises(InputError, match="direction cannot be changed"):
+        lagado.run(tmp_path, direction="reversed")
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,6 +51,16 @@ def test_named_cases_may_set_different_keys():
     summary = lagado.run(agents=5, trials=3, sweep={"case": cases}).summary
     assert summary["case"].tolist() == ["plain", "grouped"]
     assert summary["brier[g]"].isna().tolist() == [True, False]
+
+
+def test_no_two_places_on_an_axis_have_one_label():
+    def shown(**sweep):
+        experiment = make_experiment({"sweep": sweep})
+        return [cell.labels[experiment.axes[0]] for cell in experiment.cells]
+
+    assert shown(pair={"agents": [9, 9], "steps": [1, 2]}) == [1, 2]
+    assert shown(pair={"agents": [9, 9, 5], "steps": [1, 2, 2]}) == ["case #1", "case #2", "case #3"]
+    assert len(set(shown(network=[nx.path_graph(8), nx.star_graph(7)]))) == 2
 
 
 def test_an_override_pins_a_swept_key():

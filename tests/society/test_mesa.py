@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import lagado
-from drivers import finished, on_mesa
+from drivers import REFERENCE, finished, on_mesa
 from lagado import InputError, Inquirer, P, Society
 
 
@@ -156,7 +156,7 @@ def test_a_credence_set_between_steps_counts_at_once():
         society.members[0].credence = 1.2
 
 
-@pytest.mark.parametrize("report", [None, 0.7, "p", [1, 1, 1, 1, 1]])
+@pytest.mark.parametrize("report", [None, 0.7, "p", False, [1, 1, 1, 1, 1]])
 def test_a_report_that_is_none_of_the_three_is_refused(report):
     class Mumbler(Inquirer):
         def speak(self):
@@ -164,6 +164,26 @@ def test_a_report_that_is_none_of_the_three_is_refused(report):
 
     with pytest.raises(InputError, match=r"Mumbler.*P, NOT_P or SILENT"):
         Society(agents=3, network="complete", agent_class=Mumbler).step()
+
+
+def test_handing_back_a_rounded_credence_does_not_make_her_certain():
+    class Idle(Inquirer):
+        def update(self):
+            super().update()
+            self.credence += 0
+
+    path = REFERENCE / "societies/comeback.toml"
+    np.testing.assert_array_equal(on_mesa(path, agent_class=Idle), on_mesa(path))
+
+
+def test_overriding_step_is_refused_since_it_would_do_nothing():
+    with pytest.raises(InputError, match="Override inquire, speak or update"):
+        type("Stepper", (Inquirer,), {"step": print})
+
+
+def test_a_row_of_batch_run_shows_the_seed_that_was_drawn():
+    (row,) = mesa.batch_run(Society, {"agents": 4}, display_progress=False)
+    assert row["brier"] == finished(agents=4, seed=row["seed"]).measures["brier"]
 
 
 def test_an_unknown_class_is_named():

@@ -1,5 +1,6 @@
 """`lagado run`."""
 
+import os
 import runpy
 import shlex
 import sys
@@ -43,12 +44,15 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Run the trials of a scenario, or of each cell of a sweep."""
+    if record and not out:
+        raise InputError("--record needs --out DIR, where the tables will go.")
     overrides = _overrides(settings or []) | ({"record": record} if record else {})
     for path in agents or []:
         if not path.is_file():
             raise InputError(
                 f"--agents: there is no file {path}. For the number of agents, use --set agents=N."
             )
+        sys.path.insert(0, str(path.absolute().parent))  # as for a script
         runpy.run_path(str(path))
 
     from lagado.cli.display import print_summary
@@ -90,7 +94,7 @@ def _overrides(settings: list[str]) -> dict[str, Any]:
             value = tomllib.loads(f"value = {text}")["value"]
         except (ValueError, RecursionError):
             value = text  # Notation needs no second pair of quotes.
-        if key == "network" and isinstance(value, str) and Path(value).is_file():
+        if key == "network" and isinstance(value, str) and os.path.isfile(value):
             value = Path(value).absolute()  # as the shell sees it, not as the scenario file would
         if key.startswith("sweep.") and isinstance(keys.setdefault("sweep", {}), dict):
             keys["sweep"][key.removeprefix("sweep.")] = value

@@ -1,8 +1,7 @@
 """What one browser may ask for, so that a class can share a laptop. docs/dashboard.md lists these."""
 
 from lagado.errors import InputError
-from lagado.planning import blueprint_of
-from lagado.planning.planner import BUILT_IN_SIDES
+from lagado.planning import BUILT_IN_SIDES, blueprint_of
 from lagado.scenario import Scenario
 from lagado.scenario.roster import Roster
 
@@ -45,7 +44,7 @@ def check(scenario: Scenario) -> None:
         require_at_most(priors, TRUST_PRIORS, "different trusts", mend)
     blueprint = blueprint_of(scenario)
     require_at_most(blueprint.memory // 10**6, SOCIETY_MEGABYTES, "MB of memory", mend)
-    if not blueprint.compilable:
+    if any(getattr(kind, "__name__", kind) not in BUILT_IN_SIDES for kind in blueprint.classes):
         raise InputError(f"agent_class: the dashboard runs only {', '.join(BUILT_IN_SIDES)}.")
 
 

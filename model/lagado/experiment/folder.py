@@ -56,11 +56,17 @@ def _refuse_if_foreign(path: Path) -> None:
         )
 
 
+def _seed_for(experiment: Experiment, old: record.Record | None) -> int:
+    """For the cells that have none: the one that was drawn for them before, or else a new one."""
+    pairs = zip(experiment.cells, record.cell_keys(old) if old else (), strict=False)
+    return next((keys["seed"] for cell, keys in pairs if cell.scenario.seed is None), fresh_seed())
+
+
 class Folder:
     def __init__(self, path: Path, experiment: Experiment, durable: bool, stack: ExitStack) -> None:
         self.path, self._durable = path, durable
         old = record.read_record(path) if (path / record.NAME).exists() else None
-        self.experiment = experiment.seeded(old["seed"] if old else fresh_seed())
+        self.experiment = experiment.seeded(_seed_for(experiment, old))
         self.record = record.record_of(self.experiment)
         if old and (difference := record.first_difference(old, self.record)):
             raise InputError(
@@ -83,8 +89,9 @@ class Folder:
             self._open_journal(stack)
 
     def _open_journal(self, stack: ExitStack) -> None:
-        self._journal = self._journal or Journal(self.path, self._durable)
-        stack.callback(self._journal.close)
+        if not self._journal:
+            self._journal = Journal(self.path, self._durable)
+            stack.callback(self._journal.close)
 
     def _wanted(self) -> list[range]:
         done = np.zeros(len(self.experiment.cells), np.int64)

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from lagado import __version__
-from lagado.errors import RunError
+from lagado.errors import InputError, RunError
 from lagado.experiment.loop import Outcomes, run_trials
 from lagado.planning import BUILT_IN_SIDES, blueprint_of
 from lagado.rules.plan import Plan
@@ -22,7 +22,11 @@ def own_classes(scenario: Scenario) -> dict[str, type]:
     from lagado.society.inquirer import Inquirer, agent_class_of
 
     classes = map(agent_class_of, values)
-    return {found.__name__: found for found in classes if found.__module__ != Inquirer.__module__}
+    own = {found for found in classes if found.__module__ != Inquirer.__module__}
+    by_name = {found.__name__: found for found in own}
+    if len(by_name.keys() - BUILT_IN_SIDES.keys()) < len(own):
+        raise InputError("agent_class: two classes have one name. Give each its own __name__.")
+    return by_name
 
 
 @dataclass(frozen=True)

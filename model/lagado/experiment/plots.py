@@ -63,11 +63,12 @@ def curves(
     groups = [name for name in table if name.startswith(f"{measure}[") and name.endswith("]")]
     handles = {}
     for axes, part in grid:
-        series = [(_text(value), part[part[lines] == value], measure) for value in values] or [
-            (name[len(measure) + 1 : -1] or "everyone", part, name) for name in (measure, *groups)
-        ]
+        series = [
+            (text, part[part[lines] == value], measure)
+            for value, text in zip(values, _texts(values), strict=True)
+        ] or [(name[len(measure) + 1 : -1] or "everyone", part, name) for name in (measure, *groups)]
         for number, (label, rows, column) in enumerate(series):
-            handles[label] = _curve(axes, rows, x, column, _look(number, len(series)))
+            handles[label] = _curve(axes, rows, x, column, number, len(series))
         axes.set(xlabel=x, ylabel=measure)
         axes.label_outer()
     if len(handles) > 1:
@@ -76,13 +77,16 @@ def curves(
     return figure
 
 
-def _curve(axes: Axes, rows: pd.DataFrame, x: str, measure: str, look: dict[str, Any]) -> Any:
+def _curve(axes: Axes, rows: pd.DataFrame, x: str, measure: str, number: int, count: int) -> Any:
+    look = _look(number, count)
     numeric = _is_numeric(rows[x])
     rows = rows.sort_values(x) if numeric else rows
     mean, reach = rows[measure], stdtrit(rows["trials"] - 1, 0.975) * rows[f"{measure}_se"]
     if not numeric:
-        axes.set_xticks(range(len(rows)), map(_text, rows[x]), rotation=30, ha="right")
-        return axes.errorbar(range(len(rows)), mean, reach, linestyle="none", capsize=3, **look)
+        axes.set_xticks(range(len(rows)), _texts(rows[x]), rotation=30, ha="right")
+        places = np.arange(len(rows)) + 0.5 * (number - (count - 1) / 2) / count  # side by side
+        return axes.errorbar(places, mean, reach, linestyle="none", capsize=3, **look)
+    axes.locator_params("x", integer=rows[x].dtype.kind != "f")
     axes.fill_between(rows[x], mean - reach, mean + reach, color=look["color"], alpha=0.2, linewidth=0)
     return axes.plot(rows[x], mean, markersize=3.5, markevery=math.ceil(len(rows) / 20), **look)[0]
 
@@ -114,7 +118,7 @@ def heat_map(table: pd.DataFrame, measure: str, x: str, y: str, panels: Sequence
 
 def _ticks(values: Any) -> tuple[range, list[str]]:
     places = range(0, len(values), math.ceil(len(values) / _MOST_TICKS))
-    return places, [_text(values[place]) for place in places]
+    return places, _texts(values)[:: places.step]
 
 
 @style()
@@ -150,9 +154,14 @@ def _is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
-def _text(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else textwrap.fill(str(value), 32, max_lines=3)
+def _texts(values: Any) -> list[str]:
+    """With as few digits as tell the values apart."""
+    for digits in range(4, 18):
+        texts = [f"{value:.{digits}g}" if isinstance(value, float) else str(value) for value in values]
+        if len(set(texts)) == len(texts):
+            break
+    return [textwrap.fill(text, 32) for text in texts]
 
 
 def _title(key: str, value: object) -> str:
-    return _text(value) if isinstance(value, str) else f"{key} = {_text(value)}"
+    return textwrap.fill(value, 32, max_lines=3) if isinstance(value, str) else f"{key} = {value:.7g}"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import loky
@@ -24,9 +25,9 @@ def worker_count(asked: int | None) -> int:
     """By default, every core that this process may use."""
     if asked is None:
         return loky.cpu_count()
-    if not (isinstance(asked, int) and 1 <= asked <= 1024):
+    if not (isinstance(asked, Integral) and 1 <= int(asked) <= 1024):
         raise InputError(f"workers: must be a whole number from 1 to 1,024, but is {quoted(asked)}.")
-    return asked
+    return int(asked)
 
 
 @contextmanager
@@ -73,5 +74,9 @@ def cluster_pool(client: Any, scheduler: str | None) -> Iterator[Pool]:
             )
         except distributed.KilledWorker as error:
             raise RunError("the same trials killed several workers, perhaps for lack of memory.") from error
-        except (CancelledError, OSError, distributed.client.ClosedClientError) as error:
+        except (
+            CancelledError,
+            distributed.comm.CommClosedError,
+            distributed.client.ClosedClientError,
+        ) as error:
             raise RunError("the connection to the Dask scheduler was lost.") from error

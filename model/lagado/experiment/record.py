@@ -1,19 +1,17 @@
 """experiment.json: all that is needed to run an experiment again, and to know it from any other."""
 
-import hashlib
-import inspect
 import json
 import platform
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 from lagado import __version__
 from lagado.errors import InputError, located
+from lagado.experiment.fingerprint import fingerprint
 from lagado.experiment.jobs import own_classes
-from lagado.scenario import make_scenario
+from lagado.scenario import Scenario, make_scenario
 from lagado.scenario.roster import Roster
 from lagado.scenario.sweep import Cell, Experiment, parse_record
 
@@ -30,7 +28,9 @@ def record_of(experiment: Experiment) -> Record:
     cells = []
     for cell in experiment.cells:
         scenario = cell.scenario
-        classes |= own_classes(scenario)
+        for name, found in own_classes(scenario).items():
+            if classes.setdefault(name, found) is not found:
+                raise InputError(f"agent_class: two classes are named {name}. Give each its own __name__.")
         if isinstance(first.network, Roster) and scenario.network is first.network:
             # Spelling a large network out again for each cell would be slow.
             keys = shared | scenario.model_copy(update={"network": None}).to_keys()
@@ -46,7 +46,7 @@ def record_of(experiment: Experiment) -> Record:
         "versions": {"lagado": __version__, "python": platform.python_version(), **libraries},
         "seed": first.seed,
         "record": list(experiment.record),
-        "agent_code": {name: _digest(found) for name, found in classes.items()},
+        "agent_code": {name: fingerprint(found) for name, found in classes.items()},
         "axes": list(experiment.axes),
         "scenario": shared,
         "cells": cells,
@@ -84,15 +84,27 @@ def cell_keys(record: Record) -> Iterator[dict[str, Any]]:
         yield {key: value for key, value in (record["scenario"] | cell["keys"]).items() if value is not None}
 
 
+def recorded_scenario(record: Record, keys: dict[str, Any]) -> Scenario:
+    """A record holds only the name of a user's class, so the class of that name must still be the same."""
+    scenario = make_scenario(keys)
+    for name, found in own_classes(scenario).items():
+        if record["agent_code"].get(name) not in (None, fingerprint(found)):
+            raise InputError(f"{name} has changed since these results were made. Run the scenario anew.")
+    return scenario
+
+
 def experiment_from(folder: Path, overrides: Mapping[str, Any]) -> Experiment:
     """The experiment that a folder of results records."""
     record, changes = read_record(folder), dict(overrides)
     asked = parse_record(changes.pop("record", record["record"]))
     with located(folder):
-        if swept := [key for key in changes for cell in record["cells"] if key in cell["labels"]]:
-            raise InputError(f"{swept[0]} is swept. To change it, run the scenario file instead.")
+        settled = {"sweep", "direction", *(key for cell in record["cells"] for key in cell["labels"])}
+        for key in settled.intersection(changes):
+            raise InputError(
+                f"{key} cannot be changed in a folder's experiment. Run the scenario file instead."
+            )
         cells = (
-            Cell(cell["labels"], make_scenario(keys | changes))
+            Cell(cell["labels"], recorded_scenario(record, keys | changes))
             for cell, keys in zip(record["cells"], cell_keys(record), strict=True)
         )
         return Experiment(tuple(cells), tuple(record["axes"]), asked)
@@ -109,28 +121,3 @@ def first_difference(old: Record, new: Record) -> str | None:
     if old["record"] != new["record"]:
         return "record"
     return "the code of an agent class" if old.get("agent_code") != new["agent_code"] else None
-
-
-def _digest(agent_class: type) -> str:
-    """Changes when the user edits her class, or a constant or function that it uses from its own file."""
-    own = [kind for kind in agent_class.__mro__ if kind.__module__.split(".")[0] not in ("lagado", "mesa")]
-    members = [(name, member) for kind in own for name, member in vars(kind).items()]
-    parts = [
-        (name, _essence(member, set())) for name, member in members if callable(member) or name[:2] != "__"
-    ]
-    return hashlib.sha256(repr([part for part in parts if part[1] is not None]).encode()).hexdigest()[:16]
-
-
-def _essence(value: Any, seen: set[int]) -> Any:
-    value = getattr(value, "fget", None) or getattr(value, "__func__", value)
-    if isinstance(value, CodeType):
-        return value.co_code, value.co_names, [_essence(item, seen) for item in value.co_consts]
-    if inspect.isfunction(value) and id(value) not in seen:
-        seen.add(id(value))
-        found = inspect.getclosurevars(value)
-        used = [*found.globals.values(), *found.nonlocals.values(), *(value.__defaults__ or ())]
-        near = [item for item in used if not inspect.isfunction(item) or item.__module__ == value.__module__]
-        return _essence(value.__code__, seen), sorted(repr(_essence(item, seen)) for item in near)
-    if isinstance(value, tuple):
-        return [_essence(item, seen) for item in value]
-    return value if isinstance(value, float | int | str) else None

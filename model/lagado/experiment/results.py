@@ -11,9 +11,8 @@ import pandas as pd
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.experiment import journal
-from lagado.experiment.record import cell_keys, read_record
+from lagado.experiment.record import cell_keys, read_record, recorded_scenario
 from lagado.experiment.statistics import summarise
-from lagado.scenario import make_scenario
 from lagado.scenario.loading import FilePath
 
 if TYPE_CHECKING:
@@ -82,7 +81,9 @@ class Results:
         """That trial as a Mesa model, at step 0."""
         from lagado.society import Society
 
-        return Society(make_scenario(list(cell_keys(self.record))[self.cell(cell)]), trial=trial)
+        return Society(
+            recorded_scenario(self.record, list(cell_keys(self.record))[self.cell(cell)]), trial=trial
+        )
 
     def _trials_of(self, cell: int) -> pd.DataFrame:
         table = pd.read_parquet(self._file("trials"), filters=[("cell", "==", cell)])

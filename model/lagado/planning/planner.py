@@ -37,11 +37,6 @@ class Blueprint:
     priors: dict[int, tuple[Distribution, Program]]
     memory: int  # bytes for one trial, at most
 
-    @property
-    def compilable(self) -> bool:
-        """Whether the trial loop can run it, or a user's own agent class needs the Mesa driver."""
-        return all(_built_in_name(agent_class) for agent_class in self.classes)
-
     def prior_as_drawn(self, number: int, key: int) -> Distribution:
         """The trust prior of the source with this program and key, with numbers for all its parameters."""
         prior, program = self.priors[number]
@@ -84,13 +79,6 @@ def _memory(scenario: Scenario, plan: Plan) -> int:
 
 def _uses(plan: Plan, key: str, setting: int) -> bool:
     return any(setting in table[:, TRAITS.index(key)] for table in (plan.group_traits, plan.agent_traits))
-
-
-def _built_in_name(agent_class: str | type) -> str | None:
-    if isinstance(agent_class, type):
-        ours = agent_class.__module__.startswith("lagado.")
-        return _built_in_name(agent_class.__name__) if ours else None
-    return agent_class if agent_class in BUILT_IN_SIDES else None
 
 
 def _side(agent_class: str | type) -> int:

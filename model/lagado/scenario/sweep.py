@@ -50,7 +50,8 @@ class _Point:
     """One place on an axis."""
 
     values: dict[str, Any]
-    title: dict[str, Any]  # a case's name, under the name of its axis
+    key: str  # the column that stands for the axis
+    label: Label  # in that column
 
 
 def make_experiment(
@@ -66,7 +67,7 @@ def make_experiment(
         axes = _axes(sweep, pinned={key: value for key, value in overrides.items() if key in base})
     variables = _placeholders([base, [point.values for axis in axes for point in axis]]) if axes else set()
     cells = tuple(_cell(base, points, variables, folder) for points in itertools.product(*axes))
-    return Experiment(cells, tuple(next(iter(axis[0].title or axis[0].values)) for axis in axes), record)
+    return Experiment(cells, tuple(axis[0].key for axis in axes), record)
 
 
 def parse_record(value: Any) -> tuple[str, ...]:
@@ -89,7 +90,7 @@ def _axes(sweep: Mapping[str, Any], pinned: Mapping[str, Any]) -> list[list[_Poi
     for name, value in sweep.items():
         with located(name):
             axis = _pin(name, _axis(name, value), pinned)
-            keys = {key for point in axis for key in (*point.values, *point.title)}
+            keys = {key for point in axis for key in (*point.values, point.key)}
             if twice := keys & taken:
                 raise InputError(f"{min(twice)} is swept twice. Keep one of the two.")
         taken |= keys
@@ -108,15 +109,25 @@ def _axis(name: str, value: Any) -> list[_Point]:
         value = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     values = _values(value)
     if not all(isinstance(case, Mapping) for case in values):
-        return [_Point({name: item}, {}) for item in values]
-    named = any("name" in case for case in values) or any(set(case) != set(values[0]) for case in values)
-    return [
-        _Point(
-            {key: item for key, item in case.items() if key != "name"},
-            {name: case.get("name", f"case {number}")} if named or not case else {},
+        labels = _told_apart([_label(item) for item in values])
+        return [_Point({name: item}, name, label) for item, label in zip(values, labels, strict=True)]
+    cases = [{key: item for key, item in case.items() if key != "name"} for case in values]
+    key, labels = name, _told_apart([case.get("name", "case") for case in values])
+    if not any("name" in case or set(case) != set(values[0]) for case in values):
+        # With no names, the first key that differs throughout stands for the axis.
+        columns = {key: [_label(case[key]) for case in cases] for key in cases[0]}
+        key, labels = next(
+            (item for item in columns.items() if len(set(item[1])) == len(cases)), (key, labels)
         )
-        for number, case in enumerate(values, 1)
-    ]
+    return [_Point(case, key, label) for case, label in zip(cases, labels, strict=True)]
+
+
+def _told_apart(labels: list[Any]) -> list[Label]:
+    """Numbered if any repeat, so that no figure merges two cells."""
+    labels = [_label(label) for label in labels]
+    if len(set(labels)) == len(labels):
+        return labels
+    return [f"{label} #{number}" for number, label in enumerate(labels, 1)]
 
 
 def _pin(name: str, axis: list[_Point], pinned: Mapping[str, Any]) -> list[_Point]:
@@ -124,7 +135,7 @@ def _pin(name: str, axis: list[_Point], pinned: Mapping[str, Any]) -> list[_Poin
     if not clashes:
         return axis
     if clashes == [name] and all(list(point.values) == [name] for point in axis):
-        return [_Point({name: pinned[name]}, {})]
+        return [_Point({name: pinned[name]}, name, _label(pinned[name]))]
     raise InputError(f"it sets {clashes[0]} together with other keys. Change it there instead.")
 
 
@@ -145,7 +156,7 @@ def _values(value: Any) -> list[Any]:
 
 def _evenly_spaced(bounds: Mapping[str, Any]) -> list[float]:
     if set(bounds) != {"from", "to", "count"} or not all(
-        type(number) in (int, float) and abs(number) < 1e18 for number in bounds.values()
+        isinstance(number, int | float) and abs(number) < 1e18 for number in bounds.values()
     ):
         raise InputError("write a range with three numbers: { from = 0.1, to = 0.9, count = 5 }.")
     first, last, count = bounds["from"], bounds["to"], bounds["count"]
@@ -191,8 +202,10 @@ def _cell(base: dict[str, Any], points: tuple[_Point, ...], variables: set[str],
         keys = _filled({key: value for key, value in keys.items() if key not in own}, swept)
     labels: dict[str, Label] = {}
     for point in points:
-        values = {key: keys.get(key, value) for key, value in point.values.items()}
-        labels |= {key: _label(value) for key, value in (point.title | values).items()}
+        filled = {
+            key: _label(keys.get(key, value)) for key, value in point.values.items() if key != point.key
+        }
+        labels |= {point.key: point.label, **filled}
     with located(
         "in the sweep, with " + ", ".join(f"{key} = {quoted(value)}" for key, value in labels.items())
     ):
@@ -212,4 +225,4 @@ def _label(value: Any) -> Label:
         return value
     if isinstance(value, PathLike):
         return str(value)
-    return getattr(value, "__name__", None) or str(value)
+    return getattr(value, "__name__", None) or getattr(value, "name", None) or str(value)

@@ -41,6 +41,10 @@ class Inquirer(FixedAgent):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        if "step" in vars(cls):
+            raise InputError(
+                f"{cls.__name__}: step is never called. Override inquire, speak or update instead."
+            )
         taken = AGENT_CLASSES.get(cls.__name__)
         if taken is None or taken.__module__ != __name__:
             AGENT_CLASSES[cls.__name__] = cls
@@ -73,8 +77,8 @@ class Inquirer(FixedAgent):
         finding = self.inquire() if self.model.used[self.number] else SILENT
         statements = self.speak()
         try:
-            self.model.utterances[self.number] = finding
-            self.model.utterances[self.links] = statements
+            self.model.utterances[self.number] = _refusing_booleans(finding)
+            self.model.utterances[self.links] = _refusing_booleans(statements)
         except (TypeError, ValueError):
             self.model.utterances[self.number] = math.nan  # which the society refuses by name
 
@@ -99,7 +103,9 @@ class Inquirer(FixedAgent):
     @property
     def trust(self) -> Array:
         """⟨τ⟩ for each of her sources."""
-        return self.model.trust_in(self.sources)
+        means = self.model.trust_in(self.sources)
+        means.flags.writeable = False  # It is a copy, so a change would be lost without a word.
+        return means
 
     @property
     def speakers(self) -> list[Inquirer]:
@@ -135,12 +141,18 @@ class Inquirer(FixedAgent):
 
     @credence.setter
     def credence(self, value: float) -> None:
-        self.log_odds = logit(np.float64(value))
+        if value != self.credence:  # Handing back a credence that has rounded to 1 must not make her certain.
+            self.log_odds = logit(np.float64(value))
 
     @property
     def old_credence(self) -> float:
         """Her credence as the step began. Read this of others, and the order of updates cannot matter."""
         return float(self.model.state.agents["belief"][self.number, 1])
+
+
+def _refusing_booleans(reports: ArrayLike) -> ArrayLike:
+    """False would pass for SILENT, where not-p was meant."""
+    return math.nan if np.asarray(reports).dtype == np.bool_ else reports
 
 
 AGENT_CLASSES["Inquirer"] = Inquirer
