@@ -35,7 +35,7 @@ def finished(file=None, **keys):
 def compiled(file=None, trials=1, seed=1, every_step=False, credences=False, **keys):
     plan = blueprint_of(load_scenario(file, **keys)).plan
     outcomes = Outcomes.blank(plan, trials, every_step, credences)
-    run_trials(plan, seed, 0, outcomes)
+    run_trials(plan, seed, 0, outcomes, np.empty(20_000))  # which only the smaller societies fit in
     return outcomes
 
 

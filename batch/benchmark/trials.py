@@ -58,7 +58,7 @@ def main(quick: bool = False) -> None:
         ours, laputa = by_turns(per_trial(trials, **keys), laputa_timer(trials // 100 + 1), rounds=rounds)
         ratio = f"{laputa / ours:5.1f} × Laputa ({laputa * 1e3:.1f} ms)"
         print(f"{ours * 1e6:7.0f} µs a trial, {ratio}: {keys or 'as it is'}")
-    one, two = by_turns(per_trial(2 * trials), per_trial(2 * trials, workers=2), rounds=rounds)
+    one, two = by_turns(per_trial(2 * trials), per_trial(2 * trials, workers=2), rounds=2 * rounds + 1)
     print(f"two cores: {one / two:.2f} × one")
     for network, density in NETWORKS.items():
         timers = (per_trial(trials // 2, network=name) for name in (network, f"random({density})"))

@@ -11,7 +11,7 @@ from lagado.scenario import make_scenario
 
 def drawn(seed=1, trial=0, agents=20_000, **keys):
     plan = blueprint_of(make_scenario({"agents": agents, "network": "none", "steps": 1, **keys})).plan
-    return draw_society(plan, seed, trial)[0]
+    return draw_society(plan, seed, trial, np.empty(0))[0]
 
 
 def cut_normal(centre, sd):
@@ -68,7 +68,7 @@ def test_a_link_keeps_its_luck_when_the_network_changes():
 
 def test_a_range_of_sizes_includes_its_ends():
     plan = blueprint_of(make_scenario({"agents": "integers(2, 5)"})).plan
-    sizes = np.bincount([len(draw_society(plan, 1, trial)[0].agents) for trial in range(2000)])
+    sizes = np.bincount([len(draw_society(plan, 1, trial, np.empty(0))[0].agents) for trial in range(2000)])
     assert sizes[:2].sum() == 0
     assert len(sizes) == 6
     assert stats.chisquare(sizes[2:]).pvalue > 0.001

@@ -13,7 +13,9 @@ from lagado.scenario import make_scenario
 def graphs(network, agents, trials=1):
     plan = blueprint_of(make_scenario({"agents": agents, "network": network, "steps": 1})).plan
     for trial in range(trials):
-        links = draw_society(plan, 1, trial)[0].sources[agents:][["speaker", "listener"]].tolist()
+        links = (
+            draw_society(plan, 1, trial, np.empty(0))[0].sources[agents:][["speaker", "listener"]].tolist()
+        )
         graph = nx.empty_graph(agents, nx.DiGraph)
         graph.add_edges_from(links)
         assert graph.number_of_edges() == len(links)

@@ -1,5 +1,6 @@
 """The `lagado` command. Each subcommand has a file, and imports what is heavy only when it runs."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -31,6 +32,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Importing and compiling make millions of objects that stay.
     try:
         app(prog_name="lagado")
     except InputError as error:

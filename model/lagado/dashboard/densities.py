@@ -30,7 +30,7 @@ def preview(notation: str) -> Array:
     """The model's own draws from any notation, with its parameters drawn afresh each time."""
     crowd = {"agents": _DRAWS, "network": "none", "steps": 0, "inquiry_trust": 0.5}
     plan = blueprint_of(make_scenario(crowd | {"starting_belief": notation})).plan
-    state, _ = draw_society(plan, 0, 0)
+    state, _ = draw_society(plan, 0, 0, np.empty(0))
     return binned(state.agents["starting_belief"])
 
 

@@ -3,6 +3,8 @@
 import time
 from dataclasses import dataclass
 
+import numpy as np
+
 from lagado import __version__
 from lagado.errors import InputError, RunError
 from lagado.experiment.loop import Outcomes, run_trials
@@ -56,7 +58,7 @@ def play(job: Job, trials: range) -> tuple[Outcomes, float]:
         raise RunError(f"a worker has Lagado {__version__}, not {job.version}. Install the same on all.")
     began, outcomes = time.perf_counter(), job.blank(len(trials))
     if job.scenario is None:
-        run_trials(job.plan, job.seed, trials.start, outcomes)
+        run_trials(job.plan, job.seed, trials.start, outcomes, np.empty(job.memory // 8))
     else:
         for row, trial in enumerate(trials):
             _play_on_mesa(job, trial, Outcomes(*(array[row] for array in outcomes)))

@@ -16,6 +16,7 @@ from numba.extending import models, overload, register_model
 intrinsic: Any = extending.intrinsic  # Its own annotation counts the typing context as an argument.
 
 LANES = 8
+CACHED_NUMBERS = 2**17  # Past about this many, an array is worth a `prefetch`.
 Lanes = Any  # exists only in compiled code
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _WORDS = ir.VectorType(ir.IntType(32), LANES)
@@ -60,6 +61,19 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
         code.store(values[2], _address(context, code, signature, values), align=8)
 
     return types.void(array, types.intp, _lanes), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, start: Any) -> Any:
+    """Start to bring what `load` would read into the cache, without waiting for it."""
+
+    def emit(context: Any, code: ir.IRBuilder, signature: Any, values: Any) -> None:
+        address, word = _address(context, code, signature, values), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        fetch = cgutils.get_or_insert_function(code.module, kind, "llvm.prefetch.p0")
+        code.call(fetch, [address, word(0), word(3), word(1)])  # to read, keep close, as data
+
+    return types.void(array, types.intp), emit
 
 
 @intrinsic

@@ -26,10 +26,17 @@ def source_ends(agents: int, links: Array) -> tuple[Array, Array]:
 
 @builder
 def empty_state(
-    library: Library, priors: Array, agents: Array, speakers: Array, listeners: Array, long_run: bool
+    library: Library,
+    priors: Array,
+    agents: Array,
+    speakers: Array,
+    listeners: Array,
+    long_run: bool,
+    room: Array,
 ) -> State:
     count, padded = len(priors), len(speakers)
-    sources = _on_cache_lines(count * _FLOATS_A_SOURCE).view(SOURCE)
+    taken = count * _FLOATS_A_SOURCE
+    sources = _on_cache_lines(taken, room).view(SOURCE)
     length = _place_sources(library, priors, agents, speakers, listeners, sources)
     return State(
         agents=agents,
@@ -38,7 +45,7 @@ def empty_state(
         keys=np.empty(count, np.uint64),
         chances=np.empty(count),
         thresholds=np.empty(count),
-        densities=_on_cache_lines(length),
+        densities=_on_cache_lines(length, room[taken + LANES :]),
         debts=np.zeros(length * long_run, np.int32),
         speakers=speakers,
         listeners=listeners,
@@ -51,9 +58,10 @@ def empty_state(
 
 
 @builder
-def _on_cache_lines(length: int) -> Array:
+def _on_cache_lines(length: int, room: Array) -> Array:
     """So that no load of LANES numbers straddles two."""
-    room = np.empty(length + LANES)
+    if len(room) < length + LANES:
+        room = np.empty(length + LANES)
     skip = -np.int64(room.ctypes.data >> 3) & (LANES - 1)
     return room[skip : skip + length]
 

@@ -18,8 +18,11 @@ from lagado.rules.state import AGENT, Array, State
 
 
 @compiled
-def draw_society(plan: Plan, seed: int, trial: int) -> tuple[State, Array]:
-    """Return the state at step 0, and the program of each source's trust prior."""
+def draw_society(plan: Plan, seed: int, trial: int, room: Array) -> tuple[State, Array]:
+    """Return the state at step 0, and the program of each source's trust prior.
+
+    Its large arrays go in `room`, as far as they fit. NumPy gets that in huge pages, which numba does not.
+    """
     key, library = chance.trial_key(seed, trial), plan.library
     sizes = plan.most_agents - plan.least_agents + 1
     count = plan.least_agents + chance.below(sizes, key, chance.position(chance.SIZE, 0))
@@ -31,7 +34,7 @@ def draw_society(plan: Plan, seed: int, trial: int) -> tuple[State, Array]:
     links = draw_links(plan.network, library, key, agent_keys, registers)
     speakers, listeners = source_ends(count, links)
     programs = source_programs(plan, traits, speakers[: count + len(links)], listeners)
-    state = empty_state(library, programs[TRUSTS], agents, speakers, listeners, plan.rescale_every > 0)
+    state = empty_state(library, programs[TRUSTS], agents, speakers, listeners, plan.rescale_every > 0, room)
     for number in range(len(state.keys)):
         state.keys[number] = chance.source_key(key, speakers[number], listeners[number])
     _draw_beliefs(library, traits[trait.STARTING_BELIEF], state, registers)

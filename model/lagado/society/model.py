@@ -65,7 +65,7 @@ class Society(FiniteModel):
         classes = [agent_class_of(value) for value in self.blueprint.classes]
         objects = _BYTES_A_LINK * settings.most_links + _BYTES_AN_AGENT * settings.size.most
         require_memory(self.blueprint.memory + objects)
-        self.state, self._priors = draw_society(self.blueprint.plan, self.seed, self.trial)
+        self.state, self._priors = draw_society(self.blueprint.plan, self.seed, self.trial, np.empty(0))
         count, sources = len(self.state.agents), len(self.state.sources)
         self.used = np.zeros(sources, np.bool_)  # which sources may report in this step
         self.utterances = np.zeros(sources)  # what they would say

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lagado.rules.compiling import builder, helper
-from lagado.rules.lanes import LANES, bit_count, load, spread, store, where
+from lagado.rules.lanes import CACHED_NUMBERS, LANES, bit_count, load, prefetch, spread, store, where
 from lagado.rules.luck import SPAN, draw_luck
 from lagado.rules.speech import statements
 from lagado.rules.state import Array, State
@@ -64,6 +64,10 @@ def _overhear(
             np.int64(state.heads[number]),
         )
         row = np.int64(source.speaker) * rest.stances.shape[1] + first
+        if rest.stances.size > CACHED_NUMBERS:
+            ahead = state.speakers[min(number + LANES, len(state.sources) - 1)]
+            for lane in range(0, SPAN, LANES):
+                prefetch(rest.stances, np.int64(ahead) * rest.stances.shape[1] + first + lane)
         said_p = said_not = 0
         for lane in range(0, SPAN, LANES):
             says_p, says_not = statements(load(rest.stances, row + lane), reach, heads >> lane)

@@ -6,7 +6,18 @@ import numpy as np
 
 from lagado.rules.compiling import builder, helper, inlined
 from lagado.rules.credence import settle, weigh
-from lagado.rules.lanes import LANES, append, at_least, bit_count, bits_at, gather, load, spread
+from lagado.rules.lanes import (
+    CACHED_NUMBERS,
+    LANES,
+    append,
+    at_least,
+    bit_count,
+    bits_at,
+    gather,
+    load,
+    prefetch,
+    spread,
+)
 from lagado.rules.luck import SPAN, draw_luck
 from lagado.rules.speech import note_evidence, require_evidence, statements
 from lagado.rules.state import Array, Claim, State
@@ -75,6 +86,10 @@ def play_step(state: State, cast: Cast, stances: Array, step: int, needs_evidenc
 @inlined
 def _hear(state: State, reports: Array) -> None:
     """Each entry comes in as 2 × a source's number + its claim, and is left as the number."""
+    if len(state.densities) > CACHED_NUMBERS:
+        for entry in reports:
+            prefetch(state.densities, state.sources[Claim(entry >> 1)].weights)
+            prefetch(state.densities, state.sources[Claim(entry >> 1)].weights + LANES)
     for place in range(len(reports)):
         number, claim = Claim(reports[place] >> 1), Claim(reports[place] & 1)
         source = state.sources[number]

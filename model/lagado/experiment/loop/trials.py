@@ -30,7 +30,7 @@ class Outcomes(NamedTuple):
 
 
 @compiled
-def run_trials(plan: Plan, seed: int, first_trial: int, out: Outcomes) -> None:
+def run_trials(plan: Plan, seed: int, first_trial: int, out: Outcomes, room: Array) -> None:
     first_measured = plan.steps + 1 - out.measures.shape[1]
     may_rest = (
         first_measured == plan.steps > 0
@@ -40,11 +40,11 @@ def run_trials(plan: Plan, seed: int, first_trial: int, out: Outcomes) -> None:
     )
     for row in range(len(out.measures)):
         if may_rest:
-            state, _ = draw_society(plan, seed, first_trial + row)
+            state, _ = draw_society(plan, seed, first_trial + row, room)
             if play_with_rest(state, plan.steps, plan.furthest_log_odds):
                 measure(state, out.measures[row, 0])
                 continue
-        state, _ = draw_society(plan, seed, first_trial + row)
+        state, _ = draw_society(plan, seed, first_trial + row, room)
         cast = everyone(state)
         for step in range(plan.steps + 1):
             if step:
