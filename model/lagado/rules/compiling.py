@@ -83,3 +83,8 @@ def inlined(function: Function) -> Function:
 def builder(function: Function) -> Function:
     """For one that only compiled code calls, and that makes arrays."""
     return _internal(function)
+
+
+def written_out(function: Function) -> Function:
+    """For a builder that is called once and calls much. Each level of calls compiles all below it again."""
+    return _internal(function, inline="always")

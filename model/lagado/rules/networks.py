@@ -6,7 +6,7 @@ import numpy as np
 
 from lagado.rules import chance
 from lagado.rules.chance import Key
-from lagado.rules.compiling import builder, helper, inlined
+from lagado.rules.compiling import builder, helper, inlined, written_out
 from lagado.rules.draws import draw_values
 from lagado.rules.lanes import LANES
 from lagado.rules.plan import Library, Network
@@ -44,7 +44,7 @@ KINDS = (
 ) = range(len(KINDS))
 
 
-@builder
+@written_out
 def draw_links(network: Network, library: Library, trial: Key, agent_keys: Array, registers: Array) -> Array:
     n, kind = len(agent_keys), network.kind
     key = chance.subkey(trial, chance.position(chance.WIRING, 0))

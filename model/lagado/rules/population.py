@@ -6,7 +6,7 @@ from lagado.rules import chance
 from lagado.rules import plan as trait
 from lagado.rules.casting import agent_traits, assign_groups, source_programs
 from lagado.rules.chance import TRAIT
-from lagado.rules.compiling import builder, compiled, helper
+from lagado.rules.compiling import builder, compiled, helper, written_out
 from lagado.rules.credence import settle, start_from
 from lagado.rules.draws import draw_values, run_program
 from lagado.rules.layout import empty_state, source_ends
@@ -63,7 +63,7 @@ def _registers(library: Library) -> Array:
     return np.empty((library.registers + library.spare_registers, library.register_length))
 
 
-@helper
+@written_out
 def _draw_beliefs(library: Library, programs: Array, state: State, registers: Array) -> None:
     beliefs = state.stances  # borrowed until `settle` fills it
     draw_values(library, programs, TRAIT + trait.STARTING_BELIEF, state.keys, registers, beliefs)

@@ -15,7 +15,7 @@ import numpy as np
 
 from lagado.experiment.loop.proof import AWAKE, Rest, final_bounds
 from lagado.experiment.loop.stepping import Cast, everyone, narrow, play_step
-from lagado.rules.compiling import builder, helper, inlined
+from lagado.rules.compiling import builder, helper, inlined, written_out
 from lagado.rules.credence import CERTAIN, set_log_odds, settle
 from lagado.rules.luck import SPAN
 from lagado.rules.state import JOINT, Array, Claim, State
@@ -26,7 +26,7 @@ _TRUST_ERROR = 5e-10  # the most by which a resting agent's ⟨τ⟩ can differ,
 _MARGIN = 2.0  # how many times as sure as that she must be to rest
 
 
-@builder
+@written_out
 def play_with_rest(state: State, steps: int, furthest: float) -> bool:
     """Play the whole trial. If this returns False, the state is spoilt."""
     rest = _new_rest(state, steps, furthest)
