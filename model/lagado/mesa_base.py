@@ -21,7 +21,7 @@ class _IdCounters(weakref.WeakKeyDictionary[mesa.Model, Any]):
 
 
 if hasattr(mesa.Agent, "_ids"):
-    # Mesa 3.3 keys this on the model itself, and so never frees one: a megabyte for each trial.
+    # Mesa 3.3 keys this on the model itself, and so never frees one.
     mesa.Agent._ids = _IdCounters(mesa.Agent._ids)
 
 

@@ -25,7 +25,7 @@ class Journal:
         data = io.BytesIO()
         for array in outcomes:
             np.save(data, array)
-        row = (cell, trials.start, trials.stop, data.getbuffer())
+        row = (cell, trials.start, trials.stop, data.getvalue())
         self._database.execute("INSERT INTO pieces VALUES (?, ?, ?, ?)", row)
 
     def reached(self) -> dict[int, int]:

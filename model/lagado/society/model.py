@@ -147,8 +147,10 @@ class Society(FiniteModel):
 
     def trust_in(self, sources: Array) -> Array:
         """⟨τ⟩ for these sources. Source i is agent i's inquiry, and the links come after those."""
-        state, means = self.state, np.empty(len(sources))
-        trust.read_trust(state.agents, state.sources, state.densities, np.asarray(sources, np.uint32), means)
+        state, numbers, means = self.state, np.asarray(sources, np.uint32), np.empty(len(sources))
+        if numbers.max(initial=0) >= len(state.sources):  # Compiled code would read past the end.
+            raise IndexError(f"the sources are numbered 0 to {len(state.sources) - 1}")
+        trust.read_trust(state.agents, state.sources, state.densities, numbers, means)
         return means
 
     def trust_prior(self, source: int) -> Distribution:
