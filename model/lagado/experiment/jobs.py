@@ -14,11 +14,13 @@ from lagado.scenario import Scenario
 from lagado.scenario.roster import Roster
 
 
-def own_classes(scenario: Scenario) -> dict[str, type]:
-    """The user's own agent classes in a scenario, by name. With any of them, it runs on the Mesa driver."""
-    values = scenario.values_of("agent_class")
-    if isinstance(scenario.network, Roster) and (column := scenario.network.agent_columns.get("agent_class")):
-        values += column.values
+def own_classes(*scenarios: Scenario) -> dict[str, type]:
+    """The user's own agent classes, by name. A scenario with any of them runs on the Mesa driver."""
+    values = []
+    for scenario in scenarios:
+        values += scenario.values_of("agent_class")
+        if isinstance(network := scenario.network, Roster) and "agent_class" in network.agent_columns:
+            values += network.agent_columns["agent_class"].values
     if all(value in BUILT_IN_SIDES for value in values):
         return {}
     from lagado.society.inquirer import Inquirer, agent_class_of

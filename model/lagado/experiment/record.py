@@ -24,13 +24,10 @@ def record_of(experiment: Experiment) -> Record:
     """`scenario` is the first cell's. Each cell then has the keys in which it differs; null removes one."""
     first = experiment.cells[0].scenario
     shared = first.to_keys()
-    classes: dict[str, type] = {}
+    classes = own_classes(*(cell.scenario for cell in experiment.cells))
     cells = []
     for cell in experiment.cells:
         scenario = cell.scenario
-        for name, found in own_classes(scenario).items():
-            if classes.setdefault(name, found) is not found:
-                raise InputError(f"agent_class: two classes are named {name}. Give each its own __name__.")
         if isinstance(first.network, Roster) and scenario.network is first.network:
             # Spelling a large network out again for each cell would be slow.
             keys = shared | scenario.model_copy(update={"network": None}).to_keys()

@@ -51,6 +51,7 @@ def run(
         keys: Scenario keys, `sweep` and `record`, which override the source's.
     """
     experiment = experiment_of(source, keys)
+    _refuse_taken_labels(experiment)
     largest = _largest_job(experiment)
     if client is None and scheduler is None:
         room = max(1, psutil.virtual_memory().available // largest.memory)
@@ -83,11 +84,14 @@ def experiment_of(source: Source, overrides: Mapping[str, Any]) -> Experiment:
         return make_experiment(read_keys(path), path.parent, overrides)
 
 
-def _largest_job(experiment: Experiment) -> Job:
-    """Planning it now refuses a run that cannot fit in memory before any work is done."""
+def _refuse_taken_labels(experiment: Experiment) -> None:
     for cell in experiment.cells:
         for name in _COLUMNS.intersection(cell.labels):
             raise InputError(f"sweep: {quoted(name)} is a column of the results. Choose another name.")
+
+
+def _largest_job(experiment: Experiment) -> Job:
+    """Planning it now refuses a run that cannot fit in memory before any work is done."""
     scenarios = (cell.scenario for cell in experiment.cells)
     largest = max(scenarios, key=lambda each: (each.most_links + each.size.most) * (each.steps + 30) ** 0.5)
     return Job.of(largest.model_copy(update={"seed": 0}), experiment.record)

@@ -10,13 +10,12 @@ from lagado.errors import InputError, located
 from lagado.planning.gauss import value_of
 from lagado.planning.library import LibraryBuilder, Program
 from lagado.rules import networks, state
-from lagado.rules.plan import GROUP, INHERITED, TRAITS, Network, Plan
+from lagado.rules.plan import GROUP, INHERITED, NEW_EVIDENCE, TRAITS, TRUST_UPDATE, Network, Plan
 from lagado.rules.population import redraw_parameters
 from lagado.rules.state import Array
-from lagado.scenario import Scenario
+from lagado.scenario import Scenario, traits
 from lagado.scenario.distributions import Distribution, Parameter, Shape
 from lagado.scenario.roster import Column, Roster
-from lagado.scenario.traits import LINK_TRAITS, NEW_EVIDENCE, TRUST_UPDATES
 
 # The agents whom compiled code can play, and the side of each threshold that they take.
 BUILT_IN_SIDES = {
@@ -25,7 +24,7 @@ BUILT_IN_SIDES = {
     "MisleadingSpeaker": state.MISLEADING,
     "RandomSpeaker": state.RANDOM,
 }
-_SETTINGS = {"trust_update": TRUST_UPDATES, "new_evidence": NEW_EVIDENCE}
+_SETTINGS = {"trust_update": traits.TRUST_UPDATES, "new_evidence": traits.NEW_EVIDENCE}
 
 
 @dataclass(frozen=True)
@@ -72,13 +71,10 @@ def require_memory(needed: int) -> None:
 
 
 def _memory(scenario: Scenario, plan: Plan) -> int:
-    rows = 3 if _uses(plan, "trust_update", state.JOINT) else 2
+    joint = any(state.JOINT in table[:, TRUST_UPDATE] for table in (plan.group_traits, plan.agent_traits))
+    rows = 3 if joint else 2
     density = int(plan.library.programs["width"].max()) * rows * (12 if plan.rescale_every else 8)
     return (scenario.most_links + 3 * scenario.size.most) * (density + 2 * state.SOURCE.itemsize)
-
-
-def _uses(plan: Plan, key: str, setting: int) -> bool:
-    return any(setting in table[:, TRAITS.index(key)] for table in (plan.group_traits, plan.agent_traits))
 
 
 def _side(agent_class: str | type) -> int:
@@ -99,12 +95,11 @@ class _Planner:
             [self._codes(key, scenario.values_of(key)) for key in TRAITS], np.int32
         ).T.copy()
         agent_traits = self._own_traits(agent_columns, TRAITS)
-        link_traits = self._own_traits(link_columns, tuple(LINK_TRAITS))
+        link_traits = self._own_traits(link_columns, tuple(traits.LINK_TRAITS))
         network = self._network()
         groups = [
             (group.count or 0, group.share or 0, group.placement == "random") for group in scenario.group
         ]
-        evidence = TRAITS.index("new_evidence")
         return Plan(
             scenario.size.least,
             scenario.size.most,
@@ -118,7 +113,7 @@ class _Planner:
             link_traits,
             np.array([_side(agent_class) for agent_class in self.classes], np.int8),
             needs_evidence=any(
-                bool((table[:, evidence] > 0).any()) for table in (group_traits, agent_traits)
+                bool((table[:, NEW_EVIDENCE] > 0).any()) for table in (group_traits, agent_traits)
             ),
             furthest_log_odds=self.library.furthest_log_odds(),
             rescale_every=self.library.rescale_every(),

@@ -7,8 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, ScalarFormatter
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#000000")
+from lagado.figures import COLOURS
+
+_COLOURS = tuple(COLOURS[number] for number in (0, 1, 2, 4, 3, 6))  # Black is the sixth.
 _Q_LABEL = "q, the share of articles that support A"
 
 
