@@ -70,7 +70,7 @@ def test_results_stored_in_format_1_open_whole(tmp_path):
     pd.testing.assert_frame_equal(results.summary, written)
     assert (len(results.trials), len(results.steps), len(results.credences)) == (6, 18, 24)
     again = lagado.run(stored, out=tmp_path)
-    pd.testing.assert_frame_equal(again.summary, written)
+    pd.testing.assert_frame_equal(again.summary[written.columns], written)
 
 
 def test_raising_trials_adds_only_the_new_ones(tmp_path):

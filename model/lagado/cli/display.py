@@ -9,7 +9,6 @@ from rich.table import Table
 from rich.text import Text
 
 from lagado.experiment.results import Results
-from lagado.rules.measures import MEASURES
 
 _HEADLINE = ("polarization", "mean_credence", "brier")
 _MOST_ROWS = 60
@@ -24,7 +23,8 @@ def print_summary(results: Results) -> None:
         groups = [
             name[len("split") :] for name in summary if name.startswith("split[") and name.endswith("]")
         ]
-        rows = [[name, *(_cell_of(row, name + group) for group in ("", *groups))] for name in MEASURES]
+        measures = [name for name in summary if f"{name}_se" in summary and "[" not in name]
+        rows = [[name, *(_cell_of(row, name + group) for group in ("", *groups))] for name in measures]
         _print(["measure", "everyone", *(group[1:-1] for group in groups)], rows, labels=1)
         return
     labels = ["cell", *results.record["axes"]]

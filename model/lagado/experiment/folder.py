@@ -16,8 +16,8 @@ from filelock import FileLock, Timeout
 
 from lagado.errors import InputError, RunError
 from lagado.experiment import journal, record
+from lagado.experiment.jobs import Outcomes
 from lagado.experiment.journal import Journal
-from lagado.experiment.loop import Outcomes
 from lagado.experiment.statistics import batches, summarise
 from lagado.experiment.tables import schemas_of, table_of
 from lagado.scenario.sweep import Experiment

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lagado.experiment.loop import Outcomes
+from lagado.experiment.jobs import Outcomes
 
 NAME = "unfinished.sqlite"
 

@@ -1,6 +1,7 @@
 """`lagado.run`: from a scenario or a sweep to its results."""
 
 import shutil
+import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping
@@ -8,20 +9,20 @@ from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from lagado.errors import InputError, located, quoted
 from lagado.experiment import record
 from lagado.experiment.folder import Folder, opened
-from lagado.experiment.jobs import Job, own_classes, play
+from lagado.experiment.jobs import samples
 from lagado.experiment.pools import Pool, cluster_pool, local_pool, worker_count
 from lagado.experiment.progress import Report, reporting
 from lagado.experiment.results import Results
 from lagado.experiment.scheduling import play_all
-from lagado.rules.measures import MEASURES
+from lagado.memory import available_memory
 from lagado.scenario import read_keys
 from lagado.scenario.loading import FilePath
 from lagado.scenario.sweep import Experiment, make_experiment
+from lagado.society.measures import MEASURES
+from lagado.society.trials import Trials
 
 Source = FilePath | Mapping[str, Any] | Experiment | None
 _COLUMNS = {"cell", "trial", "step", *MEASURES, *(f"{name}_se" for name in MEASURES)}
@@ -52,18 +53,21 @@ def run(
     """
     experiment = experiment_of(source, keys)
     _refuse_taken_labels(experiment)
-    largest = _largest_job(experiment)
+    memory = _largest_trial(experiment)
+    kinds = samples(*(cell.scenario for cell in experiment.cells))
+    for line in dict.fromkeys(line for trials in kinds for line in trials.prepare()):
+        print(line, file=sys.stderr)
     if client is None and scheduler is None:
-        room = max(1, psutil.virtual_memory().available // largest.memory)
-        in_python = any(own_classes(cell.scenario) for cell in experiment.cells)
-        pool = local_pool(min(worker_count(workers), room), in_python)
+        fitting = max(1, available_memory() // memory)
+        in_python = any(trials.in_python for trials in kinds)
+        pool = local_pool(min(worker_count(workers), fitting), in_python)
     else:
         pool = cluster_pool(client, scheduler)
     with ExitStack() as on_failure:
         path = Path(tempfile.mkdtemp(prefix="lagado-") if out is None else out)
         if out is None:
             on_failure.callback(shutil.rmtree, path, ignore_errors=True)
-        results = _run_into(path, experiment, pool, reporting(progress), largest, durable=out is not None)
+        results = _run_into(path, experiment, pool, reporting(progress), durable=out is not None)
         weakref.finalize(results, on_failure.pop_all().close)
     return results
 
@@ -90,11 +94,11 @@ def _refuse_taken_labels(experiment: Experiment) -> None:
             raise InputError(f"sweep: {quoted(name)} is a column of the results. Choose another name.")
 
 
-def _largest_job(experiment: Experiment) -> Job:
+def _largest_trial(experiment: Experiment) -> int:
     """Planning it now refuses a run that cannot fit in memory before any work is done."""
     scenarios = (cell.scenario for cell in experiment.cells)
     largest = max(scenarios, key=lambda each: (each.most_links + each.size.most) * (each.steps + 30) ** 0.5)
-    return Job.of(largest.model_copy(update={"seed": 0}), experiment.record)
+    return Trials(largest.model_copy(update={"seed": 0})).memory
 
 
 def _run_into(
@@ -102,12 +106,10 @@ def _run_into(
     experiment: Experiment,
     pool: AbstractContextManager[Pool],
     bar: AbstractContextManager[Report],
-    sample: Job,
     durable: bool,
 ) -> Results:
     with pool as workers, opened(path, experiment, durable) as folder:
         if any(folder.wanted):
-            play(sample, range(0))  # Compile here, where Ctrl-C is heard.
             with bar as report:
                 _fill(folder, workers, report)
         summary = folder.finish()

@@ -4,8 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lagado.experiment.jobs import Job, play
-from lagado.experiment.loop import Outcomes
+from lagado.experiment.jobs import Job, Outcomes, play
 from lagado.experiment.pools import Pool
 from lagado.scenario.sweep import Experiment
 
@@ -30,7 +29,7 @@ def play_all(
         if not remaining:
             continue
         job = Job.of(experiment.cells[cell].scenario, experiment.record)
-        fitting = _TASK_BYTES // sum(array.nbytes for array in job.blank(1))
+        fitting = _TASK_BYTES // job.bytes_a_trial
         while remaining:
             # Tasks shrink towards the end, so that the workers finish together.
             fair_share = max(unsent // (2 * workers), pace.trials_in(job, pool.task_seconds / 50))
@@ -52,11 +51,11 @@ class _Pace:
         self._work_a_second: dict[frozenset[str], float] = {frozenset(): 2e10}
 
     def trials_in(self, job: Job, seconds: float) -> int:
-        return int(self._work_a_second.get(frozenset(job.classes), 0) * seconds / self._work(job))
+        return int(self._work_a_second.get(frozenset(job.trials.own_classes), 0) * seconds / self._work(job))
 
     def learn(self, job: Job, trials: int, seconds: float) -> None:
-        self._work_a_second[frozenset(job.classes)] = trials * self._work(job) / max(seconds, 1e-6)
+        self._work_a_second[frozenset(job.trials.own_classes)] = trials * self._work(job) / max(seconds, 1e-6)
 
     @staticmethod
     def _work(job: Job) -> int:
-        return (job.memory + 20_000) * (job.plan.steps + 10)
+        return (job.trials.memory + 20_000) * (job.steps + 10)

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lagado.errors import InputError
+from lagado.experiment.jobs import Array
 from lagado.experiment.record import Record
-from lagado.rules.state import Array
 from lagado.scenario import limits
 
 _STEP_KEYS = limits.STEPS + 1

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from lagado.experiment.loop import Outcomes
-from lagado.rules.measures import measure_columns
-from lagado.rules.state import Array
+from lagado.experiment.jobs import Array, Outcomes
 from lagado.scenario import Scenario
 from lagado.scenario.roster import Roster
 from lagado.scenario.sweep import Experiment
+from lagado.society.measures import measure_columns
 
 
 def schemas_of(experiment: Experiment) -> dict[str, pa.Schema]:
