@@ -1,6 +1,7 @@
 """The `lagado` command. Each subcommand has a file, and imports what is heavy only when it runs."""
 
 import gc
+import io
 import sys
 from typing import Annotated
 
@@ -33,6 +34,8 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(50_000)  # Importing and compiling make millions of objects that stay.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot take every name or sign.
     try:
         app(prog_name="lagado")
     except InputError as error:
