@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.request import urlopen
 
 from playwright.async_api import Browser, Page, async_playwright
 
@@ -41,11 +42,14 @@ _CLICK_AND_WAIT = """async ([name, last]) => {
 
 @contextmanager
 def _server() -> Iterator[str]:
-    script = "from lagado.dashboard.server import serve; serve(None, '127.0.0.1', 0, open_browser=False)"
+    script = "from lagado.dashboard.server import serve; serve({}, '127.0.0.1', 0, open_browser=False)"
     command = [sys.executable, "-c", script]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield re.findall(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+            (url,) = re.findall(r"http://127\.0\.0\.1:\d+", server.stdout.readline())
+            while "Lagado-Status" in urlopen(url).headers:  # It is still starting.
+                time.sleep(0.2)
+            yield url
         finally:
             server.terminate()
 

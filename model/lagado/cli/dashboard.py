@@ -1,7 +1,7 @@
 """`lagado dashboard`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,15 +22,19 @@ def dashboard(
     open_browser: Annotated[bool, typer.Option("--open/--no-open", help="Open it in a browser.")] = True,
 ) -> None:
     """Watch a society in the browser, and teach with it."""
-    from lagado.dashboard import caps, server
+    from lagado.dashboard.server import serve
+
+    serve({} if file is None else {"file": _checked_scenario(file)}, host, port, open_browser)
+
+
+def _checked_scenario(file: Path) -> Any:
+    from lagado.dashboard import caps
     from lagado.dashboard.runs import without
     from lagado.scenario import make_scenario, read_keys
 
-    scenario = None
-    if file is not None:
-        with located(file):
-            scenario = make_scenario(without(read_keys(file), "record"), file.parent)
-            caps.check(scenario)
-        for note in scenario.notes:
-            print(note)
-    server.serve(scenario, host, port, open_browser)
+    with located(file):
+        scenario = make_scenario(without(read_keys(file), "record"), file.parent)
+        caps.check(scenario)
+    for note in scenario.notes:
+        print(note)
+    return scenario

@@ -7,8 +7,6 @@ from ipyvue.VueTemplateWidget import Events
 from solara.server import settings
 from starlette.staticfiles import StaticFiles
 
-from lagado.dashboard import caps
-
 _handle_event = Events._handle_event
 
 
@@ -16,7 +14,7 @@ def secure_solara() -> None:
     settings.telemetry.mixpanel_enable = False
     settings.main.mode = "production"  # In development, the page loads a frame from Solara's site.
     settings.kernel.cull_timeout = "1h"
-    settings.kernel.max_per_session = caps.TABS
+    settings.theme.force_refresh = True  # A tab that the server has forgotten reloads, and does not ask.
     settings.assets.fontawesome_enabled = False
     settings.theme.title, settings.theme.loader, settings.theme.show_banner = "Lagado", "plain", False
     Events._handle_event = _handle_plain_event

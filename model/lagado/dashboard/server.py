@@ -1,59 +1,55 @@
-"""Serve the Solara app."""
+"""Serve the Solara app. What is slow to import is imported while a browser is shown the waiting page."""
 
-import gc
 import ipaddress
 import os
 import socket
 import warnings
 import webbrowser
-from functools import cache
+from collections.abc import Mapping
+from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
 import uvicorn
-from starlette.applications import Starlette
 from starlette.datastructures import Headers
-from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from lagado.dashboard import caps
-from lagado.dashboard.session import Session
+from lagado.dashboard.waiting import waiting_page
 from lagado.errors import InputError
-from lagado.experiment.runner import run
-from lagado.scenario import Scenario
 
 _USUAL_PORTS = range(8765, 8785)
-
-opening: Scenario | None = None  # what every browser starts with
-
-
-@cache
-def warm_up() -> None:
-    """Compile or load the compiled code and plan the lessons, so that no visitor waits for them."""
-    session = Session()
-    for lesson in session.society.lessons:
-        session.handle("teach", lesson.name)
-    for request in (("select", 0), ("advance", 1), ("show", "reader")):
-        session.handle(*request)
-    run({"agents": 2, "trials": 2}, workers=1, progress=False)
-    gc.freeze()  # Looking through numba's objects would stall a frame now and then.
+_COMPILING = "Preparing the model. The first start after an install compiles it, which takes up to a minute."
 
 
-def serve(scenario: Scenario | None, host: str, port: int | None, open_browser: bool) -> None:
-    """Run until Ctrl-C. With no port, take the first of the usual ones that is free."""
-    global opening
-    opening = scenario
+def serve(opening: Mapping[str, Any], host: str, port: int | None, open_browser: bool) -> None:
+    """Run until Ctrl-C. `opening` holds Dashboard's arguments. With no port, take a free usual one."""
     listener = _listen(host, _USUAL_PORTS if port is None else [port])
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Otherwise each frame waits 40 ms.
     os.environ |= {"SOLARA_APP": "lagado.dashboard.page", "SOLARA_ASSETS_PROXY": "true"}
     warnings.filterwarnings("ignore", "Cookies with samesite")  # It is about pages inside other sites.
 
-    from solara.server.starlette import lifespan, routes
+    with waiting_page(listener) as waiting:
+        url = _announce(listener, host)
+        if open_browser:
+            webbrowser.open(url)
+        from solara.server.starlette import app
 
-    import lagado.dashboard.page  # noqa: F401 (it warms up, before any browser is sent here)
+        from lagado.dashboard import caps
 
+        waiting.status = _COMPILING
+        from lagado.dashboard import page
+
+        page.opening.update(opening)
+
+    config = uvicorn.Config(
+        _OwnPagesOnly(app), log_level="error", ws_max_size=2 * caps.UPLOAD_BYTES, timeout_graceful_shutdown=2
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def _announce(listener: socket.socket, host: str) -> str:
+    """Print where the dashboard is, and return its address for a browser on this machine."""
     address, port = listener.getsockname()[:2]
     bound = ipaddress.ip_address(address)
     url = f"http://{'localhost' if bound.is_unspecified else f'[{host}]' if ':' in host else host}:{port}"
@@ -63,17 +59,7 @@ def serve(scenario: Scenario | None, host: str, port: int | None, open_browser: 
             " or ".join(f"http://{each}:{port}" for each in _own_addresses()) if bound.is_unspecified else url
         )
         print(f"Anyone on your network can open it: {urls or 'but this machine is on none'}.", flush=True)
-    if open_browser:
-        webbrowser.open(url)
-    # Solara's own app compresses its scripts as hard as it can for each visitor, which takes half a second.
-    middleware = [Middleware(_OwnPagesOnly), Middleware(GZipMiddleware, compresslevel=1)]
-    config = uvicorn.Config(
-        Starlette(routes=routes, lifespan=lifespan, middleware=middleware),
-        log_level="error",
-        ws_max_size=2 * caps.UPLOAD_BYTES,
-        timeout_graceful_shutdown=2,
-    )
-    uvicorn.Server(config).run([listener])
+    return url
 
 
 def _own_addresses() -> list[str]:

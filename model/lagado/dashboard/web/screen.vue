@@ -1,6 +1,7 @@
 <template>
   <div class="lagado-frame">
     <div class="lagado" :class="{ whole: whole_page }" :aria-busy="String(!!waiting || !stage)" tabindex="-1" @keydown="shortcut">
+      <lagado-connection v-if="whole_page" @back="act('refresh')"></lagado-connection>
       <template v-if="stage && panel">
         <header>
           <h1>Lagado</h1>

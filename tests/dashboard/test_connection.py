@@ -1,0 +1,139 @@
+"""A network that fails, a server that is restarted or still starting, and too many tabs."""
+
+import socket
+import threading
+from contextlib import ExitStack, suppress
+
+import pytest
+from playwright.sync_api import expect
+from websockets.sync.client import connect
+
+from lagado.dashboard.waiting import waiting_page
+
+LOST = "The connection is lost"
+
+
+class Proxy:
+    """Passes connections on to a port of this machine, until it is cut."""
+
+    def __init__(self, url):
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self._ends = []
+        self.dropped = threading.Event()
+        self.join(url)
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def join(self, url):
+        self._port, self.drops_replies = int(url.rpartition(":")[2]), False
+
+    def cut(self):
+        self._port = None
+        while self._ends:
+            self._close(self._ends.pop())
+
+    def stop(self):
+        self.cut()
+        self._close(self._listener)
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                near, _ = self._listener.accept()
+                if (port := self._port) is None:
+                    near.close()
+                    continue
+                far = socket.create_connection(("127.0.0.1", port))
+                self._ends += [near, far]
+                for way in ((near, far, False), (far, near, True)):
+                    threading.Thread(target=self._pass_on, args=way, daemon=True).start()
+
+    def _pass_on(self, source, sink, is_reply):
+        with suppress(OSError):
+            while data := source.recv(65536):
+                if is_reply and self.drops_replies:
+                    self.dropped.set()
+                else:
+                    sink.sendall(data)
+        self._close(sink)
+
+    @staticmethod
+    def _close(end):
+        with end, suppress(OSError):
+            end.shutdown(socket.SHUT_RDWR)
+
+
+@pytest.fixture
+def proxy(url):
+    proxy = Proxy(url)
+    yield proxy
+    proxy.stop()
+
+
+@pytest.fixture
+def page(browser):
+    """Unlike a visitor's, it may log the requests that fail."""
+    faults = []
+    with browser.new_context() as context:
+        context.set_default_timeout(60_000)
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        yield page
+    assert faults == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def at_step(page, step):
+    expect(page.get_by_text(f"Step {step}", exact=True)).to_be_visible()
+    expect(page.locator(".lagado[aria-busy=false] figure svg").first).to_be_visible()
+
+
+def test_play_goes_on_after_a_cut_that_loses_a_reply(page, proxy, url):
+    page.goto(proxy.url)
+    at_step(page, 0)
+    page.evaluate("window.neverReloaded = true")
+    page.get_by_label("Speed").select_option("10")
+    proxy.drops_replies = True
+    press(page, "Play")
+    assert proxy.dropped.wait(60)
+    proxy.cut()
+    expect(page.get_by_text(LOST)).to_be_visible()
+    expect(page.get_by_text("Server disconnected")).to_be_hidden()
+
+    proxy.join(url)
+    at_step(page, 30)
+    expect(page.get_by_text(LOST)).to_be_hidden()
+    assert page.evaluate("window.neverReloaded")
+
+
+def test_the_waiting_page_says_why_and_gives_way_to_the_dashboard(page, proxy, url):
+    with socket.create_server(("127.0.0.1", 0)) as listener, waiting_page(listener) as waiting:
+        proxy.join(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        page.goto(proxy.url)
+        expect(page.get_by_role("status")).to_have_text("Loading the libraries.")
+        waiting.status = "Compiling."
+        expect(page.get_by_role("status")).to_have_text("Compiling.")
+        assert page.request.get(f"{proxy.url}/readyz").status == 503
+        proxy.join(url)
+        at_step(page, 0)
+
+
+def test_a_browser_gets_forty_tabs_and_leaves_others_theirs(page, url, visit):
+    page.goto(url)
+    at_step(page, 0)
+    cookie = "; ".join(f"{each['name']}={each['value']}" for each in page.context.cookies())
+    with ExitStack() as tabs:
+        for tab in range(39):
+            kernel = f"ws{url.removeprefix('http')}/jupyter/api/kernels/tab{tab}/channels?session_id={tab}"
+            last = tabs.enter_context(connect(kernel, additional_headers={"Cookie": cookie}, proxy=None))
+        extra = page.context.new_page()
+        extra.goto(url)
+        expect(extra.get_by_text("One browser may have Lagado open in 40 tabs")).to_be_visible()
+        visit(url).at_step(0)
+
+        last.close()
+        extra.reload()
+        at_step(extra, 0)
