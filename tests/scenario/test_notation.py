@@ -74,7 +74,9 @@ def test_faults_are_named_with_their_mend(value, message):
         parse_probability(value)
 
 
-@pytest.mark.parametrize("value", [0, 1, "0.5*1 + 0.5*beta(2, 2)", "uniform(1, 1)"])
+@pytest.mark.parametrize(
+    "value", [0, 1, "0.5*1 + 0.5*0", "1*1 + 0*0.5", "uniform(1, 1)", "between(0.5, 1, beta(2, 2))"]
+)
 def test_no_trust_is_certain(value):
     with pytest.raises(InputError, match="exactly 0 or 1"):
         parse_trust(value)

@@ -34,7 +34,9 @@ def run(
     ] = None,
     record: Annotated[
         list[str] | None,
-        typer.Option(metavar="steps|credences", help="Also keep every step, or each agent's final credence."),
+        typer.Option(
+            metavar="TABLE", help="Also keep steps, credences, agents, links or network. Repeat it for more."
+        ),
     ] = None,
     agents: Annotated[
         list[Path] | None,

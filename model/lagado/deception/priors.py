@@ -12,7 +12,7 @@ from lagado.deception.shapes import Piece, Rule
 from lagado.errors import InputError, located
 from lagado.scenario import limits
 from lagado.scenario.distributions import Distribution
-from lagado.scenario.notation import parse_probability
+from lagado.scenario.notation import parse_plain_probability
 
 Notation = str | float | Distribution
 
@@ -41,9 +41,9 @@ class Prior:
 
 def read_priors(deception: Notation, slant: Notation) -> tuple[Prior, Prior]:
     with located("deception"):
-        on_e = _prior(parse_probability(deception))
+        on_e = _prior(parse_plain_probability(deception))
     with located("slant"):
-        return on_e, _prior(parse_probability(slant))
+        return on_e, _prior(parse_plain_probability(slant))
 
 
 @lru_cache(maxsize=256)

@@ -15,6 +15,7 @@ from lagado.rules.population import redraw_parameters
 from lagado.rules.state import Array
 from lagado.scenario import Scenario, traits
 from lagado.scenario.distributions import Distribution, Parameter, Shape
+from lagado.scenario.networks import GeneratedNetwork
 from lagado.scenario.roster import Column, Roster
 
 # The agents whom compiled code can play, and the side of each threshold that they take.
@@ -124,6 +125,7 @@ class _Planner:
         if isinstance(network, Roster):
             links = np.column_stack([network.speakers, network.listeners]).astype(np.int32)
             return Network(networks.FIXED, 0, np.empty(0, np.int32), links)
+        assert isinstance(network, GeneratedNetwork)
         programs = np.array([self.library.add(each) for each in network.probabilities], np.int32)
         return Network(
             networks.KINDS.index(network.kind), network.count, programs, np.empty((0, 2), np.int32)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
 from lagado.errors import InputError
@@ -18,6 +19,19 @@ class Draw:
 
     distribution: Distribution
     stream: int
+
+
+@dataclass(frozen=True)
+class Own(Draw):
+    """One of the agent's own values: clip(her value + offset, least, most).
+
+    Nothing is drawn from `distribution`, which is a uniform that only gives the range.
+    """
+
+    key: str
+    offset: float
+    least: float
+    most: float
 
 
 @dataclass(frozen=True)
@@ -60,6 +74,11 @@ class Distribution:
     def draws(self) -> list[Draw]:
         """The drawn parameters that the shapes use directly, each once."""
         return list(dict.fromkeys(draw for shape in self.shapes for draw in draws_of(shape)))
+
+    @property
+    def own_keys(self) -> set[str]:
+        """The agent's own values that it names, at any depth."""
+        return set().union(*({d.key} if isinstance(d, Own) else d.distribution.own_keys for d in self.draws))
 
     @property
     def as_typed(self) -> float | str:
@@ -107,13 +126,14 @@ def require_within(name: str, span: tuple[float, float], least: float, most: flo
     if low < least or high > most:
         found = f"is {low:g}" if low == high else f"can be anything from {low:g} to {high:g}"
         wanted = f"at least {least:g}" if most == float("inf") else f"from {least:g} to {most:g}"
+        wanted = f"at most {most:g}" if least == float("-inf") else wanted
         raise InputError(f"{name} must be {wanted}, but {found}.")
 
 
 def check_shape(shape: Shape) -> None:
     """Check each parameter over its whole range."""
     spans = [bounds(parameter) for parameter in shape.parameters]
-    if shape.kind == "uniform" and spans[0][1] > spans[1][0]:
+    if shape.kind == "uniform" and spans[0][1] > spans[1][0] and not _move_together(*shape.parameters):
         raise InputError("in uniform(a, b), a must never be above b. Put the lower end first.")
     if shape.kind == "normal":
         require_within("the centre of a normal", spans[0], 0, 1)
@@ -128,13 +148,18 @@ def check_shape(shape: Shape) -> None:
             raise InputError("a freeform needs at least one height that is always above 0.")
 
 
-def check_trust(distribution: Distribution) -> None:
-    """Refuse certainty about a source, since two such sources can contradict each other."""
-    for shape in distribution.possible_shapes:
-        if shape.kind in ("point", "uniform") and (
-            bounds(shape.parameters[-1])[0] < limits.SMALLEST_TRUST or bounds(shape.parameters[0])[1] >= 1
-        ):
-            raise InputError(
-                "a trust cannot put mass on exactly 0 or 1, since two such sources could contradict "
-                "each other. Use a value such as 0.001 or 0.999."
-            )
+def _move_together(low: Parameter, high: Parameter) -> bool:
+    """Whether two ends are one value of hers, with offsets that keep them in order."""
+    return (
+        isinstance(low, Own) and isinstance(high, Own) and low.key == high.key and low.offset <= high.offset
+    )
+
+
+def in_draw_order(names: Mapping[str, Iterable[str]]) -> list[str]:
+    """The keys, each after those among them that its values name."""
+    try:
+        order = TopologicalSorter({key: sorted(named) for key, named in names.items()}).static_order()
+        return [key for key in order if key in names]
+    except CycleError as error:
+        circle = " names ".join(reversed(error.args[1]))
+        raise InputError(f"{circle}, which is a circle. Give one of them a value of its own.") from None

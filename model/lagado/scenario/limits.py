@@ -7,6 +7,7 @@ LINK_STEPS = 10**10
 TRIALS = 10**9
 CELLS = 100_000
 GROUPS = 100
+EVENTS = 1_000
 SEED = 2**63 - 1
 
 FILE_BYTES = 250_000_000
@@ -22,3 +23,5 @@ FREEFORM_HEIGHTS = 1_000
 SMALLEST_SD = 0.001
 BETA_PARAMETERS = (0.01, 10_000.0)
 SMALLEST_TRUST = 1e-30
+OWN_TRUST_MARGIN = 1e-6  # how far from 0 and 1 a trust stops, if it is one of her own values
+TRUST_ODDS = 1e290

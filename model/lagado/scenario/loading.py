@@ -3,17 +3,19 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path, PurePath
 from typing import Any
 
 from lagado.errors import InputError, located, quoted
 from lagado.scenario.arranging import DIRECTIONS, in_groups, turned
+from lagado.scenario.effects import refuse_idle_events
 from lagado.scenario.files.disk import checked, contents
 from lagado.scenario.files.laputa import read_laputa
 from lagado.scenario.files.network import read_network
 from lagado.scenario.files.toml import parse_keys
 from lagado.scenario.listing import Listing
-from lagado.scenario.networks import names_a_file
+from lagado.scenario.networks import DrawnNetwork, draw_graph, names_a_file
 from lagado.scenario.notes import Notes
 from lagado.scenario.roster import Roster, Table
 from lagado.scenario.schema import Scenario, validated
@@ -24,8 +26,13 @@ FilePath = str | os.PathLike[str]
 _FIXED_ONLY = "it needs a fixed network: a file, a graph or [[agent]] tables. Give one, or remove this key."
 
 
-def make_scenario(keys: Mapping[str, Any], folder: Path | None = None) -> Scenario:
-    """Check keys. Files that they name are looked for from `folder`; with no folder, files are refused."""
+def make_scenario(
+    keys: Mapping[str, Any], folder: Path | None = None, undeclared: dict[str, str] | None = None
+) -> Scenario:
+    """Check keys. Files that they name are looked for from `folder`; with no folder, files are refused.
+
+    A parameter that its agents' class does not declare is refused, or left out and noted in `undeclared`.
+    """
     keys = dict(keys)
     notes = list(keys.pop("notes")) if isinstance(keys.get("notes"), Notes) else []
     if "sweep" in keys:
@@ -42,17 +49,24 @@ def make_scenario(keys: Mapping[str, Any], folder: Path | None = None) -> Scenar
                 f"The network sets the number of agents, so agents = {quoted(keys['agents'])} is unused."
             )
         keys["network"] = roster
-    scenario = validated(Scenario, keys)
+    elif callable(function := keys.get("network")):
+        with located("network"):
+            graph = draw_graph(function, seed=0, trial=0)
+        sample = _pop_fixed_network({"network": graph, "group": keys.get("group")}, None)
+        assert sample is not None
+        keys["network"] = DrawnNetwork(function, sample)
+    scenario = validated(keys, undeclared)
     scenario._notes = tuple(notes)
     return scenario
 
 
 def load_scenario(path: FilePath | None = None, /, **overrides: Any) -> Scenario:
     """Check the keys of a file, if one is given, with `overrides` on top."""
-    if path is None:
-        return make_scenario(overrides, Path())
-    with located(path):
-        return make_scenario(read_keys(path) | overrides, Path(path).parent)
+    with nullcontext() if path is None else located(path):
+        keys, folder = ({}, Path()) if path is None else (read_keys(path), Path(path).parent)
+        scenario = make_scenario(keys | overrides, folder)
+        refuse_idle_events([scenario])
+    return scenario
 
 
 def read_keys(path: FilePath) -> dict[str, Any]:
@@ -81,7 +95,7 @@ def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | No
     with located("network"):
         roster = _network(keys.get("network"), folder)
     if spelled_out:
-        if roster is not None:
+        if roster is not None or callable(keys.get("network")):
             raise InputError(
                 "network: [[agent]] and [[link]] tables would take its place. Remove them, "
                 "and give single agents their own values in an agent_table."

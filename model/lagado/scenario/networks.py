@@ -4,12 +4,17 @@ import ast
 import math
 import numbers
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.distributions import Distribution
 from lagado.scenario.notation import call_from, number_from, probability_from, syntax_tree
+from lagado.scenario.roster import Roster
 
 # Each generator's parameters. k and m are whole numbers; the rest are probabilities, which may be drawn.
 GENERATORS: dict[str, tuple[str, ...]] = {
@@ -78,6 +83,41 @@ class GeneratedNetwork:
         return math.ceil(agents * min(each, others))
 
 
+NetworkFunction = Callable[[np.random.Generator], Any]
+
+
+@dataclass(frozen=True)
+class DrawnNetwork:
+    """A user's function that draws a networkx graph for each trial. One draw stands for all, in checks."""
+
+    function: NetworkFunction
+    sample: Roster
+
+    @property
+    def name(self) -> str:
+        return _name_of(self.function)
+
+    @property
+    def as_typed(self) -> str:
+        """A file can hold only the name. `stands_for_a_function` knows this form."""
+        return f"function({self.name})"
+
+
+def _name_of(function: NetworkFunction) -> str:
+    return str(getattr(getattr(function, "func", function), "__name__", type(function).__name__))
+
+
+def stands_for_a_function(value: object) -> bool:
+    return isinstance(value, str) and value.startswith("function(")
+
+
+def draw_graph(function: NetworkFunction, seed: int, trial: int) -> Any:
+    graph = function(np.random.default_rng([seed, trial, 1]))
+    if not hasattr(graph, "to_directed"):
+        raise InputError(f"{_name_of(function)} must return a networkx graph, but gave {quoted(graph)}.")
+    return graph
+
+
 def parse_size(value: object) -> Size:
     if isinstance(value, Size):
         return value
@@ -103,6 +143,11 @@ def names_a_file(text: str) -> bool:
 
 
 def parse_network(text: str) -> GeneratedNetwork:
+    if stands_for_a_function(text):
+        raise InputError(
+            f"{quoted(text)} stands for a Python function, which no file can hold. "
+            "Give it again in Python, as network=your_function."
+        )
     name, arguments = call_from(syntax_tree(text.strip())) or (text, [])
     if name not in GENERATORS:
         raise InputError(

@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import math
 import numbers
 import re
 import warnings
@@ -11,20 +12,21 @@ from typing import cast
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario import limits
+from lagado.scenario.certainty import check_trust
 from lagado.scenario.distributions import (
     Blend,
     Distribution,
     Draw,
     Kind,
+    Own,
     Parameter,
     Shape,
     bounds,
     check_shape,
-    check_trust,
     require_within,
 )
 
-_EXAMPLES = {
+SHAPES = {
     "uniform": "uniform(0.2, 0.8)",
     "normal": "normal(0.5, 0.15)",
     "beta": "beta(2, 3)",
@@ -35,30 +37,77 @@ _LARGEST_NUMBER = 1e100
 _NUMBER = (float, numbers.Real)  # the first is far quicker to check, and a file may hold millions
 
 
-def parse_probability(value: object) -> Distribution:
-    """Read a number or notation whose draws all lie in [0, 1]."""
+Span = tuple[float, float]
+_UNIT = (0.0, 1.0)
+_TRUST_SPAN = (limits.OWN_TRUST_MARGIN, 1 - limits.OWN_TRUST_MARGIN)
+
+# The agent's own values that notation can name: these keys, and each parameter that a class has declared.
+OWN_KEYS = ("starting_belief", "inquiry_chance", "inquiry_accuracy", "unfollow_below")
+OWN_NAMES = set(OWN_KEYS)
+
+
+def parse_number(value: object, least: float = -math.inf, most: float = math.inf) -> Distribution:
+    """Read a number or notation whose draws all lie from `least` to `most`."""
+    span = (max(least, -_LARGEST_NUMBER), min(most, _LARGEST_NUMBER))
     if isinstance(value, Distribution):
-        return value
+        if not value.own_keys:
+            require_within("the value", value.bounds, least, most)
+            return value
+        value = value.text  # Her own values are clipped to the range, so they are read again.
     if isinstance(value, str):
-        return _parse_probability(value.strip())
+        return _parse(value.strip(), (least, most), span)
     if isinstance(value, _NUMBER) and not isinstance(value, bool):
-        if not 0 <= cast(float, value) <= 1:
-            raise InputError(f"must be from 0 to 1, but is {quoted(value)}.")
+        if not span[0] <= cast(float, value) <= span[1]:
+            raise InputError(f"must be from {span[0]:g} to {span[1]:g}, but is {quoted(value)}.")
         return Distribution((Shape("point", (number := float(cast(float, value)),)),), repr(number))
     raise InputError(f'expected a number, or notation such as "uniform(0, 1)", but got {quoted(value)}.')
 
 
+def parse_probability(value: object) -> Distribution:
+    """Read a number or notation whose draws all lie in [0, 1]."""
+    if isinstance(value, Distribution):
+        return value
+    distribution = parse_number(value, *_UNIT)
+    return _with_known_names(distribution) if isinstance(value, str) else distribution
+
+
 def parse_trust(value: object) -> Distribution:
     """Read a density over a source's reliability."""
-    distribution = parse_probability(value)
+    if isinstance(value, str):
+        distribution = _with_known_names(_parse(value.strip(), _UNIT, _TRUST_SPAN))
+    else:
+        distribution = parse_probability(value)
     if not (isinstance(value, float) and limits.SMALLEST_TRUST <= value < 1):
         check_trust(distribution)
     return distribution
 
 
+def parse_plain_probability(value: object) -> Distribution:
+    """Read a probability that is no agent's, and so cannot name her values."""
+    return _without_names(parse_number(value, *_UNIT))
+
+
+def _with_known_names(distribution: Distribution) -> Distribution:
+    for name in sorted(distribution.own_keys - OWN_NAMES):
+        hint = suggestion(name, [*SHAPES, *sorted(OWN_NAMES)])
+        raise InputError(f"there is no shape or agent's value {quoted(name)}. {hint}")
+    return distribution
+
+
+def _without_names(distribution: Distribution) -> Distribution:
+    for name in sorted(distribution.own_keys):
+        hint = (
+            "Only an agent's or a link's keys can name it." if name in OWN_NAMES else suggestion(name, SHAPES)
+        )
+        raise InputError(f"there is no shape {quoted(name)}. {hint}")
+    return distribution
+
+
 @lru_cache(maxsize=1024)
-def _parse_probability(text: str) -> Distribution:
-    return replace(probability_from(syntax_tree(text)), text=text)
+def _parse(text: str, allowed: Span, clip: Span) -> Distribution:
+    distribution = _Reader().distribution(syntax_tree(text), 0, clip)
+    require_within("the value", distribution.bounds, *allowed)
+    return replace(distribution, text=text)
 
 
 def syntax_tree(text: str) -> ast.expr:
@@ -77,7 +126,7 @@ def syntax_tree(text: str) -> ast.expr:
 
 
 def probability_from(node: ast.expr) -> Distribution:
-    distribution = _Reader().distribution(node, depth=0)
+    distribution = _without_names(_Reader().distribution(node, 0, _UNIT))
     require_within("the value", distribution.bounds, 0, 1)
     return distribution
 
@@ -107,51 +156,79 @@ def call_from(node: ast.expr) -> tuple[str, list[ast.expr]] | None:
     return None
 
 
+def _own_from(node: ast.expr, clip: Span) -> Own | None:
+    """The agent's own value, if a node spells `name`, `name + number` or `name - number`."""
+    offset: float | None = 0.0
+    match node:
+        case ast.BinOp(ast.Name() as name, ast.Add() | ast.Sub() as operator, right):
+            node, offset = name, number_from(right)
+            offset = -offset if offset and isinstance(operator, ast.Sub) else offset
+        case ast.BinOp(left, ast.Add(), ast.Name() as name):
+            node, offset = name, number_from(left)
+    if offset is None or not isinstance(node, ast.Name) or node.id in SHAPES:
+        return None
+    span = tuple(min(max(end + offset, clip[0]), clip[1]) for end in _UNIT) if node.id in OWN_KEYS else clip
+    return Own(Distribution((Shape("uniform", span),)), 0, node.id, offset, *clip)
+
+
 class _Reader:
-    """Turns one syntax tree into a Distribution, numbering its drawn parameters as it goes."""
+    """Turns one syntax tree into a Distribution, numbering its drawn parameters as it goes.
+
+    `clip` is the range that suits the place being read. An agent's own value stops at its ends.
+    """
 
     def __init__(self) -> None:
         self._streams = itertools.count(1)
 
-    def distribution(self, node: ast.expr, depth: int) -> Distribution:
+    def distribution(self, node: ast.expr, depth: int, clip: Span) -> Distribution:
         if depth > limits.NOTATION_DEPTH:
             raise InputError(f"the notation is nested deeper than the limit of {limits.NOTATION_DEPTH}.")
         if (number := number_from(node)) is not None:
             return Distribution((Shape("point", (number,)),))
+        if own := _own_from(node, clip):
+            return Distribution((Shape("point", (own,)),))
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Mult):
-            return self._mixture(node, depth + 1)
+            return self._mixture(node, depth + 1, clip)
         if call := call_from(node):
-            return self._call(*call, depth + 1)
+            return self._call(*call, depth + 1, clip)
         raise InputError(
             "expected a number, a shape such as normal(0.5, 0.15), or a mixture such as 0.5*A + 0.5*B. "
             "There is no other arithmetic."
         )
 
-    def _parameter(self, node: ast.expr, depth: int) -> Parameter:
-        number = number_from(node)
-        return Draw(self.distribution(node, depth), next(self._streams)) if number is None else number
+    def _parameter(self, node: ast.expr, depth: int, clip: Span) -> Parameter:
+        if (number := number_from(node)) is not None:
+            return number
+        return _own_from(node, clip) or Draw(self.distribution(node, depth, clip), next(self._streams))
 
-    def _call(self, name: str, arguments: list[ast.expr], depth: int) -> Distribution:
-        if name not in _EXAMPLES:
-            raise InputError(f"there is no shape {quoted(name)}. {suggestion(name, _EXAMPLES)}")
+    def _call(self, name: str, arguments: list[ast.expr], depth: int, clip: Span) -> Distribution:
+        if name not in SHAPES:
+            raise InputError(f"there is no shape {quoted(name)}. {suggestion(name, SHAPES)}")
         least, most = {"freeform": (2, limits.FREEFORM_HEIGHTS), "between": (3, 3)}.get(name, (2, 2))
         if not least <= len(arguments) <= most:
             wanted = least if least == most else f"{least} to {most:,}"
             raise InputError(
-                f"{name} takes {wanted} parameters, as in {_EXAMPLES[name]}, but has {len(arguments)}."
+                f"{name} takes {wanted} parameters, as in {SHAPES[name]}, but has {len(arguments)}."
             )
         if name == "between":
-            return self._between(arguments, depth)
-        shape = Shape(cast(Kind, name), tuple(self._parameter(argument, depth) for argument in arguments))
+            return self._between(arguments, depth, clip)
+        clips = {
+            "uniform": [clip] * 2,
+            "normal": [_UNIT, (limits.SMALLEST_SD, _LARGEST_NUMBER)],
+            "beta": [limits.BETA_PARAMETERS] * 2,
+            "freeform": [(0.0, _LARGEST_NUMBER)] * len(arguments),
+        }[name]
+        parameters = (self._parameter(node, depth, span) for node, span in zip(arguments, clips, strict=True))
+        shape = Shape(cast(Kind, name), tuple(parameters))
         check_shape(shape)
         return Distribution((shape,))
 
-    def _mixture(self, node: ast.expr, depth: int) -> Distribution:
+    def _mixture(self, node: ast.expr, depth: int, clip: Span) -> Distribution:
         terms: list[ast.expr] = []
         while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
             terms.append(node.right)
             node = node.left
-        parts = [self._weighted(term, depth) for term in (node, *reversed(terms))]
+        parts = [self._weighted(term, depth, clip) for term in (node, *reversed(terms))]
         if len(parts) == 1:
             raise InputError("a weight needs a mixture, as in 0.5*A + 0.5*B. Shapes cannot be scaled.")
         total = sum(weight for weight, _ in parts)
@@ -166,20 +243,20 @@ class _Reader:
             raise InputError(f"the mixture has more parts than the limit of {limits.MIXTURE_PARTS}.")
         return Distribution(shapes)
 
-    def _weighted(self, term: ast.expr, depth: int) -> tuple[float, Distribution]:
+    def _weighted(self, term: ast.expr, depth: int, clip: Span) -> tuple[float, Distribution]:
         if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult):
             for weight_node, part in ((term.left, term.right), (term.right, term.left)):
                 if (weight := number_from(weight_node)) is not None:
                     require_within("a weight", (weight, weight), 0, float("inf"))
-                    return weight, self.distribution(part, depth)
+                    return weight, self.distribution(part, depth, clip)
         raise InputError("each part of a mixture needs one number as its weight, as in 0.5*A + 0.5*B.")
 
-    def _between(self, arguments: list[ast.expr], depth: int) -> Distribution:
-        start, end = (self.distribution(argument, depth) for argument in arguments[:2])
-        weight = self._parameter(arguments[2], depth)
+    def _between(self, arguments: list[ast.expr], depth: int, clip: Span) -> Distribution:
+        start, end = (self.distribution(argument, depth, clip) for argument in arguments[:2])
+        weight = self._parameter(arguments[2], depth, _UNIT)
         require_within("the weight of between", bounds(weight), 0, 1)
         if _outline(start) != _outline(end):
-            raise InputError(f"both ends of between must have the same shapes, as in {_EXAMPLES['between']}.")
+            raise InputError(f"both ends of between must have the same shapes, as in {SHAPES['between']}.")
         if any(isinstance(value, Blend) for value in _values(start) + _values(end)):
             raise InputError("an end of between cannot itself be a between with a drawn weight.")
         return Distribution(

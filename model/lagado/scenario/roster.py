@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lagado.errors import InputError, located, quoted, suggestion
+from lagado.scenario.classes import parameter_parsers
+from lagado.scenario.distributions import Distribution
 from lagado.scenario.notes import Reading
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, as_typed, parse_name
 
@@ -46,6 +49,12 @@ class Column:
             codes.append(code)
         return cls(tuple(values), np.array(codes, np.int32))
 
+    @cached_property
+    def notated(self) -> list[int]:
+        """The codes of the values that are notation. A large file's values are mostly plain numbers."""
+        values = enumerate(self.values)
+        return [code for code, v in values if isinstance(v, Distribution) and isinstance(v.as_typed, str)]
+
     def take(self, rows: NDArray[np.integer]) -> Column:
         """These rows, where row -1 is empty, with only the values that they use."""
         used, codes = np.unique(np.append(self.codes, -1)[np.append(rows, -1)], return_inverse=True)
@@ -72,7 +81,7 @@ class Roster:
     def from_tables(cls, agents: Sequence[Table], links: Sequence[Table]) -> Roster:
         if not agents:
             raise InputError("there are no agents. Add an [[agent]] table, with a name, for each one.")
-        agent_columns = _columns("agent", agents, AGENT_COLUMNS, ("name",))
+        agent_columns = _columns("agent", agents, AGENT_COLUMNS | parameter_parsers(), ("name",))
         link_columns = _columns("link", links, LINK_TRAITS, ("source", "target"))
         index = _number_agents(agents)
         ends = np.array(_link_ends(links, index), np.int32).reshape(-1, 2)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import (
@@ -19,13 +19,36 @@ from pydantic import (
 
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
-from lagado.scenario.distributions import Distribution
-from lagado.scenario.networks import GeneratedNetwork, Size, parse_network, parse_size
+from lagado.scenario.certainty import check_run_length
+from lagado.scenario.classes import (
+    BUILT_IN_CLASSES,
+    parameter_parsers,
+    parameters_of,
+    resolved,
+    unknown_class,
+)
+from lagado.scenario.distributions import Distribution, in_draw_order
+from lagado.scenario.events import EVENT_KEYS, SELECTORS, Event, parse_event
+from lagado.scenario.membership import Membership
+from lagado.scenario.networks import (
+    DrawnNetwork,
+    GeneratedNetwork,
+    Size,
+    draw_graph,
+    parse_network,
+    parse_size,
+)
+from lagado.scenario.notation import OWN_KEYS
+from lagado.scenario.parameters import check_own_values, with_classes, with_parameters
 from lagado.scenario.roster import Roster
-from lagado.scenario.traits import AGENT_TRAITS, as_typed, parse_name
+from lagado.scenario.traits import AGENT_TRAITS, SCHEDULES, as_typed, one_of, parse_name
 
 OTHERS = "others"  # the agents who are in no group
 NETWORK_KEYS = ("direction", "agent_table", "agent", "link")  # make_scenario folds these into `network`
+# Written out only where they differ from these defaults, so that results stored without them still match.
+OPTIONAL_KEYS = {"unfollow_below": 0.0, "rewire": "none", "schedule": "simultaneous", "base_rate": 1.0}
+
+Network = GeneratedNetwork | Roster | DrawnNetwork
 
 
 def _plain_number(value: object) -> object:
@@ -34,12 +57,14 @@ def _plain_number(value: object) -> object:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _parse_network(value: object) -> GeneratedNetwork | Roster:
-    if isinstance(value, GeneratedNetwork | Roster):
+def _parse_network(value: object) -> Network:
+    if isinstance(value, Network):
         return value
     if isinstance(value, str):
         return parse_network(value)
-    raise InputError(f'expected a name such as "ring", a file or a networkx graph, but got {quoted(value)}.')
+    raise InputError(
+        f'expected a name such as "ring", a file, a networkx graph or a function, but got {quoted(value)}.'
+    )
 
 
 def _trait(key: str) -> PlainValidator:
@@ -47,13 +72,13 @@ def _trait(key: str) -> PlainValidator:
 
 
 Whole = Annotated[int, BeforeValidator(_plain_number)]
-Model = TypeVar("Model", bound=BaseModel)
+Chance = Annotated[float, BeforeValidator(_plain_number), Field(ge=0, le=1)]
 
 
 class Traits(BaseModel):
-    """The keys that a group or a single agent can have for herself."""
+    """The keys that a group or a single agent can have for herself. Extra keys are class parameters."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True)
+    model_config = ConfigDict(frozen=True, extra="allow", validate_default=True)
 
     starting_belief: Annotated[Distribution, _trait("starting_belief"), Field(default="normal(0.5, 0.15)")]
     inquiry_chance: Annotated[Distribution, _trait("inquiry_chance"), Field(default="uniform(0, 1)")]
@@ -71,6 +96,29 @@ class Traits(BaseModel):
     trust_update: Annotated[str, _trait("trust_update")] = "expectation"
     new_evidence: Annotated[str, _trait("new_evidence")] = "none"
     agent_class: Annotated[str | type, _trait("agent_class")] = "Inquirer"
+    unfollow_below: Annotated[Distribution, _trait("unfollow_below"), Field(default=0.0)]
+    rewire: Annotated[str, _trait("rewire")] = "none"
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The class parameters that are given here."""
+        return self.model_extra or {}
+
+    def with_own_parameters(self, parameters: dict[str, Distribution]) -> Self:
+        copy = self.model_copy()
+        copy.model_fields_set.difference_update(self.parameters.keys() - parameters.keys())
+        copy.__pydantic_extra__ = parameters
+        return copy
+
+    @model_validator(mode="after")
+    def _refuse_unknown_keys(self) -> Self:
+        for key in (key for key in self.parameters if key not in parameter_parsers()):
+            if isinstance(name := resolved(self.agent_class), str) and name not in BUILT_IN_CLASSES:
+                raise unknown_class(name)  # The key may well be hers.
+            known = [*type(self).model_fields, *parameter_parsers()]
+            hint = suggestion(key, known if isinstance(self, Group) else [*known, *NETWORK_KEYS])
+            raise InputError(f"{key}: there is no such key. {hint}")
+        return self
 
 
 class Group(Traits):
@@ -78,8 +126,8 @@ class Group(Traits):
 
     name: Annotated[str, PlainValidator(parse_name)]
     count: Annotated[Whole, Field(ge=0, le=limits.AGENTS)] | None = None
-    share: Annotated[float, BeforeValidator(_plain_number), Field(ge=0, le=1)] | None = None
-    placement: Literal["random", "first"] = "random"
+    share: Chance | None = None
+    placement: Literal["random", "first", "hubs"] = "random"
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -89,20 +137,24 @@ class Group(Traits):
 
     def to_keys(self) -> dict[str, Any]:
         given = [key for key in ("name", *type(self).model_fields) if key in self.model_fields_set]
-        return {key: as_typed(value) for key in given if (value := getattr(self, key)) is not None}
+        values = {key: getattr(self, key) for key in given} | self.parameters
+        return {key: as_typed(value) for key, value in values.items() if value is not None}
 
 
 class Scenario(Traits):
     """A checked scenario. Make one with `make_scenario` or `load_scenario`."""
 
     agents: Annotated[Size, PlainValidator(parse_size), Field(default=50)]
-    network: Annotated[
-        GeneratedNetwork | Roster, PlainValidator(_parse_network), Field(default="random(uniform(0, 1))")
-    ]
+    network: Annotated[Network, PlainValidator(_parse_network), Field(default="random(uniform(0, 1))")]
     steps: Annotated[Whole, Field(ge=0, le=limits.STEPS)] = 30
     trials: Annotated[Whole, Field(ge=1, le=limits.TRIALS)] = 1000
     seed: Annotated[Whole, Field(ge=0, le=limits.SEED)] | None = None
     group: tuple[Group, ...] = Field(default=(), max_length=limits.GROUPS)
+    schedule: Annotated[str, PlainValidator(one_of(SCHEDULES))] = "simultaneous"
+    base_rate: Chance = 1.0
+    event: tuple[Annotated[Event, PlainValidator(parse_event)], ...] = Field(
+        default=(), max_length=limits.EVENTS
+    )
     _notes: tuple[str, ...] = ()
 
     @property
@@ -111,17 +163,30 @@ class Scenario(Traits):
         return self._notes
 
     @property
+    def roster(self) -> Roster | None:
+        """The fixed network, or a sample of those that a function draws."""
+        if isinstance(self.network, DrawnNetwork):
+            return self.network.sample
+        return self.network if isinstance(self.network, Roster) else None
+
+    @property
     def size(self) -> Size:
         """The number of agents. A fixed network sets it."""
-        if isinstance(self.network, Roster):
-            return Size(len(self.network.names), len(self.network.names))
-        return self.agents
+        return Size(len(roster.names), len(roster.names)) if (roster := self.roster) else self.agents
+
+    @property
+    def starting_links(self) -> int:
+        """The network's own links: for a generator, the mean at its densest."""
+        if isinstance(self.network, GeneratedNetwork):
+            return self.network.most_links(self.size.most)
+        return len(self.roster.speakers) if self.roster else 0
 
     @property
     def most_links(self) -> int:
-        if isinstance(self.network, Roster):
-            return len(self.network.speakers)
-        return self.network.most_links(self.size.most)
+        """The starting links, and all that events can add."""
+        most, agents = Membership(self).most_picked, self.size.most
+        added = sum(most(event.source) * most(event.target) for event in self.event if event.connect)
+        return min(self.starting_links + added, agents * (agents - 1))
 
     @property
     def group_names(self) -> list[str]:
@@ -129,9 +194,54 @@ class Scenario(Traits):
         return [*(group.name for group in self.group), OTHERS] if self.group else []
 
     def values_of(self, key: str) -> list[Any]:
-        """A trait's value for each group, and last for the agents who are in none."""
-        owners = [group if key in group.model_fields_set else self for group in self.group]
-        return [getattr(owner, key) for owner in (*owners, self)]
+        """A key's value for each group, and last for the agents who are in none.
+
+        A class parameter is None where it is not given, and so takes its class's default.
+        """
+        owners = [*(group if key in group.model_fields_set else self for group in self.group), self]
+        return [getattr(owner, key) if key in AGENT_TRAITS else owner.parameters.get(key) for owner in owners]
+
+    @property
+    def agent_classes(self) -> list[str | type]:
+        """The distinct values of agent_class. A built-in class, or one not yet defined, may be a name."""
+        column = self.roster.agent_columns.get("agent_class") if self.roster else None
+        return list(dict.fromkeys([*self.values_of("agent_class"), *(column.values if column else ())]))
+
+    @property
+    def parameter_names(self) -> list[str]:
+        """The parameters that its agent classes declare."""
+        return list(dict.fromkeys(name for cls in self.agent_classes for name in parameters_of(cls)))
+
+    @property
+    def draw_order(self) -> list[str]:
+        """The keys that give each agent a number, each after those that its notation names."""
+        defaults = [item for cls in self.agent_classes for item in parameters_of(cls).items()]
+        names: dict[str, set[str]] = {}
+        for key in (*OWN_KEYS, *self.parameter_names):
+            values = [*self._starting_values(key)]
+            if None in self.values_of(key):
+                values += [declaration.default for name, declaration in defaults if name == key]
+            names[key] = set().union(*(value.own_keys for value in values))
+        return in_draw_order(names)
+
+    def _starting_values(self, key: str) -> Iterator[Distribution]:
+        """The scenario's and the groups' values of a key, and the notation that agents and links have."""
+        yield from filter(None, self.values_of(key))
+        for columns in (self.roster.agent_columns, self.roster.link_columns) if self.roster else ():
+            if column := columns.get(key):
+                yield from (column.values[code] for code in column.notated)
+
+    def for_trial(self, seed: int, trial: int) -> Scenario:
+        """If a function draws the network, the scenario with this trial's draw as its fixed network."""
+        if not isinstance(self.network, DrawnNetwork):
+            return self
+        from lagado.scenario.loading import make_scenario  # which imports this module
+
+        keys = {key: getattr(self, key) for key in Scenario.model_fields if key != "agents"} | self.parameters
+        with located(f"trial {trial}"):
+            with located("network"):
+                graph = draw_graph(self.network.function, seed, trial)
+            return make_scenario(keys | {"network": graph})
 
     def to_keys(self) -> dict[str, Any]:
         """Every key as plain data, which `make_scenario` turns back into this scenario with no other file."""
@@ -140,18 +250,46 @@ class Scenario(Traits):
             keys["seed"] = self.seed
         if isinstance(self.network, GeneratedNetwork):
             keys = {"agents": self.agents.as_typed, **keys, "network": self.network.as_typed}
-        keys |= {key: as_typed(getattr(self, key)) for key in AGENT_TRAITS}
-        if self.group:
-            keys["group"] = [group.to_keys() for group in self.group]
+        elif isinstance(self.network, DrawnNetwork):
+            keys["network"] = self.network.as_typed
+        values = {key: as_typed(getattr(self, key)) for key in (*AGENT_TRAITS, *OPTIONAL_KEYS)}
+        keys |= {key: value for key, value in values.items() if value != OPTIONAL_KEYS.get(key)}
+        keys |= {key: as_typed(value) for key, value in self.parameters.items()}
+        for kind, tables in (("group", self.group), ("event", self.event)):
+            if tables:
+                keys[kind] = [table.to_keys() for table in tables]
         return keys | (self.network.to_tables() if isinstance(self.network, Roster) else {})
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        with located("network"):
-            self._check_size()
         with located("group"):
             self._check_groups()
+        self._check_events()
+        with located("network"):
+            self._check_size()
+        for key in ("inquiry_trust", "communication_trust"):
+            with located(key):
+                self._check_run_length(key)
         return self
+
+    def _check_events(self) -> None:
+        members = Membership(self)
+        for number, event in enumerate(self.event, 1):
+            if event.step > self.steps:
+                raise InputError(
+                    f"event {number}: step {event.step:,} is past the last step, {self.steps:,}. "
+                    "Lower it, or raise steps."
+                )
+            for key in SELECTORS:
+                with located(f"event {number}: {key}"):
+                    members.picked(getattr(event, key))
+
+    def _check_run_length(self, key: str) -> None:
+        for trust in self._starting_values(key):
+            check_run_length(trust, self.steps)
+        for event in self.event:
+            if restart := (event.agent_values | event.link_values).get(key):
+                check_run_length(restart, self.steps)
 
     def _check_size(self) -> None:
         if isinstance(self.network, GeneratedNetwork):
@@ -162,7 +300,7 @@ class Scenario(Traits):
         if links > limits.LINKS:
             raise InputError(
                 f"{agents:,} agents can have {links:,} links, and the limit is {limits.LINKS:,}. "
-                "Use fewer agents or a sparser network."
+                "Use fewer agents or a sparser network, or connect fewer in events."
             )
         if (links + agents) * self.steps > limits.LINK_STEPS:
             raise InputError(
@@ -174,7 +312,7 @@ class Scenario(Traits):
         names = self.group_names
         if len(set(names)) < len(names):
             raise InputError(f"each group needs a name of its own, and {OTHERS!r} is kept for the rest.")
-        column = self.network.agent_columns.get("group") if isinstance(self.network, Roster) else None
+        column = self.roster.agent_columns.get("group") if self.roster else None
         named = column.values if column else ()
         for name in named:
             if name not in names:
@@ -191,26 +329,36 @@ class Scenario(Traits):
             )
 
 
-def validated(model: type[Model], keys: Mapping[str, Any]) -> Model:
-    """Check keys against a model, and word the first fault for the person who typed them."""
+ALL_KEYS = {*Scenario.model_fields, *Group.model_fields, *NETWORK_KEYS, *EVENT_KEYS, "sweep", "record"}
+
+
+def validated(keys: Mapping[str, Any], undeclared: dict[str, str] | None = None) -> Scenario:
+    """Check keys, and word the first fault for the person who typed them."""
     try:
-        return model.model_validate(dict(keys))
+        scenario = with_classes(Scenario.model_validate(dict(keys)))
     except ValidationError as error:
-        raise InputError(_describe(error.errors()[0], model)) from None
+        raise InputError(_describe(error.errors()[0])) from None
+    faults = {} if undeclared is None else undeclared
+    scenario = with_parameters(scenario, faults)
+    for place, fault in faults.items() if undeclared is None else ():
+        raise InputError(f"{place}: {fault}")
+    check_own_values(scenario)
+    scenario.draw_order  # noqa: B018  It refuses a circle.
+    return scenario
 
 
-def _describe(fault: Any, model: type[BaseModel]) -> str:
+def _describe(fault: Any) -> str:
     place = "".join(f" {part + 1}" if isinstance(part, int) else f": {part}" for part in fault["loc"])[2:]
     match fault["type"]:
         case "value_error":
             message = str(fault["ctx"]["error"])
-        case "extra_forbidden":
-            known = [*Group.model_fields] if len(fault["loc"]) > 1 else [*model.model_fields, *NETWORK_KEYS]
-            message = f"there is no such key. {suggestion(fault['loc'][-1], known)}"
         case "missing":
             message = "it is missing. Add it."
         case "tuple_type" | "model_type":
-            message = "expected tables, each headed [[group]]; in Python, a list of dicts."
+            message = (
+                f"expected tables, each headed [[{fault['loc'][0]}]]; in Python, a list of dicts "
+                "(for batch_run, inside another list)."
+            )
         case _:
             message = f"{fault['msg'].replace('Input should', 'must')}, but is {quoted(fault['input'])}."
     return f"{place}: {message}" if place else message

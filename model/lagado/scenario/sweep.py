@@ -11,13 +11,15 @@ from typing import Any
 
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
+from lagado.scenario.classes import parameter_parsers
+from lagado.scenario.effects import refuse_idle_events
 from lagado.scenario.loading import make_scenario
 from lagado.scenario.roster import Roster
 from lagado.scenario.schema import Scenario
 
-RECORDS = ("steps", "credences")
+RECORDS = ("steps", "credences", "agents", "links", "network")
 _PLACEHOLDER = re.compile(r"\{\s*(\w+)\s*\}")
-_NAMES = ("name", "source", "target")  # A name stays as typed, braces and all.
+_NAMES = ("name", "source", "target")  # These stay as typed, braces and all, except in an event.
 
 Label = str | float | None
 
@@ -66,7 +68,14 @@ def make_experiment(
         sweep = {**_table(keys.get("sweep", {})), **_table(overrides.get("sweep", {}))}
         axes = _axes(sweep, pinned={key: value for key, value in overrides.items() if key in base})
     variables = _placeholders([base, [point.values for axis in axes for point in axis]]) if axes else set()
-    cells = tuple(_cell(base, points, variables, folder) for points in itertools.product(*axes))
+    cells, faults = zip(
+        *(_cell(base, points, variables, folder) for points in itertools.product(*axes)), strict=True
+    )
+    # A parameter may go unused in some cells of a sweep over classes, but not in all.
+    for place, fault in faults[0].items():
+        if place not in variables and all(place in found for found in faults):
+            raise InputError(f"{place}: {fault}")
+    refuse_idle_events([cell.scenario for cell in cells])
     return Experiment(cells, tuple(axis[0].key for axis in axes), record)
 
 
@@ -168,10 +177,14 @@ def _evenly_spaced(bounds: Mapping[str, Any]) -> list[float]:
     return [float(f"{(first * (count - 1 - k) + last * k) / (count - 1):.14g}") for k in range(count)]
 
 
+def _is_name(key: str, table: Mapping[str, Any]) -> bool:
+    return key in _NAMES and "step" not in table
+
+
 def _placeholders(value: Any) -> set[str]:
     if isinstance(value, Mapping):
-        value = [item for key, item in value.items() if key not in _NAMES]
-    if isinstance(value, list):
+        value = [item for key, item in value.items() if not _is_name(key, value)]
+    if isinstance(value, list | tuple):
         return set().union(*map(_placeholders, value))
     return set(_PLACEHOLDER.findall(value)) if isinstance(value, str) else set()
 
@@ -179,8 +192,8 @@ def _placeholders(value: Any) -> set[str]:
 def _filled(value: Any, swept: Mapping[str, Any]) -> Any:
     """Put each swept value in place of its {name}."""
     if type(value) is dict:
-        return {key: item if key in _NAMES else _filled(item, swept) for key, item in value.items()}
-    if type(value) is list:
+        return {key: item if _is_name(key, value) else _filled(item, swept) for key, item in value.items()}
+    if type(value) in (list, tuple):
         return [_filled(item, swept) for item in value]
     if not isinstance(value, str):
         return value
@@ -192,13 +205,17 @@ def _filled(value: Any, swept: Mapping[str, Any]) -> Any:
     return _PLACEHOLDER.sub(lambda found: str(swept[found[1]]), value)
 
 
-def _cell(base: dict[str, Any], points: tuple[_Point, ...], variables: set[str], folder: Path | None) -> Cell:
+def _cell(
+    base: dict[str, Any], points: tuple[_Point, ...], variables: set[str], folder: Path | None
+) -> tuple[Cell, dict[str, str]]:
+    """The cell, and the parameters that it left out because its classes do not declare them."""
+    undeclared: dict[str, str] = {}
     if not points:
-        return Cell({}, make_scenario(base, folder))
+        return Cell({}, make_scenario(base, folder)), undeclared
     swept = {key: value for point in points for key, value in point.values.items()}
     keys = base | swept
     if variables:
-        own = variables - set(Scenario.model_fields)
+        own = variables.difference(Scenario.model_fields, parameter_parsers())
         keys = _filled({key: value for key, value in keys.items() if key not in own}, swept)
     labels: dict[str, Label] = {}
     for point in points:
@@ -209,7 +226,7 @@ def _cell(base: dict[str, Any], points: tuple[_Point, ...], variables: set[str],
     with located(
         "in the sweep, with " + ", ".join(f"{key} = {quoted(value)}" for key, value in labels.items())
     ):
-        scenario = make_scenario(keys, folder)
+        scenario = make_scenario(keys, folder, undeclared)
         if isinstance(scenario.network, Roster):
             for key in {"agents", "network"}.intersection(swept) - (
                 set() if "agent" in keys else {"network"}
@@ -217,7 +234,7 @@ def _cell(base: dict[str, Any], points: tuple[_Point, ...], variables: set[str],
                 raise InputError(
                     f"sweeping {key} has no effect, since the network is fixed. Remove one of them."
                 )
-        return Cell(labels, scenario)
+        return Cell(labels, scenario), undeclared
 
 
 def _label(value: Any) -> Label:

@@ -1,5 +1,6 @@
 """The keys that can differ from one agent or link to the next, and how each is read."""
 
+import numbers
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,8 @@ from lagado.scenario.notation import parse_probability, parse_trust
 
 TRUST_UPDATES = ("expectation", "fixed", "joint")
 NEW_EVIDENCE = ("none", "inquiry", "communication", "either")
+REWIRINGS = ("none", "random", "like_minded")
+SCHEDULES = ("simultaneous", "random_order")
 
 
 def one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
@@ -44,11 +47,13 @@ AGENT_TRAITS: dict[str, Callable[[object], Any]] = {
     "trust_update": one_of(TRUST_UPDATES),
     "new_evidence": one_of(NEW_EVIDENCE),
     "agent_class": _parse_agent_class,
+    "unfollow_below": parse_probability,
+    "rewire": one_of(REWIRINGS),
 }
 
 
 def parse_name(value: object) -> str:
-    if isinstance(value, str | int) and not isinstance(value, bool) and str(value).strip():
+    if isinstance(value, str | numbers.Integral) and not isinstance(value, bool) and str(value).strip():
         return str(value)
     raise InputError(f'expected a name such as "Ada", but got {quoted(value)}.')
 

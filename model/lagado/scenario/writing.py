@@ -13,14 +13,14 @@ from lagado.scenario.traits import as_typed
 
 
 def to_toml(keys: Mapping[str, Any]) -> str:
-    """Readable TOML: any notes as comments, then the plain keys, then each group, agent and link."""
+    """Readable TOML: any notes as comments, then the plain keys, then each group, event, agent and link."""
     keys = dict(keys)
     comments = [f"# {line}\n" for note in keys.pop("notes", ()) for line in textwrap.wrap(note, 100)]
     if isinstance(keys.get("network"), Roster):
         keys = keys.pop("network").to_tables() | keys
     tables = [
         f"\n[[{kind}]]\n{tomli_w.dumps(_plain(table))}"
-        for kind in ("group", "agent", "link")
+        for kind in ("group", "event", "agent", "link")
         for table in keys.pop(kind, ())
     ]
     return "".join([*comments, tomli_w.dumps(_plain(keys)), *tables]).lstrip()

@@ -11,15 +11,13 @@ from mesa.discrete_space import FixedAgent
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from lagado.errors import InputError, quoted, suggestion
+from lagado.errors import InputError
 from lagado.rules import credence, speech, trust
 from lagado.rules.state import MISLEADING, OWN_SIDE, RANDOM, SILENT, TRUTHFUL, Array
+from lagado.scenario.classes import AGENT_CLASSES, unknown_class
 
 if TYPE_CHECKING:
     from lagado.society.model import Society
-
-# Every kind of agent that has been defined, so that a scenario can ask for one by name.
-AGENT_CLASSES: dict[str, type] = {}
 
 
 class Inquirer(FixedAgent):
@@ -179,11 +177,7 @@ class RandomSpeaker(Inquirer):
 def agent_class_of(value: str | type) -> type[Inquirer]:
     found = AGENT_CLASSES.get(value) if isinstance(value, str) else value
     if found is None:
-        raise InputError(
-            f"agent_class: no subclass of Inquirer is named {quoted(value)}. "
-            f"{suggestion(value, AGENT_CLASSES)} "
-            "Define or import your class first; for the command, give its file with --agents."
-        )
+        raise unknown_class(value)
     if not issubclass(found, Inquirer):
         raise InputError(f"agent_class: {found.__name__} must be a subclass of lagado.Inquirer.")
     return found

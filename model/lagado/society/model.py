@@ -18,13 +18,14 @@ from lagado.rules.population import draw_society
 from lagado.rules.rescaling import rescale_if_due
 from lagado.rules.state import NOT_P, SILENT, Array, P
 from lagado.scenario import Scenario, load_scenario
+from lagado.scenario.classes import AGENT_CLASSES
 from lagado.scenario.distributions import Distribution
 from lagado.scenario.loading import FilePath
 from lagado.scenario.roster import Roster
 from lagado.seeds import fresh_seed
 from lagado.society import tables
 from lagado.society.collector import Collector
-from lagado.society.inquirer import AGENT_CLASSES, Inquirer, agent_class_of
+from lagado.society.inquirer import Inquirer, agent_class_of
 from lagado.society.wiring import Wiring
 
 # Measured sizes of the networkx and Mesa objects.

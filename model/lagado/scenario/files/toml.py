@@ -8,9 +8,8 @@ from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.scenario.files.disk import text_of
 from lagado.scenario.files.markup import TOO_DEEP
-from lagado.scenario.schema import NETWORK_KEYS, Group, Scenario
+from lagado.scenario.schema import ALL_KEYS
 
-_KEYS = {*Scenario.model_fields, *Group.model_fields, *NETWORK_KEYS, "source", "target", "sweep", "record"}
 # tomllib's time and memory grow as the square of the number of dots in a key.
 _WORD = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _LONG_DOTTED_KEY = re.compile(rf"(?m)(?:^|[{{,\[])(?:[ \t]*+{_WORD}[ \t]*+\.){{{limits.FILE_DEPTH}}}")
@@ -53,7 +52,7 @@ def _lowered(value: Any, depth: int) -> Any:
         return value
     table = {}
     for key, item in value.items():
-        name = key.lower() if key.lower() in _KEYS else key  # a sweep's own variables keep their case
+        name = key.lower() if key.lower() in ALL_KEYS else key  # a sweep's own variables keep their case
         if name in table:
             raise InputError(f"{quoted(name)} is given twice, in different letter case. Remove one.")
         table[name] = _lowered(item, depth + 1)
