@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 
 import networkx as nx
 import pandas as pd
@@ -55,6 +56,38 @@ def test_an_export_reads_back_in(society, tmp_path, ending, network):
     ):
         before, after = (getattr(each, table)()[columns].astype(str) for each in (society, again))
         assert sorted(after.to_numpy().tolist()) == sorted(before.to_numpy().tolist())
+
+
+def test_an_export_of_the_first_release_reads_back_in(tmp_path):
+    (tmp_path / "n.csv").write_text(
+        "source,target,communication_chance,threshold,trust,reports,reliability\n0,1,0.25,0.75,0.6,0,\n"
+    )
+    (tmp_path / "a.csv").write_text(
+        "name,credence,log_odds,starting_belief,inquiry_chance,inquiry_accuracy,trust,reports,reliability\n"
+        "0,0.5,0,0.125,1,0.6,0.5,0,\n1,0.5,0,0.375,1,0.6,0.5,0,\n"
+    )
+    again = lagado.Society(network=tmp_path / "n.csv", agent_table=tmp_path / "a.csv")
+    assert list(again.credences) == pytest.approx([0.125, 0.375])
+    assert again.link_table()["threshold"].tolist() == [0.75]
+
+
+def test_a_file_that_was_not_named_is_replaced_only_if_it_is_an_unedited_export(society, tmp_path):
+    links, agents = tmp_path / "net.csv", tmp_path / "net-agents.csv"
+    agents.write_text("name,starting_belief\n")
+    with pytest.raises(lagado.InputError, match=r"would replace net-agents\.csv"):
+        society.export(links)
+    assert agents.read_text() == "name,starting_belief\n"
+    assert not links.exists()
+
+    agents.unlink()
+    society.export(links)
+    society.step()
+    society.export(links)
+    assert pd.read_csv(agents)["credence"].tolist() == pytest.approx(society.credences)
+
+    os.utime(agents, (0, links.stat().st_mtime + 60))  # as if it was edited a minute later
+    with pytest.raises(lagado.InputError, match="would replace"):
+        society.export(links)
 
 
 def test_an_unknown_ending_is_refused(society, tmp_path):

@@ -68,6 +68,43 @@ def test_gml_with_shared_labels_accents_and_exponents():
     assert values(scenario, "agent", "starting_belief") == {"2": 1e-5}
 
 
+def test_a_tie_that_changes_over_time_counts_if_it_ever_held():
+    def edge(target, *weights):
+        spells = "".join(f'<attvalue for="weight" value="{w}" start="{n}"/>' for n, w in enumerate(weights))
+        return f'<edge source="a" target="{target}" type="directed"><attvalues>{spells}</attvalues></edge>'
+
+    text = f'<gexf><graph mode="dynamic">{edge("b", 2, 0)}{edge("c", 0, 1)}{edge("d", 0, 0)}</graph></gexf>'
+    assert links(read(text, "g.gexf")) == pairs("a>b a>c")
+    table = 'source,target,weight\na,b,"<[1.0, 2.0, 4]; [2.0, 3.0, 0)>"\na,c,"<[1.0, 0.0]; [2.0, 0.0]>"\n'
+    assert links(read(table)) == pairs("a>b")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "graph [ node [ id 9 isGroup 1 ] node [ id 1 gid 9 ] node [ id 2 ] edge [ source 1 target 2 ] ]",
+        '<gexf><graph><node id="9"><nodes><node id="1"/></nodes></node><node id="2"/>'
+        '<edge source="1" target="2"/></graph></gexf>',
+        '<gexf><graph><node id="9"/><node id="1" pid="9"/><node id="2"/>'
+        '<edge source="1" target="2"/></graph></gexf>',
+    ],
+)
+def test_a_box_round_a_group_is_no_agent(text):
+    assert read(text, "g").network.names == ("1", "2")
+
+
+def test_a_two_mode_file_is_said_to_be_one():
+    assert "two-mode, with 2 of the first kind" in read("*Vertices 3 2\n*Edges\n1 3\n", "g.net").notes[0]
+
+
+def test_attributes_that_are_not_used_are_named():
+    graph = nx.Graph([("a", "b", {"colour": "red", "threshold": 0.7, "weight": 2})])
+    graph.add_node("a", age=3)
+    assert (
+        load_scenario(network=graph).notes[0].endswith("undirected; ignored agents' 'age'; ignored 'colour'.")
+    )
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
@@ -80,8 +117,17 @@ def test_gml_with_shared_labels_accents_and_exponents():
         ("g.net", "*Vertices 2\n*Arcs\n1 2\n1 3\n", "line 4: there is no node '3'"),
         ("g.net", "*Vertices 2\n*Matrix\n0 1\n1\n", "need 4"),
         ("g.paj", "*Vertices 2\n*Arcs\n1 2\n*Network b\n*Vertices 2\n", "second network"),
-        ("g.xlsx", "PK", "Save the sheet as CSV"),
-        ("g.txt.gz", "x", "Unpack"),
+        ("g.xlsx", "PK", "cannot be opened as a workbook"),
+        ("g.xls", "x", "Save it as .xlsx or CSV"),
+        ("g.tar.gz", "x", "Unpack"),
+        ("g.csv.gz", b"\x1f\x8b\x08", "cut short"),
+        ("g.gml", "graph [ node [ id 0 ] ]", "gives no links"),
+        ("g.net", "*Vertices 2\n*Arcs\n1 2 0\n", "gives no links"),
+        (
+            "g.graphml",
+            "<graphml><graph><node id='g'><graph/></node><edge source='a' target='g'/></graph></graphml>",
+            "a box round a group",
+        ),
     ],
 )
 def test_faults_are_named(name, text, message):

@@ -46,7 +46,7 @@ def test_a_batch():
             ONE=distribution(WEIGHT_INTERVAL=0, WEIGHT_BETA=1),
         )
     )
-    assert (keys["agents"], keys["steps"], keys["trials"]) == ("integers(2, 20)", 10, 100)
+    assert (keys["agents"], keys["steps"], keys["trials"]) == ("round(uniform(2, 20))", 10, 100)
     assert keys["network"] == "laputa(uniform(0.1, 0.5))"
     assert keys["starting_belief"] == "0.25*0.4 + 0.75*between(0.2, 0.6, beta(2, 1))"
     assert keys["inquiry_trust"] == (
@@ -95,6 +95,46 @@ def test_the_slip_is_mentioned_only_where_a_freeform_is_drawn_from():
 def test_a_setting_with_no_counterpart_is_refused_by_name(name, usual, other):
     with pytest.raises(InputError, match=name):
         keys_of(batch().replace(f' {name}="{usual}"', f' {name}="{other}"'))
+
+
+def test_settings_that_laputa_ignores_make_no_difference():
+    text = batch()
+    for tag, settings in {
+        "SOCIETY_SETUP_0": 'VARY_POPULATION="true" VARY_LINKS="false"',
+        "INQUIRER_PARAMETERS": 'START_BELIEF_POLICY="constant" INQ_CHANCE_POLICY="constant" '
+        'INQ_ACCURACY_POLICY="constant" INQ_TRUST_POLICY="constant"',
+        "LINK_PARAMETERS": 'LISTEN_CHANCE_POLICY="constant" THRESHOLD_POLICY="constant" '
+        'TRUST_POLICY="constant"',
+        "SIMULATION": 'APPLICATION_METHOD="0" MAJORITY_AMOUNT="0.75"',
+    }.items():
+        text = text.replace(f"<{tag}", f"<{tag} {settings}")
+    assert keys_of(text) == keys_of(batch())
+    for usual, other in (('VARY_POPULATION="true"', "false"), ('APPLICATION_METHOD="0"', "2")):
+        name = usual.partition("=")[0]
+        with pytest.raises(InputError, match=name):
+            keys_of(text.replace(usual, f'{name}="{other}"'))
+
+
+def test_a_population_is_a_rounded_draw_so_its_ends_get_half_weight():
+    text = batch(POPULATION_DISTRIBUTION=distribution(MIN=2, MAX=4, DISCRETE_PARTS=3))
+    scenario = read(text, "x.batch")
+    sizes = [len(lagado.Society(scenario, rng=1, trial=trial).agents) for trial in range(600)]
+    assert np.bincount(sizes) / 600 == pytest.approx([0, 0, 0.25, 0.5, 0.25], abs=0.06)
+    with pytest.raises(InputError, match="DISCRETE_PARTS skips sizes"):
+        keys_of(text.replace('DISCRETE_PARTS="3"', 'DISCRETE_PARTS="2"'))
+
+
+def test_an_inquirer_who_is_not_said_to_update_her_trust_does_not():
+    scenario = read(SOCIETY.replace('UPDATE_INQUIRY_TRUST="true"', "", 1), "x.soc")
+    assert values(scenario, "agent", "inquiry_trust") == {
+        "Ada": pytest.approx(2 / 3),
+        "1": "freeform(0, 1, 2)",
+    }
+
+
+def test_a_multi_batch_is_pointed_to_sweeps():
+    with pytest.raises(InputError, match=r"\[sweep\]"):
+        read("<?xml version='1.0'?><ANY/>", "x.mbatch")
 
 
 def test_an_unknown_setting_is_refused_by_name():

@@ -10,8 +10,9 @@ import networkx as nx
 import pytest
 
 from files.reading import links, pairs, read, values
-from lagado import InputError
+from lagado import InputError, Inquirer
 from lagado.scenario import keys_from_upload, load_scenario, make_scenario, read_keys, to_toml
+from lagado.scenario.classes import Declaration
 
 EDGES = "source,target,threshold\na,b,0.6\nb,a,0.7\nb,c,0.8\n"
 
@@ -115,9 +116,52 @@ def test_an_agent_table_sets_values_and_adds_agents(with_table, table):
 
 
 def test_an_agent_table_goes_over_the_networks_attributes(with_table):
-    network = "graph [ node [ id 1 inquiry_chance 0.1 ] node [ id 2 inquiry_chance 0.2 ] ]"
+    network = "graph [ node [ id 1 inquiry_chance 0.1 ] node [ id 2 inquiry_chance 0.2 ]"
+    network += " edge [ source 1 target 2 ] ]"
     scenario = with_table("id,inquiry_chance\n2,0.9\n1,\n", network)
     assert values(scenario, "agent", "inquiry_chance") == {"1": 0.1, "2": 0.9}
+
+
+def test_gephis_table_of_nodes_names_the_agents(with_table):
+    scenario = with_table("Id,Label,age\n1,Ada,31\n2,Bo,44\n", "Source,Target\n1,2\n2,3\n")
+    assert links(scenario) == pairs("Ada>Bo Bo>3")
+    assert scenario.notes[0].endswith("ignored 'age'.")
+
+
+@pytest.mark.parametrize(
+    ("heading", "key"),
+    [
+        ("Trust", "communication_trust or inquiry_trust"),
+        ("credence", "starting_belief"),
+        ("belief", "starting_belief"),
+        ("accuracy", "inquiry_accuracy"),
+    ],
+)
+def test_a_column_that_only_sounds_like_a_key_is_refused(with_table, heading, key):
+    graph = nx.path_graph(2)
+    graph.nodes[0][heading] = 0.7
+    for load in (
+        lambda: with_table(f"name,{heading}\na,0.7\n"),
+        lambda: read(f"source,target,{heading}\na,b,0.7\n"),
+        lambda: make_scenario({"network": graph}),
+    ):
+        with pytest.raises(InputError, match=f"Rename it, to {key}"):
+            load()
+
+
+def test_a_column_sets_a_parameter_once_a_class_declares_it(with_table):
+    table = "name,Gall\na,2.5\n"
+    assert with_table(table).notes[0].endswith("ignored 'Gall'.")
+    bold = type("Bold", (Inquirer,), {"gall": Declaration(1)})
+    assert values(with_table(table, agent_class=bold), "agent", "gall") == {"a": 2.5}
+    graph = nx.Graph([("a", "b")])
+    graph.add_node("b", gall=3)
+    assert values(make_scenario({"network": graph, "agent_class": bold}), "agent", "gall") == {"b": 3}
+
+
+def test_what_was_read_is_logged(with_table, caplog):
+    with caplog.at_level("INFO", "lagado"):
+        assert list(with_table("name\na\n").notes) == caplog.messages != []
 
 
 def test_group_labels_count_only_where_a_group_has_that_name(with_table):

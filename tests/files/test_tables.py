@@ -26,12 +26,14 @@ NAMED_FORMS = {
     "write.table": '"from" "to"\n"1" "Ada" "Bo"\n"2" "Bo" "Cy"\n"3" "Cy" "Ada"\n"4" "Di" "Ada"\n',
     "write.table, V": '"V1" "V2"\n"1" "Ada" "Bo"\n"2" "Bo" "Cy"\n"3" "Cy" "Ada"\n"4" "Di" "Ada"\n',
     "paired words": "person1,person2\nAda,Bo\nBo,Cy\nCy,Ada\nDi,Ada\n",
-    "own words": "mentor,pupil,hours\nAda,Bo,1\nBo,Cy,2\nCy,Ada,1\nDi,Ada,1\nDi,Bo,0\n",
+    "own words": "mentor,pupil,hours\nAda,Bo,1\nBo,Cy,2\nCy,Ada,1\nDi,Ada,1\n",
+    "ends last": "year,exporter,importer\n1990,Ada,Bo\n1990,Bo,Cy\n1991,Cy,Ada\n1992,Di,Ada\n",
+    "a verb between": "Ada asks Bo\nBo asks Cy\nCy asks Ada\nDi asks Ada\n",
     "white space": "# advice\nAda  Bo\nBo\tCy # a remark\n\n Cy Ada\n#Di Bo\nDi Ada\n",
     "title in words": "Who advises whom here\nsource target\nAda Bo\nBo Cy\nCy Ada\nDi Ada\n",
     "another source": "source,from,to\nweb,Ada,Bo\nweb,Bo,Cy\nmail,Cy,Ada\nweb,Di,Ada\n",
     "time 0": "source,target,time\nAda,Bo,0\nBo,Cy,1\nCy,Ada,2\nDi,Ada,3\n",
-    "true and false": "from,to,asks\nAda,Bo,TRUE\nBo,Cy,TRUE\nCy,Ada,TRUE\nDi,Ada,TRUE\nDi,Bo,FALSE\n",
+    "true and false": "from,to,advice_tie\nAda,Bo,TRUE\nBo,Cy,TRUE\nCy,Ada,TRUE\nDi,Ada,TRUE\nDi,Bo,FALSE\n",
     "joined files": "source,target\nAda,Bo\nBo,Cy\nsource,target\nCy,Ada\nDi,Ada\n",
     "matrix": ",Ada,Bo,Cy,Di\nAda,0,1,0,0\nBo,0,0,1,0\nCy,1,0,0,0\nDi,1,0,0,0\n",
     "matrix, Gephi": ";Ada;Bo;Cy;Di\nAda;0;1.0;0;0\nBo;0;0;1.0;0\nCy;1.0;0;0;0\nDi;1.0;0;0;0\n",
@@ -52,7 +54,7 @@ NUMBERED_FORMS = {
     "Matrix Market": "%%MatrixMarket matrix coordinate pattern general\n4 4 4\n1 2\n2 3\n3 1\n4 1\n",
     "own words": "citing,cited\n1,2\n2,3\n3,1\n4,1\n",
     "contacts": "t i j\n20 1 2\n40 2 3\n60 3 1\n80 4 1\n",
-    "title in words": "Who advises whom in 2020\n\n1 2 1\n2 3 1\n3 1 1\n4 1 1\n",
+    "title in words": "Who advises whom in 2020\n\n1 2 9\n2 3 9\n3 1 9\n4 1 9\n",
     "pandas": ",0,1\n0,1,2\n1,2,3\n2,3,1\n3,4,1\n",
     "write.table": '"from" "to"\n"1" 1 2\n"2" 2 3\n"3" 3 1\n"4" 4 1\n',
     "matrix": "0 1 0 0\n0 0 1 0\n1 0 0 0\n1 0 0 0\n",
@@ -110,6 +112,13 @@ def test_small_tables_of_ids_are_told_apart():
     assert links(read("100,107,114\n0,2,0\n0,0,1\n0,0,0\n")) == pairs("100>107 107>114")
 
 
+def test_small_weights_with_no_header_are_not_taken_for_agents():
+    graph = nx.circulant_graph(20, [1, 2])
+    scenario = read("".join(f"{a} {b} {1 + a % 3}\n" for a, b in graph.edges))
+    assert links(scenario) == {(str(a), str(b)) for a, b in graph.edges}
+    assert "ignored 'column 3'" in scenario.notes[0]
+
+
 def test_names_are_kept_as_typed():
     scenario = read('source,target\nNA,007\n7,Zoë\n"King, Ada",null\n"#ai",1e3\nO\'Neil,C#\n')
     assert scenario.network.names == (
@@ -152,7 +161,7 @@ def test_columns_named_like_keys_set_the_links_values():
     ("text", "message"),
     [
         ("", "empty"),
-        ("source,target\n", "no agents"),
+        ("source,target\n", "gives no links"),
         ("hero,friend\nAda,Bo\nBo,Cy\n", "line 1: 'hero' and 'friend' could be headings or two agents"),
         ("1 2 1\n2 3 1\n3 1 1\n", "could be a matrix or an edge list"),
         ("from to\n1 2 5\n2 3 1\n", "one cell fewer"),
@@ -168,20 +177,28 @@ def test_columns_named_like_keys_set_the_links_values():
         ("source,target\n1,2.0\n2,1.0\n", "is also written"),
         ('source,target\n"a,b\nc,d\n', "never closed"),
         ('source,target\n"a,b\nc",d\ne,f\n', "Check its quotes"),
-        ("ego,alter,friend,advice\n1,2,1,0\n2,1,0,1\n", "rename the one that marks a tie"),
-        ("year,exporter,importer\n1990,a,b\n1990,b,c\n1991,c,a\n1992,a,c\n", "which columns"),
+        ("ego,alter,friend,advice\n1,2,1,0\n2,1,0,1\n", "'friend' is 0 in some rows"),
+        ("ego,alter,friend_tie,advice_tie\n1,2,1,0\n2,1,0,1\n", "'friend_tie' is 0 in some rows"),
+        ("from,to,asks\na,b,TRUE\nb,a,FALSE\n", "'asks' is 0 in some rows"),
+        ("a b 1\nb c 0\n", "'column 3' is 0 in some rows"),
+        ("1 2 1\n2 3 1\n3 1 2\n4 1 1\n", "It starts '1 2 1' / '2 3 1' / '3 1 2'.*columns = "),
+        ("name,age\nAda,31\nBo,44\n", "agent_table"),
+        ("Ada,31\nBo,44\nCy,31\n", "agent_table"),
+        ("id,name,form\n1,Ada,1\n2,Bo,1\n3,Cy,2\n4,Di,2\n5,Ed,1\n", "agent_table"),
+        ("name,siblings,pets\nAda,1,2\nBo,2,3\nCy,3,1\n", "agent_table"),
+        ("id,siblings,pets\n101,1,2\n102,2,3\n103,3,1\n104,1,1\n", "agent_table"),
+        (",e1,e2\n1,1,0\n2,0,1\n3,1,1\n4,0,1\n", "which columns"),
         ("source,weight\na,1\nb,2\n", "which columns"),
-        ("Cy,,Ada,Bo\n0,Ada,0,1\n1,Bo,0,0\n0,Cy,1,0\n", "Add a header"),
-        ("a b c\nb c\nc a\nd a\n", "give each link a row"),
+        ("Cy,,Ada,Bo\n0,Ada,0,1\n1,Bo,0,0\n0,Cy,1,0\n", "same labels on its rows"),
+        ("a b c\nb c\nc a\nd a\n", "line 2 has fewer cells"),
         ("% bip unweighted\n1 1\n1 2\n2 1\n", "two kinds of node"),
-        ("0 1 1\n1 0 0\n1 1 0\n0 0 1\n0 1 0\n", "looks like a matrix"),
+        ("0 1 1\n1 0 0\n1 1 0\n0 0 1\n0 1 0\n", "same labels on its rows"),
         (",e1,e2,e3\nAda,1,0,1\nBo,0,1,1\n", "matrix"),
         (",Ada,Bo,Cy\nAda,0,1,0\nBo,0,0,1\nCi,1,0,0\n", "'Cy' has no row"),
         (",Ada,Bo,Cy\nAda,0,1,0\nBo,0,0,one\nCy,1,0,0\n", "line 3: expected a number in the matrix"),
         (",a,b,Total\na,0,1,1\nb,1,0,1\nTotal,1,1,2\n", "seems to hold sums"),
         ("DL n=3\nformat = fullmatrix\ndata:\n0 1 0\n0 0 1\n1 0 0\n", "UCINET"),
-        ("source,target\nZoë,Bo\n".encode("cp1252"), "line 2 is not UTF-8"),
-        ("source,target\na,b\n".encode("utf-16"), "UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not text"),
     ],
 )
 def test_what_is_ambiguous_or_wrong_is_refused_with_its_cause(text, message):

@@ -104,6 +104,7 @@ class _Planner:
         return Plan(
             scenario.size.least,
             scenario.size.most,
+            scenario.size.rounded,
             scenario.steps,
             network,
             self.library.build(),

@@ -93,6 +93,7 @@ class Network(NamedTuple):
 class Plan(NamedTuple):
     least_agents: int
     most_agents: int
+    rounded_size: bool
     steps: int
     network: Network
     library: Library

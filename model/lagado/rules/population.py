@@ -24,8 +24,8 @@ def draw_society(plan: Plan, seed: int, trial: int, room: Array) -> tuple[State,
     Its large arrays go in `room`, as far as they fit. NumPy gets that in huge pages, which numba does not.
     """
     key, library = chance.trial_key(seed, trial), plan.library
-    sizes = plan.most_agents - plan.least_agents + 1
-    count = plan.least_agents + chance.below(sizes, key, chance.position(chance.SIZE, 0))
+    span, luck = plan.most_agents - plan.least_agents, chance.uniform(key, chance.position(chance.SIZE, 0))
+    count = plan.least_agents + int(luck * span + 0.5 if plan.rounded_size else luck * (span + 1))
     agents, agent_keys, registers = np.empty(count, AGENT), np.empty(count, np.uint64), _registers(library)
     for number in range(count):
         agent_keys[number] = chance.source_key(key, number, number)

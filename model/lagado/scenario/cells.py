@@ -9,13 +9,23 @@ from functools import partial
 from typing import Any
 
 from lagado.errors import InputError, quoted
+from lagado.scenario.classes import parameter_parsers
+from lagado.scenario.notes import listed
 from lagado.scenario.roster import AGENT_COLUMNS, Column
 from lagado.scenario.traits import AGENT_TRAITS
 
 Cells = Mapping[Any, Sequence[object]]  # each column under its heading, as typed
+Parsers = Mapping[str, Callable[[object], Any]]  # by key
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-"}
 _WITH_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'’\s]\d{3})+([.,]\d{1,2})?")
+_WEIGHTS = ("weight", "weights", "value", "tie", "strength")
+_NEAR_MISSES = {
+    "trust": "communication_trust or inquiry_trust",
+    "credence": "starting_belief",
+    "belief": "starting_belief",
+    "accuracy": "inquiry_accuracy",
+}
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
@@ -52,7 +62,32 @@ def number_in(cell: Any) -> float | None:
         return _TRUTH.get(text)
 
 
+def is_weight(heading: object) -> bool:
+    return as_key(heading) in _WEIGHTS or as_key(heading).endswith(("_weight", "_tie"))
+
+
+def weight_among(headings: Iterable[str]) -> str | None:
+    """The heading of the weights. Of several such as advice_tie and friend_tie, none is."""
+    found = {as_key(heading): heading for heading in headings if is_weight(heading)}
+    plain = [found[key] for key in _WEIGHTS if key in found]
+    return plain[0] if plain else found.popitem()[1] if len(found) == 1 else None
+
+
+def is_export(headings: Iterable[object]) -> bool:
+    """Whether these are the columns of a society's own table of agents or links, which holds results too."""
+    return {"trust", "reports"} <= set(headings)
+
+
 def parse_weight(cell: object) -> float | None:
+    """A weight that changes over time, as a tuple or in Gephi's <[start, end, weight]; …>, is its largest."""
+    if (
+        isinstance(cell, str)
+        and cell.startswith("<")
+        and (spells := re.findall(r", *+([^,\])]++)[\])]", cell))
+    ):
+        cell = tuple(spells)
+    if isinstance(cell, tuple) and cell:
+        return max((parse_weight(part) or 0 for part in cell), key=abs)
     if is_missing(cell):
         return None
     if (number := number_in(cell)) is None:
@@ -60,21 +95,37 @@ def parse_weight(cell: object) -> float | None:
     return number
 
 
-def key_columns(cells: Cells, keys: Iterable[str], place: Callable[[int], str]) -> dict[str, Column]:
-    """Parse the columns that are headed like one of `keys`. A near miss is refused, lest it be ignored."""
+def agent_keys() -> Parsers:
+    """What a column can set for an agent. It grows as classes declare parameters."""
+    return {**AGENT_COLUMNS, **parameter_parsers()}
+
+
+def key_columns(cells: Cells, parsers: Parsers, place: Callable[[int], str]) -> dict[str, Column]:
+    """Parse the columns that are headed like a key. A near miss is refused, lest it be ignored."""
+    keys = {as_key(key): key for key in parsers}
     columns: dict[str, Column] = {}
     for heading, column in cells.items():
-        key = as_key(heading)
+        key = keys.get(as_key(heading), as_key(heading))
         if key in columns:
             raise InputError(f"two columns give {key}. Remove one of them.")
-        if key in keys:
-            parse = _parse_label if key == "group" else partial(_parse_trait, key)
+        if key in parsers:
+            parse = _parse_label if key == "group" else partial(_parse_value, parsers[key])
             columns[key] = Column.parse(column, parse, partial(_cell_place, place, key))
         elif key in AGENT_TRAITS:
             raise InputError(f"{key} belongs to an agent, not to a link. Put it in an agent_table.")
-        elif near := get_close_matches(key[:100], AGENT_TRAITS, n=1, cutoff=0.9):
-            raise InputError(f"there is no key {quoted(heading)}. Rename it, to {near[0]} if you mean that.")
+        elif not is_export(cells) and (near := _near_miss(key)):
+            raise InputError(f"there is no key {quoted(heading)}. Rename it, to {near} if you mean that.")
     return {key: column for key, column in columns.items() if column.values}
+
+
+def _near_miss(key: str) -> str | None:
+    return _NEAR_MISSES.get(key) or next(iter(get_close_matches(key[:100], AGENT_TRAITS, cutoff=0.9)), None)
+
+
+def ignored(cells: Cells, used: Iterable[object], whose: str = "") -> list[str]:
+    known = set(map(as_key, used))
+    others = [str(heading) for heading in cells if as_key(heading) not in known]
+    return [f"ignored {whose}{listed(others, most=12)}"] if others else []
 
 
 def _cell_place(place: Callable[[int], str], key: str, row: int) -> str:
@@ -85,8 +136,8 @@ def _parse_label(cell: object) -> str | None:
     return None if is_missing(cell) else str(cell)
 
 
-def _parse_trait(key: str, cell: object) -> Any:
+def _parse_value(parse: Callable[[object], Any], cell: object) -> Any:
     if is_missing(cell):
         return None
     number = number_in(cell) if isinstance(cell, str) else None
-    return AGENT_COLUMNS[key](cell if number is None else number)
+    return parse(cell if number is None else number)

@@ -24,7 +24,6 @@ _KEYWORDS = (
     "progress",
     "measures",
     "notes",
-    "columns",
 )
 
 

@@ -1,22 +1,26 @@
 """From keys, or a file of them, to a checked Scenario."""
 
+import logging
 import os
 import re
 from collections.abc import Mapping
 from contextlib import nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
 from lagado.errors import InputError, located, quoted
-from lagado.scenario.arranging import DIRECTIONS, in_groups, turned
+from lagado.scenario.direction import DIRECTIONS, turned
 from lagado.scenario.effects import refuse_idle_events
-from lagado.scenario.files.disk import checked, contents
+from lagado.scenario.files.columns import Columns, parse_columns
+from lagado.scenario.files.disk import check_bytes, contents
 from lagado.scenario.files.laputa import read_laputa
 from lagado.scenario.files.network import read_network
 from lagado.scenario.files.toml import parse_keys
-from lagado.scenario.listing import Listing
+from lagado.scenario.group_labels import in_groups
 from lagado.scenario.networks import DrawnNetwork, draw_graph, names_a_file
 from lagado.scenario.notes import Notes
+from lagado.scenario.raw_network import RawNetwork
 from lagado.scenario.roster import Roster, Table
 from lagado.scenario.schema import Scenario, validated
 from lagado.scenario.traits import one_of
@@ -24,6 +28,14 @@ from lagado.scenario.traits import one_of
 FilePath = str | os.PathLike[str]
 
 _FIXED_ONLY = "it needs a fixed network: a file, a graph or [[agent]] tables. Give one, or remove this key."
+
+
+@dataclass(frozen=True)
+class _NetworkFile:
+    """A network file that is not yet read, since `columns` may still be given."""
+
+    name: str
+    data: bytes = field(repr=False)
 
 
 def make_scenario(
@@ -57,6 +69,8 @@ def make_scenario(
         keys["network"] = DrawnNetwork(function, sample)
     scenario = validated(keys, undeclared)
     scenario._notes = tuple(notes)
+    for note in notes:
+        logging.getLogger("lagado").info(note)
     return scenario
 
 
@@ -71,19 +85,30 @@ def load_scenario(path: FilePath | None = None, /, **overrides: Any) -> Scenario
 
 def read_keys(path: FilePath) -> dict[str, Any]:
     """The keys in a scenario file, a file of Laputa's or a network file, unchecked."""
-    return keys_from_upload(Path(path).name, contents(Path(path)))
+    return _keys_in(Path(path).name, contents(Path(path)))
 
 
 def keys_from_upload(filename: str, data: bytes) -> dict[str, Any]:
     """The keys in the bytes of a file. The name gives only the ending, and the disk is never touched."""
-    name, data = re.split(r"[/\\]", filename)[-1], bytes(checked(data))
+    check_bytes(len(data))
+    keys = _keys_in(re.split(r"[/\\]", filename)[-1], bytes(data))
+    if isinstance(file := keys.get("network"), _NetworkFile):
+        return {"network": read_network(file.name, file.data)}
+    return keys
+
+
+def _keys_in(name: str, data: bytes) -> dict[str, Any]:
     ending = PurePath(name).suffix.lower()
+    if ending == ".mbatch":
+        raise InputError(
+            "Laputa's multi-batch is not read here. Convert one .batch, and add a [sweep] table."
+        )
     if ending in (".soc", ".batch") or re.search(rb"<(SOCIETY|BATCH_SIMULATION)_FILE", data[:200]):
         return read_laputa(name, data)
     has_a_key = re.match(rb"(\xef\xbb\xbf)?(\s|#.*)*+(\[\[?)?\w+ *[=\]]", data[:100_000])
     if ending == ".toml" or (has_a_key and ending not in (".csv", ".tsv")):
         return parse_keys(data)
-    return {"network": read_network(name, data)}
+    return {"network": _NetworkFile(name, data)}
 
 
 def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | None:
@@ -92,8 +117,11 @@ def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | No
     with located("direction"):
         direction = one_of(DIRECTIONS)(keys.pop("direction", DIRECTIONS[0]))
     spelled_out = "agent" in keys or "link" in keys
+    with located("columns"):
+        given = keys.pop("columns", None)
+        columns = () if given is None else parse_columns(given)
     with located("network"):
-        roster = _network(keys.get("network"), folder)
+        roster = _network(keys.get("network"), folder, columns)
     if spelled_out:
         if roster is not None or callable(keys.get("network")):
             raise InputError(
@@ -118,13 +146,17 @@ def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | No
     return roster if spelled_out else in_groups(roster, _group_names(keys.get("group")))
 
 
-def _network(value: Any, folder: Path | None) -> Roster | None:
+def _network(value: Any, folder: Path | None, columns: Columns) -> Roster | None:
+    if isinstance(value, _NetworkFile):
+        return read_network(value.name, value.data, columns)
     if isinstance(value, os.PathLike) or (isinstance(value, str) and names_a_file(value)):
         path = _path(value, folder)
         with located(path):
-            return read_network(path.name, contents(path))
+            return read_network(path.name, contents(path), columns)
+    if columns:
+        raise InputError("it is not a file, so columns has no effect. Name a table here, or remove that key.")
     if hasattr(value, "to_directed"):
-        return Listing.from_graph(value).to_roster("")
+        return RawNetwork.from_graph(value).to_roster("")
     return value if isinstance(value, Roster) else None
 
 

@@ -35,14 +35,19 @@ GENERATORS: dict[str, tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class Size:
-    """The number of agents: drawn evenly from `least` to `most`, ends included."""
+    """The number of agents: drawn evenly from `least` to `most`, ends included.
+
+    If `rounded`, it is a continuous draw that is then rounded, so each end has half the chance of the rest.
+    """
 
     least: int
     most: int
+    rounded: bool = False
 
     @property
     def as_typed(self) -> int | str:
-        return self.least if self.least == self.most else f"integers({self.least}, {self.most})"
+        form = "round(uniform({}, {}))" if self.rounded else "integers({}, {})"
+        return self.least if self.least == self.most else form.format(self.least, self.most)
 
 
 @dataclass(frozen=True)
@@ -126,11 +131,13 @@ def parse_size(value: object) -> Size:
     if isinstance(value, str):
         node = syntax_tree(value.strip())
         name, arguments = call_from(node) or ("integers", [node, node])
-        if name == "integers" and len(arguments) == 2:
+        if rounded := name == "round" and len(arguments) == 1:
+            name, arguments = call_from(arguments[0]) or ("", [])
+        if name == ("uniform" if rounded else "integers") and len(arguments) == 2:
             least, most = (_whole("the number of agents", end, 1) for end in arguments)
             if least > most:
-                raise InputError(f"put the lower end first: integers({most}, {least}).")
-            return Size(least, most)
+                raise InputError(f"put the lower end first: {name}({most}, {least}).")
+            return Size(least, most, rounded and least < most)
     raise InputError(
         f'expected a whole number or a range such as "integers(2, 20)", but got {quoted(value)}.'
     )

@@ -24,7 +24,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(words: list[str]) -> str:
+def listed(words: list[str], most: int = 5) -> str:
     """A few of the user's words, on one line."""
-    shown = ", ".join(repr(word[:40]) for word in words[:5])
-    return shown if len(words) <= 5 else f"{shown} and {len(words) - 5:,} more"
+    shown = ", ".join(repr(word[:40]) for word in words[:most])
+    return shown if len(words) <= most else f"{shown} and {len(words) - most:,} more"

@@ -44,7 +44,8 @@ from lagado.scenario.roster import Roster
 from lagado.scenario.traits import AGENT_TRAITS, SCHEDULES, as_typed, one_of, parse_name
 
 OTHERS = "others"  # the agents who are in no group
-NETWORK_KEYS = ("direction", "agent_table", "agent", "link")  # make_scenario folds these into `network`
+# make_scenario folds these into `network`.
+NETWORK_KEYS = ("direction", "columns", "agent_table", "agent", "link")
 # Written out only where they differ from these defaults, so that results stored without them still match.
 OPTIONAL_KEYS = {"unfollow_below": 0.0, "rewire": "none", "schedule": "simultaneous", "base_rate": 1.0}
 

@@ -8,30 +8,29 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import as_key, key_columns, loosely
-from lagado.scenario.files.disk import text_of
-from lagado.scenario.files.grid import read_grid
-from lagado.scenario.files.network import check_kind
-from lagado.scenario.listing import check_size
+from lagado.scenario.cells import agent_keys, as_key, ignored, key_columns, loosely
+from lagado.scenario.files.decoding import text_of, unpacked
+from lagado.scenario.files.grid import NAME_HEADINGS, read_grid
+from lagado.scenario.files.labels import by_label
 from lagado.scenario.notes import counted, listed
-from lagado.scenario.roster import AGENT_COLUMNS, Column, Roster
+from lagado.scenario.raw_network import check_size
+from lagado.scenario.roster import Column, Roster
 
-_NAMES = ("name", "id", "agent", "node", "label", "vertex")
 
-
-@lru_cache(maxsize=8)  # the cells of a sweep share one reading
 def with_agent_table(roster: Roster, name: str, data: bytes) -> Roster:
     """The table's agents come first, in its order, and its values go over those of the network."""
-    check_kind(name)
-    grid = read_grid(text_of(data))
-    row = grid.find_row(_has_key)
-    row = grid.find_row(_has_name) if row is None else row
-    if row is None:
+    return _merged(roster, name, data, tuple(agent_keys()))
+
+
+@lru_cache(maxsize=8)  # The cells of a sweep share one reading, until a class declares more keys.
+def _merged(roster: Roster, name: str, data: bytes, keys: tuple[str, ...]) -> Roster:
+    name, data = unpacked(name, data)
+    table = read_grid(text_of(data))
+    grid = table.from_header(_has_key) or table.from_header(_has_name)
+    if grid is None:
         raise InputError("found no header. Start with one such as name,starting_belief.")
-    grid = grid.from_row(row)
-    header, body = grid.headed()
-    skipped = body.check_comments()
-    cells = dict(zip(header, body.cells.T.tolist(), strict=True))
+    header, body = grid.split_header()
+    cells: dict[str, list[str]] = dict(zip(header, body.cells.T.tolist(), strict=True))
     known = [str(agent) for agent in roster.names]
     heading = _name_column(cells, set(known))
     names = pd.Index(cells.pop(heading), dtype=object)
@@ -54,38 +53,37 @@ def with_agent_table(roster: Roster, name: str, data: bytes) -> Roster:
             )
 
     columns = {key: column.take(came_from) for key, column in roster.agent_columns.items()}
-    given = key_columns(cells, AGENT_COLUMNS, body.place)
+    given = key_columns(cells, agent_keys(), body.place)
     for key, column in given.items():
         under = columns.get(key, Column((), np.full(len(everyone), -1, np.int32)))
         columns[key] = _over(column, under)
-    ignored = [heading for heading in cells if heading and as_key(heading) not in AGENT_COLUMNS]
+    old_names = [roster.names[old] if old >= 0 else new for old, new in zip(came_from, everyone, strict=True)]
+    padded = {heading: column + [""] * len(absent) for heading, column in cells.items() if heading}
+    new_names, others = by_label(old_names, padded)
     remark = f"{name} sets {', '.join(given) or 'no key'}"
     remark += f", adds {counted(len(added), 'agent')} with no links ({listed(added)})" if added else ""
     remark += f", lacks {counted(len(absent), 'agent')} ({listed(absent)})" if absent else ""
-    remark += f", and has {listed(ignored)}, ignored" if ignored else ""
     return replace(
         roster,
-        names=tuple(
-            roster.names[old] if old >= 0 else new for old, new in zip(came_from, everyone, strict=True)
-        ),
+        names=tuple(new_names),
         speakers=moved_to[roster.speakers],
         listeners=moved_to[roster.listeners],
         agent_columns=columns,
-    ).remarking("; ".join([remark, *skipped]))
+    ).remarking("; ".join([remark, *ignored(others, keys), *body.check_skipped()]))
 
 
 def _has_key(cells: Sequence[str]) -> bool:
-    return any(as_key(cell) in AGENT_COLUMNS for cell in cells)
+    return any(as_key(cell) in agent_keys() for cell in cells)
 
 
 def _has_name(cells: Sequence[str]) -> bool:
-    return any(as_key(cell) in _NAMES for cell in cells)
+    return any(as_key(cell) in NAME_HEADINGS for cell in cells)
 
 
 def _name_column(cells: dict[str, list[str]], known: set[str]) -> str:
     """Of the columns that could hold the names, the one that has most of the network's."""
-    others = [heading for heading in cells if as_key(heading) not in AGENT_COLUMNS]
-    named = [heading for key in _NAMES for heading in others if as_key(heading) == key]
+    others = [heading for heading in cells if as_key(heading) not in agent_keys()]
+    named = [heading for key in NAME_HEADINGS for heading in others if as_key(heading) == key]
     for candidates in (named, sorted(others[:2], key=lambda heading: heading == "")):
         best = max(candidates, key=lambda heading: len(known.intersection(cells[heading])), default=None)
         if best is not None and (not known or not known.isdisjoint(cells[best])):

@@ -1,4 +1,4 @@
-"""Edge lists: a row for each link."""
+"""Edge lists: a row for each link, or for each agent and those whom she names."""
 
 import re
 from dataclasses import replace
@@ -7,69 +7,66 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import as_key, loosely
-from lagado.scenario.files.grid import Grid, Texts, are_numbers, numbers_in
-from lagado.scenario.files.matrix import EITHER_WAY, WIDEST_BARE_EDGE_LIST
-from lagado.scenario.listing import Listing, check_size, weight_among
+from lagado.scenario.cells import as_key, is_export, loosely, weight_among
+from lagado.scenario.files.grid import Grid, Texts, numbers_in
 from lagado.scenario.notes import listed
+from lagado.scenario.raw_network import RawNetwork, check_size
 from lagado.scenario.traits import AGENT_TRAITS
 
 _SAYS_UNDIRECTED = re.compile(r" *[#%]+\s*(sym\b|undirected|matrixmarket.*symmetric)", re.IGNORECASE)
-_NO_WEIGHT = re.compile(
-    r"(.*_)?(id|key|index|label|type|time|timestamp|t|date|year|step|wave|layer|group|reports|reliability)"
+_NO_WEIGHT = re.compile(r"(.*_)?(id|key|index|label|type|time|timestamp|t|date|year|step|wave|layer|group)")
+_TWO_WAY = {"directed": False, "undirected": True, "mutual": True}
+# Gephi writes the Type column in its user's language.
+_ABOUT_DIRECTION = re.compile(
+    r"direct(ed|io)|mutual|orient|dirigid|direcion|dirett|gericht|skierow|ориент|[有无無]向"
 )
-_TWO_WAY = {"directed": False, "": False, "undirected": True, "mutual": True}
 
 
-def edge_list(grid: Grid, header: list[str], ends: tuple[int, int]) -> Listing:
-    """The rows of `grid` as links from one of the columns `ends` to the other."""
-    pairs = grid.cells[:, ends]
-    for row, end in np.argwhere(pairs == "")[:1]:
+def edge_list(header: list[str], body: Grid, ends: list[int], roles: dict[int, str]) -> RawNetwork:
+    """Links from the first of `ends` to each of the others. `roles` holds what the `columns` key gave."""
+    cells = body.cells[:, ends]
+    named = cells != ""
+    if len(ends) > 2:  # A pupil need not use all her nominations.
+        named[:, 1:] &= ~np.isin(cells[:, 1:], ["NA", "N/A", "#N/A", "-"])
+    for row, end in np.argwhere(~named[:, : 2 if len(ends) == 2 else 1])[:1]:
         raise InputError(
-            f"{grid.place(row)}: the {('source', 'target')[end]} is empty. Fill it in or remove the row."
+            f"{body.place(row)}: the {('source', 'target')[end]} is empty, and the other end is "
+            f"{quoted(cells[row, 1 - end])}. Fill it in, check the separator, or remove the row."
         )
-    codes, names = pd.factorize(pairs.ravel())
+    agents = np.zeros(cells.shape, np.intp)
+    agents[named], names = pd.factorize(cells[named])
+    rows, targets = np.nonzero(named[:, 1:])
     columns = {
-        heading or f"column {column + 1}": grid.cells[:, column]
+        roles.get(column, body.heading(header, column)): body.cells[rows, column]
         for column, heading in enumerate(header)
-        if column not in ends and (heading or column > max(ends))
+        if column not in ends and (column in roles or as_key(heading) not in roles.values())
     }
-    listing = Listing("an edge list", names.tolist(), codes.reshape(-1, 2), place=grid.place)
-    listing.two_way = _pop_type(columns, grid, any(map(_SAYS_UNDIRECTED.match, grid.comments)))
-    others = [heading for heading in columns if as_key(heading) not in AGENT_TRAITS]
-    listing.weight = weight_among(columns) or _unnamed_weight(columns, others, len(names))
-    listing.link_cells = {heading: cells.tolist() for heading, cells in columns.items()}
-    if ignored := [heading for heading in others if heading != listing.weight]:
-        listing.remarks.append(f"ignored {listed(ignored)}")
-    listing.remarks += grid.check_comments() + _check_names(names.tolist())
-    return listing
+    if any(header) and not header[0]:
+        columns.pop(body.heading(header, 0), None)  # R's and pandas' row numbers
+    pairs = np.column_stack([agents[rows, 0], agents[rows, targets + 1]])
+    network = RawNetwork("an edge list", names.tolist(), pairs, place=lambda link: body.place(rows[link]))
+    network.two_way = _pop_type(columns, network, any(map(_SAYS_UNDIRECTED.match, body.comments)))
+    network.link_cells = {heading: column.tolist() for heading, column in columns.items()}
+    network.remarks = body.check_skipped() + _check_names(names.tolist())
+    if "source" not in roles.values() and weight_among(columns) is None and not is_export(columns):
+        _check_zeros(columns, [body.positions[end] for end in ends])
+    return network
 
 
-def bare_edge_list(grid: Grid) -> Listing:
-    """An edge list with no header: source, target, and perhaps a weight and a time."""
-    banner = grid.comments[0].lower() if grid.comments else ""
-    if re.match(r"%\s*bip\b", banner):
-        raise InputError(
-            "it links two kinds of node, numbered alike (KONECT's bip). Project it onto one kind."
-        )
-    if "matrixmarket" in banner:
-        return _matrix_market(grid, banner)
-    width = grid.cells.shape[1]
-    if width > WIDEST_BARE_EDGE_LIST:
-        raise InputError(f"it has {len(grid.cells):,} rows, {width:,} columns and no header. {EITHER_WAY}")
-    if width > 2 and ((grid.cells[:, 2] == "").any() or numbers_in(grid.cells[:, 2]) is None):
-        row = next(row for row, cell in enumerate(grid.cells[:, 2:3]) if not are_numbers(cell))
-        raise InputError(
-            f"{grid.place(row)}: with no header, a third column must give each link a weight, but here it "
-            f"has {quoted(grid.cells[row, 2])}. Add a header with source and target, give each link a row, "
-            "and put quotes round names with spaces."
-        )
-    listing = edge_list(grid, ["source", "target", "weight", ""][:width], (0, 1))
-    listing.remarks += grid.remarks
-    return listing
+def _check_zeros(columns: dict[str, Texts], ends: list[int]) -> None:
+    """In a column that is not named as a weight, 0 may or may not mean that there is no tie."""
+    for heading, cells in columns.items():
+        if as_key(heading) in AGENT_TRAITS or _NO_WEIGHT.fullmatch(as_key(heading)):
+            continue
+        if (numbers := numbers_in(cells)) is not None and (numbers == 0).any():
+            raise InputError(
+                f"{quoted(heading)} is 0 in some rows, which may or may not mean no tie. To keep those rows, "
+                f"set columns = {{source = {ends[0]}, target = {ends[1]}}}. To drop them, head that column "
+                "weight, or give it as weight in columns."
+            )
 
 
-def networkx_edge_list(text: str) -> Listing:
+def networkx_edge_list(text: str) -> RawNetwork:
     """What networkx.write_edgelist writes: two names and a dict."""
     import networkx as nx
 
@@ -79,55 +76,41 @@ def networkx_edge_list(text: str) -> Listing:
         raise InputError(
             "expected two names with no spaces, then {…}, on each line. Save it as GraphML."
         ) from None
-    return Listing.from_graph(graph, "an edge list")
+    return RawNetwork.from_graph(graph, "an edge list")
 
 
-def _matrix_market(grid: Grid, banner: str) -> Listing:
+def matrix_market(header: list[str], grid: Grid) -> RawNetwork:
     """The first row gives the size, and the agents are numbered from 1."""
     size = grid.cells[0]
-    if "coordinate" not in banner or size[0] != size[1] or not re.fullmatch(r"[0-9]{1,30}", size[0]):
+    if (
+        "coordinate" not in grid.comments[0]
+        or size[0] != size[1]
+        or not re.fullmatch(r"[0-9]{1,30}", size[0])
+    ):
         raise InputError("a Matrix Market file must hold a square matrix in coordinate form.")
     check_size(int(size[0]))
-    if len(grid.cells) < 2 or not grid.cells[1:, :2].all():
-        raise InputError("below its size, a Matrix Market file needs a row and a column on each line.")
-    listing = bare_edge_list(replace(grid.from_row(1), comments=[], title=False))
+    network = edge_list(header, grid.rows(slice(1, None)), [0, 1], {})
     names = pd.Index([str(number + 1) for number in range(int(size[0]))])
-    numbers = names.get_indexer(listing.names)
+    numbers = names.get_indexer(network.names)
     if (numbers < 0).any():
-        raise InputError(f"{quoted(listing.names[numbers.argmin()])} is no row of a matrix of {size[0]}.")
-    return replace(listing, names=names.tolist(), ends=numbers[listing.ends], two_way="symmetric" in banner)
+        raise InputError(f"{quoted(network.names[numbers.argmin()])} is no row of a matrix of {size[0]}.")
+    return replace(network, names=names.tolist(), ends=numbers[network.ends])
 
 
-def _pop_type(columns: dict[str, Texts], grid: Grid, two_way: bool) -> bool | list[bool]:
+def _pop_type(columns: dict[str, Texts], network: RawNetwork, two_way: bool) -> bool | list[bool]:
     """Which links are two-way, going by Gephi's Type column if there is one."""
     for heading, cells in columns.items():
-        if as_key(heading) == "type" and (kinds := {cell.lower() for cell in set(cells)}) & set(_TWO_WAY) - {
-            ""
-        }:
-            if unknown := kinds - set(_TWO_WAY):
-                row = next(row for row, cell in enumerate(cells) if cell.lower() in unknown)
-                raise InputError(f"{grid.place(row)}: {heading} must be Directed or Undirected.")
-            return [_TWO_WAY[cell.lower()] if cell else two_way for cell in columns.pop(heading)]
+        if as_key(heading) == "type" and any(_ABOUT_DIRECTION.search(cell.lower()) for cell in set(cells)):
+            meanings = _TWO_WAY | {"": two_way}
+            kinds = [meanings.get(cell.lower()) for cell in columns.pop(heading)]
+            if None in kinds:
+                row = kinds.index(None)
+                raise InputError(
+                    f"{network.place(row)}: {heading} must be Directed or Undirected, in English, "
+                    f"but is {quoted(cells[row])}."
+                )
+            return list(map(bool, kinds))
     return two_way
-
-
-def _unnamed_weight(columns: dict[str, Texts], others: list[str], agents: int) -> str | None:
-    """A sole column of numbers is the weight. Of several, any might be what tells a tie from none."""
-    found = {
-        heading: numbers_in(columns[heading])
-        for heading in others
-        if not _NO_WEIGHT.fullmatch(as_key(heading))
-    }
-    numeric = {heading: numbers for heading, numbers in found.items() if numbers is not None}
-    if len(numeric) == 1:
-        return next(iter(numeric))
-    for heading, numbers in numeric.items():
-        if (numbers == 0).any() and 2 * len(numbers) >= agents * (agents - 1):
-            raise InputError(
-                f"it seems to list every pair, and {quoted(heading)} is 0 for some. "
-                f"Of {listed(list(numeric))}, rename the one that marks a tie to weight."
-            )
-    return None
 
 
 def _check_names(names: list[str]) -> list[str]:

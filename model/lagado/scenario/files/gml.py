@@ -8,24 +8,27 @@ from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.scenario.files.labels import labelled
 from lagado.scenario.files.markup import TOO_DEEP
-from lagado.scenario.listing import Listing
+from lagado.scenario.raw_network import RawNetwork
 
 # A key with its value or opening bracket; a closing bracket; a comment; or anything else, which is a fault.
 _ITEM = re.compile(r'\s*+(?:([A-Za-z_][\w.]*+)\s*+(\[|"[^"]*+"|[^\s\[\]"]++)|(\])|#.*|(\S+)|\Z)')
+_NO = ("0", "false")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
 
-def read_gml(text: str) -> Listing:
+def read_gml(text: str) -> RawNetwork:
     graphs = _parse(text).get("graph", [])
     if len(graphs) != 1:
         raise InputError(f"it holds {len(graphs)} graphs. Save the one that you want in a file of its own.")
     graph = graphs[0]
-    two_way = graph.get("directed", "0").lower() in ("0", "false")
-    nodes = [(node.pop("id", None), node) for node in graph.get("node", [])]
+    usual = graph.get("directed", "0")
+    # yEd draws a box round a group as a node.
+    nodes = [(node.pop("id", None), node) for node in graph.get("node", []) if node.get("isgroup") != "1"]
     edges = [
-        (edge.pop("source", None), edge.pop("target", None), two_way, edge) for edge in graph.get("edge", [])
+        (edge.pop("source", None), edge.pop("target", None), edge.pop("directed", usual).lower() in _NO, edge)
+        for edge in graph.get("edge", [])
     ]
-    return labelled(Listing.from_records("GML", nodes, edges))
+    return labelled(RawNetwork.from_records("GML", nodes, edges))
 
 
 def _parse(text: str) -> dict[str, Any]:

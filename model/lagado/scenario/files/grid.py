@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.cells import is_missing, number_in
+from lagado.scenario.cells import as_key, is_missing, number_in
 from lagado.scenario.notes import listed
 from lagado.spreadsheet import unguarded
 
 Texts = NDArray[np.object_]
 
+NAME_HEADINGS = ("name", "id", "agent", "node", "label", "vertex")
 TITLE_ROWS = 10
 _SAMPLE_ROWS = 60
 _COMMENT = re.compile(r"^ *[#%].*", re.MULTILINE)
@@ -31,10 +32,12 @@ _COMMENT = re.compile(r"^ *[#%].*", re.MULTILINE)
 class Grid:
     cells: Texts  # stripped, and "" where empty; no row or column is wholly empty
     lines: NDArray[np.intp]  # each row's line in the file
+    positions: NDArray[np.intp]  # each column's place in the file, from 1
     comments: list[str]
     separator: str
     has_quotes: bool
-    title: bool = False  # whether rows were skipped at the top
+    start: str  # a sentence that shows the file's first rows
+    title_end: int = 0  # the first line below a title that was skipped
 
     def place(self, row: int) -> str:
         return f"line {self.lines[row]}"
@@ -46,18 +49,54 @@ class Grid:
         """Skip the rows of a title, and any columns that only it used."""
         if row == 0:
             return self
-        cells = self.cells[row:]
-        return replace(self, cells=cells[:, (cells != "").any(axis=0)], lines=self.lines[row:], title=True)
+        used = (self.cells[row:] != "").any(axis=0)
+        cells, lines = self.cells[row:, used], self.lines[row:]
+        return replace(self, cells=cells, lines=lines, positions=self.positions[used], title_end=lines[0])
 
-    def find_row(self, test: Callable[[Sequence[str]], object]) -> int | None:
-        return next((row for row, cells in enumerate(self.cells[: TITLE_ROWS + 1]) if test(cells)), None)
+    def from_header(self, test: Callable[[Sequence[str]], object]) -> Grid | None:
+        """The grid with the row that passes the test on top. SNAP and graph-tool put that in a comment."""
+        for row, cells in enumerate(self.cells[: TITLE_ROWS + 1]):
+            if test(cells):
+                return self.from_row(row)
+        body = self.below_title()
+        for comment in self.comments[:100]:
+            header = split(comment.lstrip("#% \t") or "#", self.separator)
+            if len(header) == body.cells.shape[1] and test(header):
+                cells, lines = np.vstack([np.array(header, object), body.cells]), np.append(1, body.lines)
+                return replace(
+                    body, cells=cells, lines=lines, comments=[c for c in self.comments if c != comment]
+                )
+        return None
 
-    @property
-    def remarks(self) -> list[str]:
-        return [f"skipped the title above line {self.lines[0]}"] if self.title else []
+    def below_title(self) -> Grid:
+        """A title has one cell. Split at spaces, it has words that fit neither the columns nor the names."""
+        grid = self.from_row(int(((self.cells[: TITLE_ROWS + 1] != "").sum(axis=1) > 1).argmax()))
+        if grid.separator != " " or len(grid.cells) < 3:
+            return grid
+        words, width = [word for word in grid.cells[0] if word], int((grid.cells[-1] != "").sum())
+        if grid.lines[1] > grid.lines[0] + 1:  # an empty line follows
+            is_title = len(words) != width and number_in(words[0]) is None
+        else:
+            is_title = len(words) not in (width, width - 1) and all(number_in(word) is None for word in words)
+        return (
+            grid.from_row(1) if is_title and not any(word in grid.cells[1:] for word in words[:3]) else grid
+        )
 
-    def check_comments(self) -> list[str]:
-        """A row that starts with a name such as #ai must not vanish as a comment."""
+    def heading(self, header: list[str], column: int) -> str:
+        return header[column] or f"column {self.positions[column]}"
+
+    def find_column(self, header: list[str], column: str | int) -> int:
+        """The column with this heading, or at this position in the file."""
+        if isinstance(column, str):
+            return (
+                header.index(column) if column in header else list(map(as_key, header)).index(as_key(column))
+            )
+        if column not in self.positions:
+            raise InputError(f"it has nothing in column {quoted(column)}. {self.start}")
+        return list(self.positions).index(column)
+
+    def check_skipped(self) -> list[str]:
+        """Say what was skipped. A row that starts with a name such as #ai must not pass for a comment."""
         like_rows = [
             comment
             for comment in self.comments
@@ -68,10 +107,11 @@ class Grid:
                 f"{quoted(like_rows[0])} could be a comment or a row. "
                 "Put a space after the first mark of a comment, or quotes round the name."
             )
-        return [f"skipped {listed(like_rows)} as comments"] if like_rows else []
+        remarks = [f"skipped the title above line {self.title_end}"] if self.title_end else []
+        return [*remarks, f"skipped {listed(like_rows)} as comments"] if like_rows else remarks
 
-    def headed(self) -> tuple[list[str], Grid]:
-        """The first row as headings, and the rows below it, without R's or pandas' row numbers."""
+    def split_header(self) -> tuple[list[str], Grid]:
+        """The first row as headings, and the rows below it."""
         header, body = list(self.cells[0]), self.rows(slice(1, None))
         body = body.rows((body.cells != self.cells[0]).any(axis=1))  # files joined end to end repeat it
         first = body.cells[:, 0]
@@ -114,10 +154,13 @@ def read_grid(text: str) -> Grid:
         )
     cells = _cells(body, separator, width)
     filled = cells != ""
-    rows = np.flatnonzero(filled.any(axis=1))
+    rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
     if not len(rows):
         raise InputError("all its cells are empty.")
-    return Grid(cells[np.ix_(rows, filled.any(axis=0))], rows + 1, comments, separator, '"' in sample[-1])
+    start = f"It starts {' / '.join(map(quoted, sample[:3]))}."
+    return Grid(
+        cells[np.ix_(rows, columns)], rows + 1, columns + 1, comments, separator, '"' in sample[-1], start
+    )
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -135,7 +178,8 @@ def _separator(sample: list[str]) -> str:
     unquoted = [re.sub(r'"[^"]*"', "x", line) for line in sample]
     lines = {mark: sum(mark in line.rstrip(" ") for line in unquoted) for mark in "\t;|,"}
     best = max(lines, key=lines.__getitem__)
-    if best == "\t" and any("\t" not in line.strip() and " " in line.strip() for line in unquoted[-3:]):
+    widths = {len(line.split()) for line in unquoted[1:]}
+    if best == "\t" and len(widths) == 1 and any("\t" not in line and " " in line for line in unquoted[1:]):
         return " "  # tabs and spaces are mixed
     ends_split = all(best in line for line in unquoted[-2:])
     return best if 2 * lines[best] > len(sample) or ends_split else " "

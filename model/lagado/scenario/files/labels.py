@@ -2,20 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from lagado.scenario.cells import as_key
-from lagado.scenario.listing import Listing
+from lagado.scenario.cells import Cells, as_key
+from lagado.scenario.raw_network import RawNetwork
+
+_NUMBERING = re.compile(r"(n\d+::)*n?-?\d+")  # yEd numbers a node in a box as n1::n0
 
 
-def labelled(listing: Listing) -> Listing:
-    """Ids that only number the nodes give way to a `name` or `label` attribute."""
-    columns = {as_key(heading): cells for heading, cells in listing.agent_cells.items()}
-    labels = columns.get("name") or columns.get("label")
-    if labels is None or not all(re.fullmatch(r"n?-?\d+", str(node)) for node in listing.names):
-        return listing
-    return replace(listing, names=distinct_names(listing.names, labels))
+def labelled(network: RawNetwork) -> RawNetwork:
+    names, cells = by_label(network.names, network.agent_cells)
+    return replace(network, names=names, agent_cells=cells)
+
+
+def by_label(ids: Sequence[Hashable], cells: Cells) -> tuple[Sequence[Hashable], Cells]:
+    """The names, and the other columns. Ids that only number the nodes give way to a `name` or `label`."""
+    headings = [heading for key in ("name", "label") for heading in cells if as_key(heading) == key]
+    if not headings or not all(_NUMBERING.fullmatch(str(node)) for node in ids):
+        return ids, cells
+    others = {heading: column for heading, column in cells.items() if heading != headings[0]}
+    return distinct_names(ids, cells[headings[0]]), others
 
 
 def distinct_names(ids: Sequence[object], labels: Sequence[object]) -> list[str]:

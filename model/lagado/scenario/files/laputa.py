@@ -1,7 +1,7 @@
 """Laputa's societies (.soc) and batch simulations (.batch), as the keys that give Laputa's result."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -37,10 +37,8 @@ _SCORING: dict[str, str | float] = {
     "EVALUE_BELIEF_P": 1,
     "EVALUE_BELIEF_P_OR_NOT_P": 0.5,
     "EVALUE_BELIEF_NOT_P": 0,
-    "MAJORITY_AMOUNT": 0.5,
     "P_CERTAINTY_REQUIRED": 0.5,
     "NOT_P_CERTAINTY_REQUIRED": 0.5,
-    "AMOUNT_STRICTLY_GREATER": "true",
     "BELIEF_P_STRICTLY_GREATER": "true",
     "BELIEF_NOT_P_STRICTLY_LESS": "true",
 }
@@ -48,7 +46,6 @@ _SCORING: dict[str, str | float] = {
 _ONLY: dict[str, tuple[str | float, str]] = {
     "STAGES": (1, "several stages"),
     "VARY_POPULATION": ("true", "agents from a society that is not in the file"),
-    "VARY_LINKS": ("true", "links from a society that is not in the file"),
     "INITIAL_POPULATION_PART": (1, "a grown network"),
     "LIMIT_LINKS_TO_ONE_PER_PAIR": ("true", "repeated links"),
     "LINK_DISTRIBUTION_METHOD": ("per inquirer", "another way to place links"),
@@ -58,18 +55,6 @@ _ONLY: dict[str, tuple[str | float, str]] = {
     **{
         f"LINK_WEIGHT_{name}": (0, "a weighted network")
         for name in ("SYMMETRY", "TRANSITIVITY", "CLUSTERING")
-    },
-    **{
-        f"{name}_POLICY": ("default", "another way to set this value")
-        for name in (
-            "START_BELIEF",
-            "INQ_CHANCE",
-            "INQ_ACCURACY",
-            "INQ_TRUST",
-            "LISTEN_CHANCE",
-            "THRESHOLD",
-            "TRUST",
-        )
     },
     **{name: (value, "other scoring") for name, value in _SCORING.items()},
 }
@@ -82,6 +67,10 @@ _READ = {
 _WITHOUT_EFFECT = {
     *("VERSION", "X", "Y", "RESOLUTION", "GROWTH_BALANCE", "LINK_WEIGHT_BASE"),
     *("LAST_INQUIRY_RESULT", "LAST_USED", "COUNT_PRIOR_AS_EVIDENCE"),
+    *("MAJORITY_AMOUNT", "AMOUNT_STRICTLY_GREATER"),  # for APPLICATION_METHOD 2
+    # Laputa reads these only when VARY_POPULATION is false.
+    *("VARY_LINKS", "START_BELIEF_POLICY", "INQ_CHANCE_POLICY", "INQ_ACCURACY_POLICY", "INQ_TRUST_POLICY"),
+    *("LISTEN_CHANCE_POLICY", "THRESHOLD_POLICY", "TRUST_POLICY"),
 }
 _DRAWN = {
     "starting_belief": "INQUIRER_PARAMETERS/START_BELIEF",
@@ -212,10 +201,14 @@ def _population(element: Element) -> int | str:
         mixture, low, high = Mixture.of(element), _whole(element, "MIN"), _whole(element, "MAX")
         if low == high:
             return low
+        if _whole(element, "DISCRETE_PARTS") not in (0, high - low + 1):
+            raise InputError(
+                f"DISCRETE_PARTS skips sizes, which has no counterpart. Set it to {high - low + 1}."
+            )
         if list(mixture.weights) == ["point"] and 0 <= (point := mixture.parameters["point"][0]) <= 1:
             return math.floor(mixture.scaled(point) + 0.5)
         if list(mixture.weights) == ["uniform"] and mixture.parameters["uniform"] == [0, 1]:
-            return call("integers", low, high)
+            return call("round", call("uniform", low, high))
         raise InputError("only one size, or an even draw from MIN to MAX, has a counterpart here.")
 
 
@@ -225,11 +218,11 @@ def _check_settings(elements: Iterable[Element], tags: Iterable[str]) -> None:
         if element.tag not in tags:
             raise InputError(f"the element {quoted(element.tag)} has no counterpart here.")
         with located(element.tag):
-            _check_attributes(element, element.attrib)
+            _check_attributes(element)
 
 
-def _check_attributes(element: Element, attributes: Mapping[str, str]) -> None:
-    for name, text in attributes.items():
+def _check_attributes(element: Element) -> None:
+    for name, text in element.attrib.items():
         if name in _ONLY:
             only, meaning = _ONLY[name]
             if (text.lower() if isinstance(only, str) else number(element, name)) != only:
@@ -249,7 +242,8 @@ def _child(parent: Element, path: str) -> Element:
 
 
 def _flag(element: Element, name: str) -> bool:
-    if (text := element.get(name, "true").lower()) not in ("true", "false"):
+    missing = "false" if name == "UPDATE_INQUIRY_TRUST" else "true"  # as Laputa has it
+    if (text := element.get(name, missing).lower()) not in ("true", "false"):
         raise InputError(f"{name} must be true or false, but is {quoted(text)}.")
     return text == "true"
 

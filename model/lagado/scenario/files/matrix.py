@@ -8,20 +8,17 @@ from numpy.typing import NDArray
 from lagado.errors import InputError, quoted
 from lagado.scenario.cells import number_in
 from lagado.scenario.files.grid import TITLE_ROWS, Grid, Texts, are_numbers, is_row_numbers, numbers_in
-from lagado.scenario.listing import Listing
 from lagado.scenario.notes import counted
+from lagado.scenario.raw_network import RawNetwork
 
-WIDEST_BARE_EDGE_LIST = 4  # source, target, weight and time, as KONECT has them
-EITHER_WAY = (
-    "Head an edge list with source and target; give a matrix the same labels on its rows and columns."
-)
+_WIDEST_EDGE_LIST = 4  # source, target, weight and time, as KONECT has them
 
 
-def read_matrix(grid: Grid) -> Listing | None:
+def read_matrix(grid: Grid) -> RawNetwork | None:
     """The matrix, or None if the grid is not shaped like one."""
     height, width = grid.cells.shape
-    if 0 <= height - width <= TITLE_ROWS and (listing := _with_both_labels(grid, height - width)):
-        return listing
+    if 0 <= height - width <= TITLE_ROWS and (network := _with_both_labels(grid, height - width)):
+        return network
     cells = grid.cells
     if height == width and numbers_in(cells[:1]) is not None and numbers_in(cells[:, :1]) is not None:
         names, body = [str(number + 1) for number in range(width)], cells
@@ -31,10 +28,13 @@ def read_matrix(grid: Grid) -> Listing | None:
         names, body = list(cells[:, 0]), cells[:, 1:]
     else:
         return None
-    if width > WIDEST_BARE_EDGE_LIST or _looks_like_ties(body):
-        return _listing(grid, names, body)
+    if width > _WIDEST_EDGE_LIST or _looks_like_ties(body):
+        return _network(grid, names, body)
     if width > 2 and are_numbers(body):
-        raise InputError(f"its {height} rows of {width} could be a matrix or an edge list. {EITHER_WAY}")
+        raise InputError(
+            f"its {height} rows of {width} could be a matrix or an edge list. "
+            "Head an edge list with source and target; give a matrix the same labels on its rows and columns."
+        )
     return None
 
 
@@ -56,9 +56,11 @@ def _are_labels(cells: Texts, body: Texts) -> bool:
     )
 
 
-def _with_both_labels(grid: Grid, title_rows: int) -> Listing | None:
+def _with_both_labels(grid: Grid, title_rows: int) -> RawNetwork | None:
     cells = grid.cells[title_rows:]
     header, names, body = list(cells[0]), list(cells[1:, 0]), cells[1:, 1:]
+    if "" in names and names == header[1:]:
+        raise InputError(f"{grid.place(title_rows + 1 + names.index(''))}: a row has no label. Give it one.")
     if (grid.cells[:title_rows, -1] != "").any() or len(set(names) - {""}) < len(names) or len(names) < 2:
         return None
     # R's write.table leaves out the corner cell.
@@ -67,13 +69,11 @@ def _with_both_labels(grid: Grid, title_rows: int) -> Listing | None:
         return None
     order = _column_order(names, labels, by_position=number_in(corner) is None)
     # A short edge list from R has row numbers and V1, V2 too.
-    is_plain = len(header) > WIDEST_BARE_EDGE_LIST or (
-        set(labels) == set(names) and number_in(corner) is None
-    )
+    is_plain = len(header) > _WIDEST_EDGE_LIST or (set(labels) == set(names) and number_in(corner) is None)
     if order is not None and (is_plain or _looks_like_ties(body[:, order])):
         if _numbered(names) and not _numbered(labels) and not set(labels) & set(names):
             names = [labels[column] for column in order]
-        return _listing(grid.from_row(title_rows), names, body[:, order])
+        return _network(grid.from_row(title_rows), names, body[:, order])
     if len(header) > 3 and are_numbers(body) and not are_numbers(cells[1:, 0]):
         stray = next((label for label in labels if label not in names), labels[-1])
         raise InputError(
@@ -90,12 +90,11 @@ def _column_order(names: list[str], labels: list[str], by_position: bool) -> lis
         order = [column_of.get(spelling(name), -1) for name in names]
         if sorted(order) == list(range(len(labels))):
             return order
-    wide = len(labels) >= WIDEST_BARE_EDGE_LIST
-    if by_position and _numbered(labels) and (wide or not _numbered(names)):
-        return list(range(len(labels)))
-    if by_position and wide and _numbered(names) and len(set(labels) - {""}) == len(labels):
-        return list(range(len(labels)))
-    return None
+    wide = len(labels) >= _WIDEST_EDGE_LIST
+    one_side_counts = (_numbered(labels) and (wide or not _numbered(names))) or (
+        wide and _numbered(names) and len(set(labels) - {""}) == len(labels)
+    )
+    return list(range(len(labels))) if by_position and one_side_counts else None
 
 
 def _as_r_spells(label: str) -> str:
@@ -108,7 +107,7 @@ def _numbered(labels: list[str]) -> bool:
     return any(spelt == list(map(str, range(start, start + len(labels)))) for start in (0, 1))
 
 
-def _listing(grid: Grid, names: list[str], body: Texts) -> Listing:
+def _network(grid: Grid, names: list[str], body: Texts) -> RawNetwork:
     if names[-1].lower() in ("total", "totals", "grand total", "sum", "all"):
         raise InputError(
             f"{grid.place(-1)}: {quoted(names[-1])} seems to hold sums. Remove its row and column."
@@ -128,14 +127,13 @@ def _listing(grid: Grid, names: list[str], body: Texts) -> Listing:
     if two_way:
         numbers = np.where(tied, numbers, numbers.T)
         tied = np.triu(tied | tied.T)
-    return Listing(
+    return RawNetwork(
         "a matrix",
         names,
         np.argwhere(tied),
         two_way,
         link_cells={"weight": np.sign(numbers[tied]).tolist()},
-        weight="weight",
-        remarks=grid.remarks + [f"found no number in {counted(gaps, 'cell')}"] * (gaps > 0),
+        remarks=grid.check_skipped() + [f"found no number in {counted(gaps, 'cell')}"] * (gaps > 0),
     )
 
 

@@ -5,34 +5,36 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from pathlib import PurePath
 
 from lagado.errors import InputError
-from lagado.scenario.files.disk import text_of
+from lagado.scenario.cells import agent_keys, is_export
+from lagado.scenario.files.columns import Columns
+from lagado.scenario.files.decoding import text_of, unpacked
 from lagado.scenario.files.gml import read_gml
 from lagado.scenario.files.pajek import read_pajek
 from lagado.scenario.files.xml_graphs import read_xml_graph
-from lagado.scenario.listing import Listing
+from lagado.scenario.raw_network import RawNetwork
 from lagado.scenario.roster import Roster
 
-_OTHER_KINDS = {
-    "is a workbook. Save the sheet as CSV": (".xlsx", ".xls", ".xlsm", ".ods", ".numbers"),
-    "is an archive. Unpack it first": (".zip", ".gz", ".bz2", ".xz", ".tar", ".tgz"),
-    "is in a format that is not read here. Export it as CSV, GraphML, GML, GEXF or Pajek": (
-        *(".gephi", ".json", ".dot", ".gv", ".gdf", ".dl", ".vna", ".sif", ".tgf", ".lgl", ".adjlist"),
-        *(".rds", ".rda", ".rdata", ".##h", ".##d", ".parquet"),
-    ),
-}
+_XML = re.compile(rb"[\xef\xbb\xbf\xff\xfe]*\s*<(\?xml|!|graphml|gexf)")  # after any byte-order mark
 _PAJEK = re.compile(r"^[ \t]*\*(vertices|network)\b", re.IGNORECASE | re.MULTILINE)
 _GML = re.compile(r"^[ \t]*graph\s*\[", re.IGNORECASE | re.MULTILINE)
 _UCINET = re.compile(r"\s*dl[\s,]+(n[rcm]?\s*=|n\s+\d|format)", re.IGNORECASE)
 
 
-@lru_cache(maxsize=8)  # the cells of a sweep share one reading
-def read_network(name: str, data: bytes) -> Roster:
-    check_kind(name)
+def read_network(name: str, data: bytes, columns: Columns = ()) -> Roster:
+    return _read(name, data, columns, tuple(agent_keys()))
+
+
+@lru_cache(maxsize=8)  # The cells of a sweep share one reading, until a class declares more keys.
+def _read(name: str, data: bytes, columns: Columns, keys: tuple[str, ...]) -> Roster:
+    name, data = unpacked(name, data)
     with _collector_paused():
-        return _listing(data).to_roster(name)
+        network = _network(data, columns)
+        roster = network.to_roster(name)
+    if not len(roster.speakers) and not is_export([*network.agent_cells, *network.link_cells]):
+        raise InputError(f"read as {network.form}, it gives no links. A table of agents goes in agent_table.")
+    return roster
 
 
 @contextmanager
@@ -47,22 +49,19 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def check_kind(name: str) -> None:
-    for fault, endings in _OTHER_KINDS.items():
-        if (ending := PurePath(name).suffix.lower()) in endings:
-            raise InputError(f"a {ending} file {fault}.")
-
-
-def _listing(data: bytes) -> Listing:
-    if re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|!|graphml|gexf)", data):
-        return read_xml_graph(data)
-    text = text_of(data)
-    if _PAJEK.search(text, endpos=100_000):
-        return read_pajek(text)
-    if _GML.search(text, endpos=100_000):
-        return read_gml(text)
-    if _UCINET.match(text):
+def _network(data: bytes, columns: Columns) -> RawNetwork:
+    if _XML.match(data[:1000].replace(b"\0", b"")):
+        network = read_xml_graph(data)
+    elif _PAJEK.search(text := text_of(data), endpos=100_000):
+        network = read_pajek(text)
+    elif _GML.search(text, endpos=100_000):
+        network = read_gml(text)
+    elif _UCINET.match(text):
         raise InputError("UCINET's DL format is not read here. Export it as Pajek, or as a matrix in CSV.")
-    from lagado.scenario.files.tables import read_table  # only tables need pandas
+    else:
+        from lagado.scenario.files.tables import read_table  # only tables need pandas
 
-    return read_table(text)
+        return read_table(text, columns)
+    if columns:
+        raise InputError(f"it is {network.form}, not a table, so columns has no effect. Remove that key.")
+    return network

@@ -1,18 +1,17 @@
-"""A network in a table: tell a matrix from an edge list, and find the edge list's header."""
+"""A network in a table: tell a matrix from an edge list, and find the edge list's header and ends."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
-
-import numpy as np
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import as_key, number_in
-from lagado.scenario.files.edge_list import bare_edge_list, edge_list, networkx_edge_list
-from lagado.scenario.files.grid import Grid, are_numbers, is_row_numbers, numbers_in, read_grid, split
-from lagado.scenario.files.matrix import EITHER_WAY, WIDEST_BARE_EDGE_LIST, read_matrix
-from lagado.scenario.listing import WEIGHTS, Listing
+from lagado.scenario.cells import as_key, is_missing, is_weight, number_in
+from lagado.scenario.files.columns import Columns
+from lagado.scenario.files.edge_list import edge_list, matrix_market, networkx_edge_list
+from lagado.scenario.files.grid import NAME_HEADINGS, Grid, are_numbers, is_row_numbers, read_grid
+from lagado.scenario.files.matrix import read_matrix
+from lagado.scenario.notes import listed
+from lagado.scenario.raw_network import RawNetwork
 from lagado.scenario.traits import LINK_TRAITS
 
 _ENDS = {
@@ -22,135 +21,136 @@ _ENDS = {
 _END = r"(node_?)?({})_?(node|vertex|user)?_?(id|name|label)?"
 _SOURCE = re.compile(_END.format("|".join(_ENDS)))
 _TARGET = re.compile(_END.format("|".join([*_ENDS.values(), "tgt", "trg", "dest", "recipient"])))
-_ROW_NUMBERS = re.compile(r"|x|id|index|no|nr|row|unnamed_0|(edge|link|tie)_?(id)?")
+_PAIRED_HEADINGS = re.compile(r"(\D+)1,\1[2]|(.+_)a,\2b|i,j|u,v")  # such as V1,V2 and name_a,name_b
 
 
-def read_table(text: str) -> Listing:
-    if re.match(r"(#.*\n|\n)*+\S+ \S+ \{.*\}$", text, re.MULTILINE):
+def read_table(text: str, columns: Columns) -> RawNetwork:
+    if not columns and re.match(r"(#.*\n|\n)*+\S+ \S+ \{.*\}$", text, re.MULTILINE):
         return networkx_edge_list(text)
     grid = read_grid(text)
-    if (row := grid.find_row(_named_ends)) is not None:
-        return _below_header(grid.from_row(row))
-    grid = _below_title(grid)
+    headings = {as_key(column) for _, column in columns if isinstance(column, str)}
+    headed = grid.from_header(lambda row: headings <= set(map(as_key, row)) if headings else _named_ends(row))
+    if headed is not None:
+        return _links(*headed.split_header(), columns)
+    grid = grid.below_title()
     width = grid.cells.shape[1]
-    for comment in grid.comments[:100]:  # SNAP, NumPy and graph-tool put the header in a comment
-        header = split(comment.lstrip("#% \t") or "#", grid.separator)
-        if len(header) == width and (ends := _named_ends(header)):
-            return edge_list(replace(grid, comments=[c for c in grid.comments if c != comment]), header, ends)
+    if headings:
+        raise InputError(f"no row at its top has the headings {listed(sorted(headings))}. {grid.start}")
     if width < 2:
         raise InputError(
             f"{grid.place(0)}: expected two names, with a comma, semicolon, tab or space between."
         )
-    if grid.comments and "matrixmarket" in grid.comments[0].lower():
-        return bare_edge_list(grid)
-    if listing := read_matrix(grid):
-        return listing
-    _refuse_ragged_matrix(grid)
-    return _below_header(grid) if _has_header(grid) else bare_edge_list(grid)
+    banner = grid.comments[0].lower() if grid.comments else ""
+    if re.match(r"%\s*bip\b", banner):
+        raise InputError(
+            "it links two kinds of node, numbered alike (KONECT's bip). Project it onto one kind."
+        )
+    if not columns and re.match(r"%\s*a?sym\b|%+matrixmarket", banner):  # these formats fix their columns
+        header = ["source", "target", "weight", *[""] * width][:width]
+        return matrix_market(header, grid) if "matrixmarket" in banner else _links(header, grid, ())
+    if not columns and (network := read_matrix(grid)):
+        return network
+    if _has_header(grid):
+        return _links(*grid.split_header(), columns)
+    if not columns:
+        _check_bare_rows(grid)
+    return _links([""] * width, grid, columns)
 
 
-def _below_title(grid: Grid) -> Grid:
-    """A title has one cell. Split at spaces, it has words that fit neither the columns nor the names."""
-    grid = grid.from_row(grid.find_row(lambda cells: sum(map(bool, cells)) > 1) or 0)
-    if grid.separator != " " or len(grid.cells) < 3:
-        return grid
-    words, width = [word for word in grid.cells[0] if word], int((grid.cells[-1] != "").sum())
-    stands_apart = grid.lines[1] > grid.lines[0] + 1
-    if stands_apart:
-        is_title = len(words) != width and number_in(words[0]) is None
-    else:
-        is_title = len(words) not in (width, width - 1) and all(number_in(word) is None for word in words)
-    return grid.from_row(1) if is_title and not any(word in grid.cells[1:] for word in words[:3]) else grid
+def _links(header: list[str], body: Grid, columns: Columns) -> RawNetwork:
+    """Head each column by the role that `columns` gives it, and find the ends if it gives none."""
+    roles = {body.find_column(header, column): role for role, column in columns}
+    if len(roles) < len(columns):
+        raise InputError("columns names one column twice. Give each role its own.")
+    given = sorted(roles, key=lambda column: roles[column] != "source")
+    ends = [column for column in given if roles[column] in ("source", "target")] or _named_ends(header)
+    remarks = []
+    if ends is None:
+        ends = _plain_ends(header, body)
+        if any(header) or len(header) > 2:
+            source, target = (quoted(body.heading(header, end)) for end in ends)
+            remarks.append(f"took links to run from {source} to {target}")
+    network = edge_list(header, body, ends, roles)
+    network.remarks += remarks
+    return network
 
 
-def _named_ends(header: Sequence[str]) -> tuple[int, int] | None:
+def _named_ends(header: Sequence[str]) -> list[int] | None:
     keys = [as_key(heading) for heading in header]
     sources, targets = ([n for n, key in enumerate(keys) if end.fullmatch(key)] for end in (_SOURCE, _TARGET))
     for source in sources:  # in source,from,to the first is no end
         partner = re.sub("|".join(_ENDS), lambda word: _ENDS[word[0]], keys[source], count=1)
         if partner in keys:
-            return source, keys.index(partner)
-    return (sources[0], targets[0]) if sources and targets else None
+            return [source, keys.index(partner)]
+    return [sources[0], targets[0]] if sources and targets else None
 
 
-def _paired_ends(header: Sequence[str]) -> tuple[int, int] | None:
-    """Neighbours such as V1 and V2, name_a and name_b, or i and j."""
-    keys = [as_key(heading) for heading in header]
-    for column, (first, second) in enumerate(pairwise(keys)):
-        twin = re.sub(r"(?<=\D)1(?=$|_)", "2", re.sub(r"_a$", "_b", re.sub(r"(^|_)i$", r"\1j", first)))
-        if (second == twin != first) or (first, second) == ("u", "v"):
-            return column, column + 1
-    return None
+def _plain_ends(header: list[str], body: Grid) -> list[int]:
+    """The only two columns that could hold names, or else the only two that share any."""
+    names = {
+        column: set(body.cells[:, column]) - {""}
+        for column, heading in enumerate(header)
+        if not is_weight(heading) and as_key(heading) not in LINK_TRAITS
+    }
+    if any(header) and not header[0] and is_row_numbers(body.cells[:, 0]):
+        del names[0]
+    if not any(header) and 2 * (shared := len(names[0] & names[1])) > len(names[0] | names[1]):
+        # A few small weights are bound to be the numbers of some agents too.
+        names = {column: found for column, found in names.items() if 4 * len(found) > shared}
+    uses = Counter(name for column in names.values() for name in column)
+    ends = [column for column in names if len(names) == 2 or any(uses[name] > 1 for name in names[column])]
+    if len(ends) == 2 and not _describes_agents(header, body, names, ends):
+        return ends
+    raise InputError(
+        f"it is unclear which columns hold the links. {body.start} Head the ends source and target, or give "
+        "their headings or positions, as in columns = {source = 1, target = 2}; for nominations, "
+        "target = [2, 3]. A matrix needs the same labels on its rows and columns. A table of agents goes in "
+        "agent_table."
+    )
+
+
+def _describes_agents(header: list[str], body: Grid, names: dict[int, set[str]], ends: list[int]) -> bool:
+    """Whether it seems to have a row for each agent, so that the `ends` hold ages or answers, not names."""
+    first, (sources, targets), rows = min(names), (names[end] for end in ends), len(body.cells)
+    if rows > 2 and sources | targets <= {"0", "1"}:
+        return True
+    if len(names[first]) < rows or rows + any(header) < 3:
+        return False
+    if first in ends:
+        return 2 * len(sources & targets) < rows
+    return as_key(header[first]) in NAME_HEADINGS or not are_numbers(body.cells[:, first])  # or it is a time
 
 
 def _has_header(grid: Grid) -> bool:
-    """Whether a first row with no telling words is a header all the same."""
+    """Whether a first row with no known headings is a header all the same."""
     first, rest = grid.cells[0], grid.cells[1:]
     if not len(rest):
         return False
     if first[0] == "" and is_row_numbers(rest[:, 0]):
         return True
-    for column, cell in enumerate(first):
-        if cell and number_in(cell) is None and are_numbers(rest[:, column]) and cell not in rest[:, :2]:
-            return True
-    if any(cell in rest[:, :2] or number_in(cell) is not None for cell in first[:2] if cell):
+    new = {cell for cell in set(first).difference(rest.flat) if not is_missing(cell)}
+    words = [column for column, cell in enumerate(first) if cell in new and number_in(cell) is None]
+    if any(are_numbers(rest[:, column]) for column in words):
+        return True
+    if len(words) < (first != "").sum():
         return False
-    if any(number_in(cell) is not None for cell in first[2:]):
-        return False
-    stem = first[0][:-1].lower()
-    if _paired_ends(first) and not (stem and rest[0, 0].lower().startswith(stem)):
+    if _PAIRED_HEADINGS.fullmatch(",".join(first[:2]).lower()) and not re.fullmatch(r".\d*|.*\d", rest[0, 0]):
         return True
     raise InputError(
         f"{grid.place(0)}: {quoted(first[0])} and {quoted(first[1])} could be headings or two agents. "
-        "Start the file with a header that calls these columns source and target."
+        "Head the ends source and target, or give their headings in the columns key."
     )
 
 
-def _below_header(grid: Grid) -> Listing:
-    header, body = grid.headed()
-    remarks = grid.remarks
-    if (ends := _named_ends(header)) is None:
-        ends = _paired_ends(header) or _first_columns(header, body)
-        if ends is None:
-            raise InputError(f"{grid.place(0)}: it is unclear which columns hold the ends. {EITHER_WAY}")
-        remarks.append(f"took links to run from {quoted(header[ends[0]])} to {quoted(header[ends[1]])}")
-    listing = edge_list(body, header, ends)
-    listing.remarks += remarks
-    return listing
-
-
-def _first_columns(header: list[str], body: Grid) -> tuple[int, int] | None:
-    """The first two columns after any row numbers, unless what they hold speaks against it."""
-    numbered = (
-        len(header) > 2 and _ROW_NUMBERS.fullmatch(as_key(header[0])) and is_row_numbers(body.cells[:, 0])
-    )
-    source, target = (1, 2) if numbered else (0, 1)
-    if {as_key(header[source]), as_key(header[target])} & {*WEIGHTS, *LINK_TRAITS, "type", ""}:
-        return None
-    speakers, listeners = body.cells[:, source], body.cells[:, target]
-    if set(speakers).isdisjoint(listeners) and (
-        are_numbers(speakers) != are_numbers(listeners)
-        or not set(listeners).isdisjoint(body.cells[:, target + 1 : target + 2].ravel())
-    ):
-        return None
-    return source, target
-
-
-def _refuse_ragged_matrix(grid: Grid) -> None:
-    """A matrix that lacks a row, or sets people against events, must not pass for an edge list."""
-    height, width = grid.cells.shape
-    if width < 3 or height < 3:
-        return
-    top, side, body = grid.cells[0], grid.cells[1:, 0], grid.cells[1:, 1:]
-    if not are_numbers(body):
-        return
-    only_ties = bool(np.isin(body[:1000], ["0", "1", ""]).all())
-    if numbers_in(top) is not None and top[0]:  # no labels
-        is_matrix = only_ties and len(set(side) - {"0", "1"}) <= 1
-    else:
-        wide = width > WIDEST_BARE_EDGE_LIST and (_paired_ends(top) != (0, 1) or top[2].endswith("3"))
-        is_matrix = only_ties or wide or (len(set(side)) == len(side) and not are_numbers(side))
-    if is_matrix:
+def _check_bare_rows(grid: Grid) -> None:
+    first, rest = grid.cells[0], grid.cells[1:]
+    if list(first[1:2]) == [str(len(rest))] and (number_in(first[0]) or 0) >= len(set(rest[:, :2].flat)) > 0:
         raise InputError(
-            f"it looks like a matrix, but has {height:,} rows and {width:,} columns. {EITHER_WAY}"
+            f"{grid.place(0)} could be a link, or count the agents and links. "
+            "Remove it if it counts them; if not, start the file with the header source and target."
+        )
+    for row in (grid.cells[:, 2:] == "").any(axis=1).nonzero()[0][:1]:
+        raise InputError(
+            f"{grid.place(row)} has fewer cells than others. {grid.start} Put quotes round names with "
+            "spaces. If a row lists several targets, say so, as in columns = {source = 1, target = [2, 3]}."
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.files.disk import text_of
+from lagado.scenario.files.decoding import text_of
 from lagado.scenario.files.markup import TOO_DEEP
 from lagado.scenario.schema import ALL_KEYS
 

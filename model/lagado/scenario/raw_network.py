@@ -12,16 +12,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.cells import Cells, as_key, key_columns, parse_weight
+from lagado.scenario.cells import Cells, agent_keys, as_key, ignored, key_columns, parse_weight, weight_among
 from lagado.scenario.notes import Reading, counted
-from lagado.scenario.roster import AGENT_COLUMNS, Column, Roster, Table
+from lagado.scenario.roster import Column, Roster, Table
 from lagado.scenario.traits import LINK_TRAITS
 
 if TYPE_CHECKING:
     import networkx as nx
 
 Edge = tuple[Hashable, Hashable, bool, Table]  # source, target, whether it is two-way, attributes
-WEIGHTS = ("weight", "weights", "value", "tie", "strength")
 
 
 def _link_number(row: int) -> str:
@@ -29,14 +28,13 @@ def _link_number(row: int) -> str:
 
 
 @dataclass
-class Listing:
+class RawNetwork:
     form: str
     names: Sequence[Hashable]
     ends: NDArray[np.integer]  # a row for each listed link: the numbers of its speaker and its listener
     two_way: ArrayLike = False  # for all rows, or for each
     agent_cells: Cells = field(default_factory=dict)
     link_cells: Cells = field(default_factory=dict)
-    weight: str | None = None  # the heading of the weights among link_cells
     place: Callable[[int], str] = _link_number
     remarks: list[str] = field(default_factory=list)
 
@@ -47,7 +45,7 @@ class Listing:
         nodes: Iterable[tuple[Hashable, Table]],
         edges: Sequence[Edge],
         place: Callable[[int], str] = _link_number,
-    ) -> Listing:
+    ) -> RawNetwork:
         agents: dict[Hashable, Table] = {}
         for node, attributes in nodes:
             if node is None or node == "" or node in agents:
@@ -57,17 +55,15 @@ class Listing:
         ends = np.array([index.get(end, -1) for edge in edges for end in edge[:2]], np.int32).reshape(-1, 2)
         for row, end in np.argwhere(ends < 0)[:1]:
             raise InputError(
-                f"{place(row)}: there is no node {quoted(edges[row][end])}. Add it to the nodes."
+                f"{place(row)}: there is no node {quoted(edges[row][end])}. Add it; or, if it is a box "
+                "round a group, link its members."
             )
-        link_cells = _by_heading([edge[3] for edge in edges])
         two_way = np.array([edge[2] for edge in edges], bool)
-        agent_cells = _by_heading(list(agents.values()))
-        return cls(
-            form, list(agents), ends, two_way, agent_cells, link_cells, weight_among(link_cells), place
-        )
+        agent_cells, link_cells = _by_heading(list(agents.values())), _by_heading([edge[3] for edge in edges])
+        return cls(form, list(agents), ends, two_way, agent_cells, link_cells, place)
 
     @classmethod
-    def from_graph(cls, graph: nx.Graph, form: str = "a networkx graph") -> Listing:
+    def from_graph(cls, graph: nx.Graph, form: str = "a networkx graph") -> RawNetwork:
         two_way = not graph.is_directed()
         edges = [(source, target, two_way, data) for source, target, data in graph.edges(data=True)]
         return cls.from_records(form, graph.nodes.items(), edges)
@@ -80,7 +76,8 @@ class Listing:
             raise InputError(f"two agents are named {quoted(texts.most_common(1)[0][0])}. Rename one.")
         ends = self.ends.astype(np.int64)
         two_way = np.broadcast_to(np.asarray(self.two_way, bool), len(ends))
-        weights = self._weights()
+        weight = weight_among(self.link_cells)
+        weights = self._weights(weight)
         tied, loop = weights != 0, ends[:, 0] == ends[:, 1]
         rows, backward = np.nonzero(np.column_stack([tied & ~loop, tied & ~loop & two_way]))
         speakers, listeners = ends[rows, backward], ends[rows, 1 - backward]
@@ -93,30 +90,31 @@ class Listing:
         }
         repeats = np.count_nonzero(tied & ~loop) - np.count_nonzero(np.bincount(rows[kept]))
         tallies = [
-            (np.count_nonzero(~tied), "dropped {} with " + f"{as_key(self.weight) or 'weight'} 0", "pair"),
+            (np.count_nonzero(~tied), "dropped {} with " + f"{as_key(weight)} 0", "pair"),
             (np.count_nonzero(tied & loop), "dropped {}", "self-link"),
             (repeats, "merged {}", "repeat"),
             (np.count_nonzero(weights[~loop] < 0), "kept {} of negative weight", "tie"),
         ]
         remarks = [words.format(counted(int(count), noun)) for count, words, noun in tallies if count]
+        remarks += ignored(self.agent_cells, agent_keys(), "agents' ")
+        remarks += ignored(self.link_cells, [*LINK_TRAITS, weight])
         direction = "directed" if not two_way.any() else "undirected" if two_way.all() else "partly directed"
         return Roster(
             tuple(self.names),
             speakers[kept].astype(np.int32),
             listeners[kept].astype(np.int32),
-            key_columns(self.agent_cells, AGENT_COLUMNS, lambda row: f"agent {quoted(self.names[row])}"),
+            key_columns(self.agent_cells, agent_keys(), lambda row: f"agent {quoted(self.names[row])}"),
             link_columns,
             Reading(
                 f"{source} as {self.form}" if source else self.form, direction, (*remarks, *self.remarks)
             ),
         )
 
-    def _weights(self) -> NDArray[np.float64]:
-        if self.weight is None:
+    def _weights(self, heading: str | None) -> NDArray[np.float64]:
+        if heading is None:
             return np.ones(len(self.ends))
-        cells = self.link_cells[self.weight]
         column = Column.parse(
-            cells, parse_weight, lambda row: f"{self.place(row)}: {self.weight or 'weight'}"
+            self.link_cells[heading], parse_weight, lambda row: f"{self.place(row)}: {heading}"
         )
         return np.array([*column.values, 1.0])[column.codes]
 
@@ -146,11 +144,6 @@ def check_size(agents: int, links: int = 0) -> None:
     for count, limit, noun in ((agents, limits.AGENTS, "agents"), (links, limits.LINKS, "links")):
         if count > limit:
             raise InputError(f"it has {count:,} {noun}, and the limit is {limit:,}.")
-
-
-def weight_among(headings: Iterable[str]) -> str | None:
-    by_key = {as_key(heading): heading for heading in headings}
-    return next((by_key[key] for key in WEIGHTS if key in by_key), None)
 
 
 def _by_heading(tables: Sequence[Mapping[Any, Any]]) -> Cells:

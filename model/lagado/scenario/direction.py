@@ -1,13 +1,11 @@
-"""What a scenario's other keys do to a fixed network: turn its links, and put its agents in groups."""
+"""The `direction` key, which turns the links of a fixed network."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from lagado.scenario.notes import listed
-from lagado.scenario.roster import Column, Roster
+from lagado.scenario.roster import Roster
 
 DIRECTIONS = ("forward", "reversed", "both")
 
@@ -30,18 +28,3 @@ def turned(roster: Roster, direction: str) -> Roster:
         link_columns={key: column.take(rows) for key, column in roster.link_columns.items()},
         reading=roster.reading and replace(roster.reading, direction="made two-way"),
     )
-
-
-def in_groups(roster: Roster, groups: Collection[object]) -> Roster:
-    """Keep only the `group` labels that name a group: many files use that word for their own clusters."""
-    columns = dict(roster.agent_columns)
-    column = columns.pop("group", None)
-    if column is None or not (unknown := [label for label in column.values if label not in groups]):
-        return roster
-    known = [code for code, label in enumerate(column.values) if label in groups]
-    if known:
-        recoded = np.full(len(column.values) + 1, -1, np.int32)
-        recoded[known] = range(len(known))
-        columns["group"] = Column(tuple(column.values[code] for code in known), recoded[column.codes])
-    remark = f"ignored the group of agents in {listed(unknown)}, which no [[group]] names"
-    return replace(roster, agent_columns=columns).remarking(remark)
