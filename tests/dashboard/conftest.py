@@ -34,6 +34,13 @@ COMMANDS = {
 }
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.chromium)
+
+
 @contextmanager
 def serving(folder, command, *arguments):
     with socket.create_server(("127.0.0.1", 0)) as probe:
