@@ -1,12 +1,14 @@
 """`lagado run`."""
 
 import os
+import re
 import runpy
 import shlex
 import sys
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -67,7 +69,7 @@ def run(
         results = runner.run(experiment, out=out, workers=workers, scheduler=scheduler)
     print_summary(results)
     if out:
-        print(f"Saved in {out}. For figures: lagado plot {shlex.quote(str(out))}")
+        print(f"Saved in {out}. For figures: lagado plot {_for_any_shell(out)}")
 
 
 @contextmanager
@@ -86,6 +88,38 @@ def resumable(out: Path | None) -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
+def _for_any_shell(path: Path) -> str:
+    """cmd.exe knows only double quotes, and Unix shells take them too, but for a few characters."""
+    text = str(path)
+    if re.fullmatch(r"[\w./:-]+", path.as_posix()):
+        return text
+    return shlex.quote(text) if os.name != "nt" and re.search(r'[$`"\\!]', text) else f'"{text}"'
+
+
+@dataclass(frozen=True)
+class _ShellPath:
+    """A file that is found from the shell's folder, and not the scenario's, but is shown as it was typed."""
+
+    typed: str
+
+    def __fspath__(self) -> str:
+        return str(Path(self.typed).expanduser().absolute())
+
+    def __str__(self) -> str:
+        return self.typed
+
+
+def _from_shell_folder(value: Any, is_file: bool) -> Any:
+    from lagado.scenario.networks import names_a_file
+
+    if isinstance(value, list):
+        return [_from_shell_folder(item, is_file) for item in value]
+    if not (isinstance(value, str) and (is_file or names_a_file(value) or os.path.isfile(value))):
+        return value
+    path = _ShellPath(value)
+    return os.fspath(path) if "{" in value else path  # A sweep fills placeholders only in text.
+
+
 def _overrides(settings: list[str]) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     for setting in settings:
@@ -95,9 +129,14 @@ def _overrides(settings: list[str]) -> dict[str, Any]:
         try:
             value = tomllib.loads(f"value = {text}")["value"]
         except (ValueError, RecursionError):
+            if text.startswith("["):
+                raise InputError(
+                    f"--set {key}: cannot read {quoted(text)}. Write it as in TOML, with words in quotes, "
+                    "and quote the whole: --set \"event=[{step=10, source='liars', cut=true}]\"."
+                ) from None
             value = text  # Notation needs no second pair of quotes.
-        if key == "network" and isinstance(value, str) and os.path.isfile(value):
-            value = Path(value).absolute()  # as the shell sees it, not as the scenario file would
+        if key.removeprefix("sweep.") in ("network", "agent_table"):
+            value = _from_shell_folder(value, is_file=key.endswith("agent_table"))
         if key.startswith("sweep.") and isinstance(keys.setdefault("sweep", {}), dict):
             keys["sweep"][key.removeprefix("sweep.")] = value
         else:

@@ -10,8 +10,9 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from lagado.errors import InputError, located, quoted
+from lagado.scenario.batch_run import refuse_unless_effective_in_batch
 from lagado.scenario.direction import DIRECTIONS, turned
-from lagado.scenario.effects import refuse_idle_events
+from lagado.scenario.effects import Verdict, verdicts
 from lagado.scenario.files.columns import Columns, parse_columns
 from lagado.scenario.files.disk import check_bytes, contents
 from lagado.scenario.files.laputa import read_laputa
@@ -74,13 +75,32 @@ def make_scenario(
     return scenario
 
 
-def load_scenario(path: FilePath | None = None, /, **overrides: Any) -> Scenario:
-    """Check the keys of a file, if one is given, with `overrides` on top."""
-    with nullcontext() if path is None else located(path):
-        keys, folder = ({}, Path()) if path is None else (read_keys(path), Path(path).parent)
-        scenario = make_scenario(keys | overrides, folder)
-        refuse_idle_events([scenario])
+def load_scenario(source: FilePath | Scenario | None = None, /, **overrides: Any) -> Scenario:
+    """Check the keys of a file or a scenario with `overrides` on top, each of which must have an effect."""
+    if isinstance(source, Scenario) and not overrides:
+        return source
+
+    def judge(cell: dict[str, Any]) -> list[Verdict]:
+        keywords = {key: cell.get(key, value) for key, value in overrides.items()}
+        return _judged(cell.get("file", source), keywords)[1]
+
+    with nullcontext() if source is None or isinstance(source, Scenario) else located(source):
+        scenario, found = _judged(source, overrides)
+        refuse_unless_effective_in_batch(found, overrides, judge)
     return scenario
+
+
+def _judged(source: FilePath | Scenario | None, overrides: dict[str, Any]) -> tuple[Scenario, list[Verdict]]:
+    keys, folder = {}, Path()
+    if isinstance(source, Scenario):
+        keys = source.checked_keys()
+        if "agent" in overrides:
+            del keys["network"]
+    elif source is not None:
+        keys, folder = read_keys(source), Path(source).parent
+    undeclared: dict[str, str] = {}
+    scenario = make_scenario(keys | overrides, folder, undeclared)
+    return scenario, list(verdicts(scenario, overrides, undeclared))
 
 
 def read_keys(path: FilePath) -> dict[str, Any]:

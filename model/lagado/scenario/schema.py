@@ -47,7 +47,13 @@ OTHERS = "others"  # the agents who are in no group
 # make_scenario folds these into `network`.
 NETWORK_KEYS = ("direction", "columns", "agent_table", "agent", "link")
 # Written out only where they differ from these defaults, so that results stored without them still match.
-OPTIONAL_KEYS = {"unfollow_below": 0.0, "rewire": "none", "schedule": "simultaneous", "base_rate": 1.0}
+OPTIONAL_KEYS = {
+    "unfollow_below": 0.0,
+    "rewire": "none",
+    "schedule": "simultaneous",
+    "base_rate": 1.0,
+    "trial": 0,
+}
 
 Network = GeneratedNetwork | Roster | DrawnNetwork
 
@@ -150,6 +156,7 @@ class Scenario(Traits):
     steps: Annotated[Whole, Field(ge=0, le=limits.STEPS)] = 30
     trials: Annotated[Whole, Field(ge=1, le=limits.TRIALS)] = 1000
     seed: Annotated[Whole, Field(ge=0, le=limits.SEED)] | None = None
+    trial: Annotated[Whole, Field(ge=0, le=limits.SEED)] = 0  # the one that a Society or the dashboard plays
     group: tuple[Group, ...] = Field(default=(), max_length=limits.GROUPS)
     schedule: Annotated[str, PlainValidator(one_of(SCHEDULES))] = "simultaneous"
     base_rate: Chance = 1.0
@@ -232,17 +239,25 @@ class Scenario(Traits):
             if column := columns.get(key):
                 yield from (column.values[code] for code in column.notated)
 
+    def checked_keys(self) -> dict[str, Any]:
+        """Keys for `make_scenario`. Unlike `to_keys`, they keep classes, functions and a graph's nodes."""
+        keys = {
+            key: getattr(self, key) for key in Scenario.model_fields if key != "agents" or not self.roster
+        }
+        if isinstance(self.network, DrawnNetwork):
+            keys["network"] = self.network.function
+        return keys | self.parameters
+
     def for_trial(self, seed: int, trial: int) -> Scenario:
         """If a function draws the network, the scenario with this trial's draw as its fixed network."""
         if not isinstance(self.network, DrawnNetwork):
             return self
         from lagado.scenario.loading import make_scenario  # which imports this module
 
-        keys = {key: getattr(self, key) for key in Scenario.model_fields if key != "agents"} | self.parameters
         with located(f"trial {trial}"):
             with located("network"):
                 graph = draw_graph(self.network.function, seed, trial)
-            return make_scenario(keys | {"network": graph})
+            return make_scenario(self.checked_keys() | {"network": graph})
 
     def to_keys(self) -> dict[str, Any]:
         """Every key as plain data, which `make_scenario` turns back into this scenario with no other file."""

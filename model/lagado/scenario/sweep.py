@@ -3,7 +3,8 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -12,9 +13,8 @@ from typing import Any
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.classes import parameter_parsers
-from lagado.scenario.effects import refuse_idle_events
+from lagado.scenario.effects import Verdict, refuse_unless_effective, verdicts, why_inert
 from lagado.scenario.loading import make_scenario
-from lagado.scenario.roster import Roster
 from lagado.scenario.schema import Scenario
 
 RECORDS = ("steps", "credences", "agents", "links", "network")
@@ -59,24 +59,28 @@ class _Point:
 def make_experiment(
     keys: Mapping[str, Any], folder: Path | None = None, overrides: Mapping[str, Any] | None = None
 ) -> Experiment:
-    """Check keys that may include `sweep` and `record`. An override of a swept key pins it."""
+    """Check keys that may include `sweep` and `record`. An override pins an axis of `keys`, but not its own.
+
+    Each override and each swept key must have an effect in some cell.
+    """
     overrides = overrides or {}
     base = {**keys, **overrides}
     record = parse_record(base.pop("record", ()))
     base.pop("sweep", None)
+    given = {key: value for key, value in overrides.items() if key in base}
+    if "trial" in given:
+        raise InputError(
+            "trial: it has no effect, since a run plays every trial. For their number, set trials."
+        )
     with located("sweep"):
-        sweep = {**_table(keys.get("sweep", {})), **_table(overrides.get("sweep", {}))}
-        axes = _axes(sweep, pinned={key: value for key, value in overrides.items() if key in base})
-    variables = _placeholders([base, [point.values for axis in axes for point in axis]]) if axes else set()
-    cells, faults = zip(
-        *(_cell(base, points, variables, folder) for points in itertools.product(*axes)), strict=True
+        axes = _axes(_table(keys.get("sweep", {})), _table(overrides.get("sweep", {})), pinned=given)
+    swept = [point.values for axis in axes for point in axis]
+    variables = (
+        _placeholders([{key: keys[key] for key in base if key in keys}, given, swept]) if axes else set()
     )
-    # A parameter may go unused in some cells of a sweep over classes, but not in all.
-    for place, fault in faults[0].items():
-        if place not in variables and all(place in found for found in faults):
-            raise InputError(f"{place}: {fault}")
-    refuse_idle_events([cell.scenario for cell in cells])
-    return Experiment(cells, tuple(axis[0].key for axis in axes), record)
+    made = [_cell(base, given, points, variables, folder) for points in itertools.product(*axes)]
+    refuse_unless_effective(verdict for _, found in made for verdict in found)
+    return Experiment(tuple(cell for cell, _ in made), tuple(axis[0].key for axis in axes), record)
 
 
 def parse_record(value: Any) -> tuple[str, ...]:
@@ -93,12 +97,14 @@ def _table(value: object) -> Mapping[str, Any]:
     return value
 
 
-def _axes(sweep: Mapping[str, Any], pinned: Mapping[str, Any]) -> list[list[_Point]]:
+def _axes(
+    sweep: Mapping[str, Any], added: Mapping[str, Any], pinned: Mapping[str, Any]
+) -> list[list[_Point]]:
     axes: list[list[_Point]] = []
     taken: set[str] = set()
-    for name, value in sweep.items():
+    for name, value in {**sweep, **added}.items():
         with located(name):
-            axis = _pin(name, _axis(name, value), pinned)
+            axis = _pin(name, _axis(name, value), {} if name in added else pinned)
             keys = {key for point in axis for key in (*point.values, point.key)}
             if twice := keys & taken:
                 raise InputError(f"{min(twice)} is swept twice. Keep one of the two.")
@@ -206,35 +212,62 @@ def _filled(value: Any, swept: Mapping[str, Any]) -> Any:
 
 
 def _cell(
-    base: dict[str, Any], points: tuple[_Point, ...], variables: set[str], folder: Path | None
-) -> tuple[Cell, dict[str, str]]:
-    """The cell, and the parameters that it left out because its classes do not declare them."""
-    undeclared: dict[str, str] = {}
-    if not points:
-        return Cell({}, make_scenario(base, folder)), undeclared
+    base: dict[str, Any],
+    given: dict[str, Any],
+    points: tuple[_Point, ...],
+    variables: set[str],
+    folder: Path | None,
+) -> tuple[Cell, list[Verdict]]:
+    """The cell, and what each setting does in it."""
     swept = {key: value for point in points for key, value in point.values.items()}
-    keys = base | swept
-    if variables:
-        own = variables.difference(Scenario.model_fields, parameter_parsers())
-        keys = _filled({key: value for key, value in keys.items() if key not in own}, swept)
+    own = variables.difference(Scenario.model_fields, parameter_parsers())
+    unfilled = {key: value for key, value in (base | swept).items() if key not in own}
+    keys = _filled(unfilled, swept) if variables else unfilled
     labels: dict[str, Label] = {}
     for point in points:
         filled = {
             key: _label(keys.get(key, value)) for key, value in point.values.items() if key != point.key
         }
         labels |= {point.key: point.label, **filled}
-    with located(
-        "in the sweep, with " + ", ".join(f"{key} = {quoted(value)}" for key, value in labels.items())
-    ):
+    undeclared: dict[str, str] = {}
+    place = "in the sweep, with " + ", ".join(f"{key} = {quoted(value)}" for key, value in labels.items())
+    with located(place) if points else nullcontext():
         scenario = make_scenario(keys, folder, undeclared)
-        if isinstance(scenario.network, Roster):
-            for key in {"agents", "network"}.intersection(swept) - (
-                set() if "agent" in keys else {"network"}
-            ):
-                raise InputError(
-                    f"sweeping {key} has no effect, since the network is fixed. Remove one of them."
-                )
-        return Cell(labels, scenario), undeclared
+    settings = {key: keys[key] for key in given | swept if key in keys}
+    found = [
+        verdict
+        for verdict in verdicts(scenario, settings, undeclared)
+        if verdict.setting not in variables or verdict.test == "effect"
+    ]
+    for name in variables.intersection(swept):
+        found += _verdicts_on_placeholder(name, unfilled, keys, scenario)
+    return Cell(labels, scenario), found
+
+
+def _verdicts_on_placeholder(
+    name: str, unfilled: dict[str, Any], keys: dict[str, Any], scenario: Scenario
+) -> Iterator[Verdict]:
+    """A placeholder has an effect if a key that it stands in has one."""
+    for key, value in unfilled.items():
+        if name not in _placeholders(value):
+            continue
+        if key == "group":
+            reasons = {
+                f"group {index + 1}: {inner}": why_inert(scenario, inner, index)
+                for index, table in enumerate(value)
+                for inner in table
+                if name in _placeholders({inner: table[inner]})
+            }
+        else:
+            found = verdicts(scenario, {key: keys[key]}, {})
+            reasons = {
+                each.setting: each.fault for each in found if (each.setting, each.test) == (key, "effect")
+            }
+        for place, reason in reasons.items():
+            yield Verdict(name, reason and f"it is swept in {place}, but {reason}")
+    yield Verdict(
+        name, f"it has no effect, since no value uses {{{name}}} any more. Remove it from the sweep."
+    )
 
 
 def _label(value: Any) -> Label:

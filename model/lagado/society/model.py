@@ -56,7 +56,7 @@ class Society(FiniteModel):
         agent_classes: Iterable[type] = (),
         **keys: Any,
     ) -> None:
-        self.settings = settings = _checked(file, keys)
+        self.settings = settings = load_scenario(file, **keys)
         seed = settings.seed if rng is None else seed_from(rng)
         super().__init__(settings.steps, fresh_seed() if seed is None else seed, trial)
 
@@ -182,14 +182,3 @@ class Society(FiniteModel):
         from lagado.society.export import export
 
         return export(self, path)
-
-
-def _checked(file: FilePath | Scenario | None, keys: dict[str, Any]) -> Scenario:
-    if not isinstance(file, Scenario):
-        return load_scenario(file, **keys)
-    if not keys:
-        return file
-    replaced = ("agent", "link") if "network" in keys else ()
-    return load_scenario(
-        **{key: value for key, value in file.to_keys().items() if key not in replaced} | keys
-    )

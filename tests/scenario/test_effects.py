@@ -1,0 +1,142 @@
+"""A setting that has no effect in any cell is refused, and no other is."""
+
+import mesa
+import networkx as nx
+import pytest
+from typer.testing import CliRunner
+
+import lagado
+from lagado import InputError
+from lagado.cli import app
+from lagado.scenario import load_scenario, make_scenario, to_toml
+from lagado.scenario.classes import Declaration
+from lagado.scenario.sweep import make_experiment
+
+AGENTS = [{"name": "a", "starting_belief": 0.9}, {"name": "b", "starting_belief": 0.2}]
+PAIR = {"agent": AGENTS, "link": [{"source": "a", "target": "b", "threshold": 0.7}]}
+ALL = {"group": [{"name": "all", "share": 1, "threshold": 0.7}]}
+HALVES = {"group": [{"name": name, "count": 25, "trust_update": "fixed"} for name in "ab"]}
+ONLY_A_SPEAKS = PAIR | {"agent": [{"name": "a", "communication_chance": 1}, {"name": "b"}]}
+
+
+class Calm:
+    calmness = Declaration(0.5)
+
+
+INERT = [
+    (PAIR, "starting_belief", 0.4),
+    (PAIR, "threshold", 0.6),
+    (PAIR, "agents", 100),
+    (PAIR, "network", "ring"),
+    (ONLY_A_SPEAKS, "communication_chance", 0.3),
+    ({"network": nx.path_graph(3)}, "agents", 100),
+    ({"network": lambda rng: nx.path_graph(3)}, "agents", 100),
+    (ALL, "threshold", 0.6),
+    (HALVES, "trust_update", "joint"),
+    ({}, "rewire", "random"),
+    ({"group": [{"name": "g", "count": 2, "agent_class": Calm, "calmness": 1}]}, "calmness", 2),
+]
+EFFECTIVE = [
+    (PAIR, "communication_trust", 0.6),
+    (PAIR, "agents", 2),
+    (PAIR | {"event": [{"step": 1, "connect": True}]}, "threshold", 0.6),
+    (HALVES | {"agents": "integers(50, 51)"}, "trust_update", "joint"),
+    ({"group": [{"name": "most", "share": 0.9, "threshold": 0.7}]}, "threshold", 0.6),
+    ({"network": "none"}, "threshold", 0.6),  # Links can still be made by hand.
+    ({}, "rewire", "none"),
+    ({"event": [{"step": 5, "unfollow_below": 0.4}]}, "rewire", "random"),
+    ({"group": [{"name": "g", "count": 2, "unfollow_below": 0.4}]}, "rewire", "random"),
+]
+
+
+@pytest.mark.parametrize(("keys", "key", "value"), INERT)
+def test_a_key_with_no_effect_is_refused_unless_it_is_a_files_fallback(keys, key, value):
+    make_experiment(keys | {key: value})
+    for door in (
+        lambda: make_experiment(keys, overrides={key: value}),
+        lambda: make_experiment(keys | {"sweep": {key: [value]}}),
+        lambda: make_experiment(keys | {key: "{x}", "sweep": {"x": [value]}}),
+        lambda: load_scenario(**keys, **{key: value}),
+    ):
+        with pytest.raises(InputError, match=f"{key}.* it has no effect"):
+            door()
+
+
+@pytest.mark.parametrize(("keys", "key", "value"), EFFECTIVE)
+def test_a_key_that_can_have_an_effect_is_taken(keys, key, value):
+    assert len(make_experiment(keys, overrides={"sweep": {key: [value]}}).cells) == 1
+    assert load_scenario(**keys, **{key: value}).to_keys() == make_scenario(keys | {key: value}).to_keys()
+
+
+def test_a_sweep_may_have_some_inert_cells():
+    group = {"name": "g", "share": "{share}", "threshold": "{t}"}
+    sweep = {"share": [0, 1], "t": [0.6], "rewire": ["none", "random"], "unfollow_below": [0, 0.4]}
+    assert len(make_experiment({"group": [group], "sweep": sweep}, overrides={"threshold": 0.9}).cells) == 8
+    with pytest.raises(InputError, match=r"t: it is swept in group 1: threshold, but .* no agents"):
+        make_experiment({"group": [group], "sweep": sweep | {"share": [0]}})
+    for keys in ({"sweep": {"rewire": ["none", "random"]}}, PAIR | {"sweep": {"agents": [2, 3]}}):
+        with pytest.raises(InputError, match="no effect"):
+            make_experiment(keys)
+
+
+def test_a_sweep_in_the_same_call_wins():
+    experiment = make_experiment({}, overrides={"agents": 6, "sweep": {"agents": [4, 8]}})
+    assert [cell.scenario.size.most for cell in experiment.cells] == [4, 8]
+
+
+def test_an_override_cannot_leave_an_axis_with_nothing_to_do():
+    keys = {"communication_trust": "normal({centre}, 0.2)", "sweep": {"centre": [0.3, 0.7]}}
+    with pytest.raises(InputError, match="centre: it has no effect"):
+        make_experiment(keys, overrides={"communication_trust": 0.6})
+
+
+def test_keywords_over_a_checked_scenario_are_the_only_ones_judged():
+    scenario = make_scenario(PAIR)
+    assert load_scenario(scenario, steps=3).to_keys() == scenario.to_keys() | {"steps": 3}
+    assert load_scenario(scenario, network="ring").size.most == 50
+
+
+def test_a_file_can_name_its_trial_but_a_run_cannot():
+    assert make_scenario({"trial": 241}).to_keys()["trial"] == 241
+    with pytest.raises(InputError, match="set trials"):
+        make_experiment({}, overrides={"trial": 3})
+
+
+def test_batch_run_is_judged_as_a_whole():
+    def rows(*shares):
+        groups = [[{"name": "g", "share": share, "threshold": 0.7}] for share in shares]
+        keys = {"agents": 4, "steps": 1, "group": groups, "threshold": [0.6, 0.9], "trial": range(2)}
+        return mesa.batch_run(lagado.Society, keys, display_progress=False)
+
+    assert len(rows(1, 0.5)) == 8
+    with pytest.raises(InputError, match="threshold: it has no effect"):
+        rows(1)
+
+
+def run(*words):
+    return CliRunner().invoke(app, ["run", "--set", "trials=2", *words], catch_exceptions=False)
+
+
+def test_set_finds_files_from_the_shells_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study/s.toml").write_text(to_toml({"steps": 0}))
+    for folder, belief in ((tmp_path, 0.25), (tmp_path / "study", 0.75)):
+        (folder / "net.csv").write_text("source,target\na,b\n")
+        (folder / "p.csv").write_text(f"name,starting_belief\na,{belief}\nb,{belief}\n")
+    done = run(
+        "study/s.toml", "--set", "sweep.network=['net.csv']", "--set", "agent_table=p.csv", "--out", "my run"
+    )
+    summary = lagado.load("my run").summary
+    assert (summary["network"][0], summary["mean_credence"][0]) == ("net.csv", pytest.approx(0.25))
+    assert 'lagado plot "my run"' in done.output
+
+
+def test_set_takes_events_and_says_how_to_write_them(tmp_path):
+    run("--set", "event=[{step=2, source='3', cut=true}]", "--out", str(tmp_path / "out"))
+    assert lagado.load(tmp_path / "out").record["scenario"]["event"] == [
+        {"step": 2, "source": "3", "cut": True}
+    ]
+    with pytest.raises(InputError, match="as in TOML"):
+        run("--set", 'event=[{"step": 2}]')
+    assert run("--set", "threshold={t}", "--set", "sweep.t=[0.6, 0.7]").exit_code == 0
