@@ -20,8 +20,8 @@ EDGES = "source,target,threshold\na,b,0.6\nb,a,0.7\nb,c,0.8\n"
 @pytest.fixture
 def with_table(tmp_path):
     def load(table, network=EDGES, **keys):
-        (tmp_path / "edges.csv").write_text(network)
-        (tmp_path / "agents.csv").write_text(table)
+        (tmp_path / "edges.csv").write_text(network, "utf-8")
+        (tmp_path / "agents.csv").write_text(table, "utf-8")
         return make_scenario({"network": "edges.csv", "agent_table": "agents.csv", **keys}, tmp_path)
 
     return load
@@ -120,6 +120,11 @@ def test_an_agent_table_goes_over_the_networks_attributes(with_table):
     network += " edge [ source 1 target 2 ] ]"
     scenario = with_table("id,inquiry_chance\n2,0.9\n1,\n", network)
     assert values(scenario, "agent", "inquiry_chance") == {"1": 0.1, "2": 0.9}
+
+
+def test_names_that_differ_invisibly_from_the_networks_are_the_same(with_table):
+    scenario = with_table("name,threshold\nZoe\u0308\xa0K,0.7\n", "from,to\nZoë K,Bo\n")
+    assert values(scenario, "agent", "threshold") == {"Zoë K": 0.7}
 
 
 def test_gephis_table_of_nodes_names_the_agents(with_table):

@@ -28,6 +28,8 @@ NAMED_FORMS = {
     "paired words": "person1,person2\nAda,Bo\nBo,Cy\nCy,Ada\nDi,Ada\n",
     "own words": "mentor,pupil,hours\nAda,Bo,1\nBo,Cy,2\nCy,Ada,1\nDi,Ada,1\n",
     "ends last": "year,exporter,importer\n1990,Ada,Bo\n1990,Bo,Cy\n1991,Cy,Ada\n1992,Di,Ada\n",
+    "dated": "when,caller,callee\n1/2/20,Ada,Bo\n2/2/20,Bo,Cy\n3/2/20,Cy,Ada\n4/2/20,Di,Ada\n",
+    "dated, no header": "1/2/20,Ada,Bo\n2/2/20,Bo,Cy\n3/2/20,Cy,Ada\n4/2/20,Di,Ada\n",
     "a verb between": "Ada asks Bo\nBo asks Cy\nCy asks Ada\nDi asks Ada\n",
     "white space": "# advice\nAda  Bo\nBo\tCy # a remark\n\n Cy Ada\n#Di Bo\nDi Ada\n",
     "title in words": "Who advises whom here\nsource target\nAda Bo\nBo Cy\nCy Ada\nDi Ada\n",

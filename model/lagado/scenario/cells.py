@@ -34,6 +34,11 @@ def as_key(heading: object) -> str:
     return re.sub(r"[\W_]+", "_", str(heading).lower()).strip("_")
 
 
+def visibly(name: str) -> str:
+    """A name without what cannot be seen: which kind of space it has, and how its accents are encoded."""
+    return unicodedata.normalize("NFC", name.replace("\xa0", " "))
+
+
 def loosely(name: str) -> str:
     """What is left of a name without the slips that make one person two."""
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import agent_keys, as_key, ignored, key_columns, loosely
+from lagado.scenario.cells import agent_keys, as_key, ignored, key_columns, loosely, visibly
 from lagado.scenario.files.decoding import text_of, unpacked
 from lagado.scenario.files.grid import NAME_HEADINGS, read_grid
 from lagado.scenario.files.labels import by_label
@@ -30,8 +30,12 @@ def _merged(roster: Roster, name: str, data: bytes, keys: tuple[str, ...]) -> Ro
     if grid is None:
         raise InputError("found no header. Start with one such as name,starting_belief.")
     header, body = grid.split_header()
-    cells: dict[str, list[str]] = dict(zip(header, body.cells.T.tolist(), strict=True))
     known = [str(agent) for agent in roster.names]
+    spelt = {visibly(agent): agent for agent in known}
+    cells = {
+        heading: [spelt.get(visibly(cell), cell) for cell in column]
+        for heading, column in zip(header, body.cells.T.tolist(), strict=True)
+    }
     heading = _name_column(cells, set(known))
     names = pd.Index(cells.pop(heading), dtype=object)
     for row in np.flatnonzero(names.duplicated() | (names == ""))[:1]:

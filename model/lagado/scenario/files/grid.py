@@ -6,7 +6,6 @@ import csv
 import io
 import itertools
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.cells import as_key, is_missing, number_in
+from lagado.scenario.cells import as_key, is_missing, number_in, visibly
 from lagado.scenario.notes import listed
 from lagado.spreadsheet import unguarded
 
@@ -207,12 +206,8 @@ def _cells(text: str, separator: str, width: int) -> Texts:
     for cell in texts:
         if "\n" in cell and separator in cell and cell.count(separator) >= (width - 1) * cell.count("\n") > 0:
             raise InputError(f'the cell {quoted(cell)} seems to hold whole rows. Check its quotes (").')
-    # Cells that differ invisibly, by a no-break space or how an accent is encoded, take the first spelling.
-    spellings: dict[str, str] = {}
-    tidy = [
-        spellings.setdefault(unicodedata.normalize("NFC", cell.replace("\xa0", " ")), cell)
-        for cell in (unguarded(cell.strip()) for cell in texts)
-    ]
+    spellings: dict[str, str] = {}  # Cells that look the same take the first spelling.
+    tidy = [spellings.setdefault(visibly(cell), cell) for cell in (unguarded(cell.strip()) for cell in texts)]
     return np.array(tidy, object)[codes].reshape(frame.shape)
 
 

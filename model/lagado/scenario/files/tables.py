@@ -8,7 +8,7 @@ from lagado.errors import InputError, quoted
 from lagado.scenario.cells import as_key, is_missing, is_weight, number_in
 from lagado.scenario.files.columns import Columns
 from lagado.scenario.files.edge_list import edge_list, matrix_market, networkx_edge_list
-from lagado.scenario.files.grid import NAME_HEADINGS, Grid, are_numbers, is_row_numbers, read_grid
+from lagado.scenario.files.grid import NAME_HEADINGS, Grid, Texts, are_numbers, is_row_numbers, read_grid
 from lagado.scenario.files.matrix import read_matrix
 from lagado.scenario.notes import listed
 from lagado.scenario.raw_network import RawNetwork
@@ -118,7 +118,11 @@ def _describes_agents(header: list[str], body: Grid, names: dict[int, set[str]],
         return False
     if first in ends:
         return 2 * len(sources & targets) < rows
-    return as_key(header[first]) in NAME_HEADINGS or not are_numbers(body.cells[:, first])  # or it is a time
+    return as_key(header[first]) in NAME_HEADINGS or not _are_numbers_or_dates(body.cells[:, first])
+
+
+def _are_numbers_or_dates(cells: Texts) -> bool:
+    return are_numbers(cells) or all(cell[:1].isdigit() for cell in cells)
 
 
 def _has_header(grid: Grid) -> bool:
@@ -129,8 +133,8 @@ def _has_header(grid: Grid) -> bool:
     if first[0] == "" and is_row_numbers(rest[:, 0]):
         return True
     new = {cell for cell in set(first).difference(rest.flat) if not is_missing(cell)}
-    words = [column for column, cell in enumerate(first) if cell in new and number_in(cell) is None]
-    if any(are_numbers(rest[:, column]) for column in words):
+    words = [n for n, cell in enumerate(first) if cell in new and not _are_numbers_or_dates(first[n : n + 1])]
+    if any(_are_numbers_or_dates(rest[:, column]) for column in words):
         return True
     if len(words) < (first != "").sum():
         return False
