@@ -55,9 +55,14 @@ def test_without_deception_stopping_is_the_gamblers_ruin():
     assert articles_needed(0.7, 0.9, 0.9, 0, certainty=0.9).for_a[1] == approx(0.7)
 
 
-def test_the_undecided_are_counted_at_the_cap():
+def test_there_is_no_mean_while_readers_are_undecided():
     needed = articles_needed(0.5, 0.6, 0.6, "uniform(0, 1)", cap=300)
-    assert (needed.undecided, needed.mean, needed.median) == approx((1, 300, np.inf))
+    assert (needed.undecided, needed.mean_read, needed.median) == approx((1, 300, np.inf))
+    assert np.isnan(needed.mean)
+    # With no deception a lead of 6 settles it, so a cap of 6 stops everyone, decided or not.
+    early = articles_needed(0.7, 0.7, 0.7, 0, cap=6)
+    assert (early.undecided, early.mean_read) == approx((1 - 0.7**6 - 0.3**6, 6))
+    assert np.isnan(early.mean)
 
 
 def test_readers_hold_the_posterior_of_their_counts():

@@ -59,5 +59,5 @@ def trust_density(run: SocietyRun, source: int, step: int) -> tuple[Array, Array
 
 @lru_cache(maxsize=1024)
 def _nodes(prior: Distribution) -> tuple[Array, Array, Array]:
-    rule = Prior(tuple(pieces_of(prior))).rule(np.arange(1, BINS) / BINS)
+    rule = Prior(tuple(pieces_of(prior))).nodes(np.arange(1, BINS) / BINS)
     return rule.value.ravel(), rule.rest.ravel(), rule.log_weight.ravel()

@@ -10,11 +10,10 @@ from scipy.special import expit, logit
 from lagado.deception import checks
 from lagado.deception.endless import log_density_ratio
 from lagado.deception.evidence import log_evidence
+from lagado.deception.odds import log_odds, log_test_evidence, require_possible, rounded_to_tie
 from lagado.deception.priors import DECEPTION, SLANT, Notation, read_priors
-from lagado.deception.quadrature import Floats, log_chance
+from lagado.deception.quadrature import Floats
 from lagado.errors import InputError, quoted
-
-TIE = 1e-10  # Log-odds this close are equal: rounding must not pick a side for a reader.
 
 
 def posterior(
@@ -92,7 +91,7 @@ def limit(
             "Widen the prior on deception or slant."
         )
     # A reader who starts certain stays so at every article, and so in the limit.
-    return plain(expit(logit(prior) + np.where((prior > 0) & (prior < 1), _tied(ratio), 0)))
+    return plain(expit(logit(prior) + np.where((prior > 0) & (prior < 1), rounded_to_tie(ratio), 0)))
 
 
 def support_chance(
@@ -111,35 +110,9 @@ def support_chance(
     return plain(honest + e * (d - honest))
 
 
-def log_test_evidence(tests_for: Any, tests_against: Any, a: Any, b: Any) -> Floats:
-    """The log chance of a reader's own results, under A and under B."""
-    return np.array(
-        [log_chance(tests_for, tests_against, a, 1 - a), log_chance(tests_for, tests_against, 1 - b, b)]
-    )
-
-
-def log_odds(evidence: Floats, prior: Floats | float) -> Floats:
-    """Log-odds on A, from log chances under A and under B. They are nan if she ruled out what she saw."""
-    with np.errstate(invalid="ignore"):
-        return _tied(logit(prior) + (evidence[0] - evidence[1]))
-
-
-def require_possible(odds: Floats, supporting: ArrayLike, read: ArrayLike) -> None:
-    if (impossible := np.isnan(odds)).any():
-        found, total = (np.broadcast_to(count, odds.shape)[impossible][0] for count in (supporting, read))
-        raise InputError(
-            f"no theory that the reader allows can explain {found:,} of {total:,} articles supporting A, "
-            "with any tests of her own. Keep a, b and prior off 0 and 1, or let her suspect deception."
-        )
-
-
 def plain(array: Floats) -> Any:
     """A float for a single number."""
     return array if np.ndim(array) else float(array)
-
-
-def _tied(odds: Floats) -> Floats:
-    return np.where(np.abs(odds) < TIE, 0, odds)
 
 
 def _theories(a: Floats, b: Floats) -> Iterator[tuple[NDArray[np.bool_], tuple[float, float]]]:

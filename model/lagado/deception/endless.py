@@ -147,8 +147,8 @@ def _log_density(
 
 
 def _log_mass(piece: Piece, times_value: bool) -> Floats:
-    rule = piece.rule(np.empty(0))
-    return log_sum(rule.log_weight + (log(rule.value) if times_value else 0)) - np.log(piece.weight)
+    nodes = piece.nodes(np.empty(0))
+    return log_sum(nodes.log_weight + (log(nodes.value) if times_value else 0)) - np.log(piece.weight)
 
 
 def _log_product_density(u: _Distance, e: _Factor, s: _Factor, as_printed: bool) -> Floats:
@@ -189,5 +189,5 @@ def _convolution(u: _Distance, length: Floats, e: _Factor, s: _Factor, as_printe
 
 
 def _beyond(margin: Floats, distance: Floats) -> Floats:
-    """log(exp(margin) + exp(distance)). A margin is mostly 0 or endless, which costs nothing."""
+    """log(exp(margin) + exp(distance)). Where every margin is infinite, the larger of the two is exact."""
     return np.logaddexp(margin, distance) if np.isfinite(margin).any() else np.maximum(margin, distance)

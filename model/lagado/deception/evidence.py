@@ -15,7 +15,7 @@ from scipy.special import gammaln
 from lagado.deception.checks import Counts
 from lagado.deception.priors import Prior
 from lagado.deception.quadrature import Floats, binomial_cuts, log, log_chance, log_sum
-from lagado.deception.shapes import Rule
+from lagado.deception.shapes import Nodes
 
 LARGEST_TABLE = 20_000
 _STRIDE = 64
@@ -29,19 +29,19 @@ def log_evidence(supporting: Counts, read: Counts, honest: tuple[float, float], 
     # One integral costs about as much as a table of size 500.
     if size > 500 * np.sqrt(np.sum(read <= size)):
         size = int(read.max(initial=0, where=read <= 500))
-    for count, cases in groups(read):
+    for count, cases in cases_by_value(read):
         if count <= size:
             result[:, cases] = table(size, honest, e, d)[count][:, supporting[cases]]
         else:
-            rules = e.rule(binomial_cuts(count)), d.rule(binomial_cuts(count))
+            parts = e.nodes(binomial_cuts(count)), d.nodes(binomial_cuts(count))
             distinct, places = np.unique(supporting[cases], return_inverse=True)
-            totals = [[_integral(i, count, h, *rules) for i in distinct] for h in honest]
+            totals = [[_integral(i, count, h, *parts) for i in distinct] for h in honest]
             result[:, cases] = np.array(totals)[:, places]
     return result
 
 
-def groups(values: NDArray[Any]) -> Iterator[tuple[Any, Counts]]:
-    """Each distinct value, and where it stands."""
+def cases_by_value(values: NDArray[Any]) -> Iterator[tuple[Any, Counts]]:
+    """Each distinct value, and the indices at which it occurs."""
     order = np.argsort(values, kind="stable")
     distinct, starts = np.unique(values[order], return_index=True)
     return zip(distinct.tolist(), np.split(order, starts)[1:], strict=True)
@@ -51,7 +51,7 @@ class Table:
     """`table[r][..., i]` is the log chance of one given run of r articles with i for A.
 
     A run goes on with an article for A or one for B, so each row is the sum of neighbours in the next.
-    Only every 64th row is kept, with the stretch below the one last used.
+    To save memory only every 64th row is kept, and the rows between are worked out again when asked for.
     """
 
     def __init__(self, last: Floats) -> None:
@@ -111,19 +111,19 @@ def log_choices(count: int) -> Floats:
 
 def _log_moments(prior: Prior, count: int) -> Floats:
     """log E[x^i (1 − x)^(count − i)] for each i."""
-    rule = prior.rule(binomial_cuts(count))
-    value, rest, log_weight = rule.value.ravel(), rule.rest.ravel(), rule.log_weight.ravel()
+    nodes = prior.nodes(binomial_cuts(count))
+    value, rest, log_weight = nodes.value.ravel(), nodes.rest.ravel(), nodes.log_weight.ravel()
     powers = np.arange(count + 1.0)[:, None]
     blocks = np.array_split(powers, min(count, count * len(value) // 50_000) + 1)
     return np.concatenate([log_sum(log_weight + log_chance(i, count - i, value, rest), 1) for i in blocks])
 
 
-def _integral(supporting: int, read: int, h: float, e: Rule, d: Rule) -> Floats:
+def _integral(supporting: int, read: int, h: float, e: Nodes, d: Nodes) -> Floats:
     return log_sum(np.concatenate([masses for _, _, masses in weighed_cells(supporting, read, h, e, d)]))
 
 
 def weighed_cells(
-    supporting: int, read: int, h: float, e: Rule, d: Rule
+    supporting: int, read: int, h: float, e: Nodes, d: Nodes
 ) -> Iterator[tuple[Counts, Counts, Floats]]:
     """The cells of e and of d in each pair that matters, and the log of prior × likelihood over the pair.
 

@@ -96,7 +96,7 @@ def _mean_heights(shape: Shape, sources: dict[Draw, Piece]) -> Floats:
     """An average of freeforms is a freeform, once each is scaled to an area of its weight."""
 
     def heights(size: int) -> Floats:
-        drawn, log_weight = _product_rule(sources, size)
+        drawn, log_weight = _joint_nodes(sources, size)
         values = [_value(parameter, drawn) for parameter in shape.parameters]
         area = sum(values) - (values[0] + values[-1]) / 2
         scale = np.exp(log_weight) * _value(shape.weight, drawn) / area
@@ -126,13 +126,13 @@ def _spans(shape: Shape, sources: dict[Draw, Piece], free: list[Draw]) -> Iterat
 def _averaged(
     shape: Shape, sources: dict[Draw, Piece], leader: Draw, low: float, high: float, weight: float
 ) -> Piece:
-    """The leading draw gets a full rule. The others get Gauss rules, which grow until the density settles."""
+    """Integrate the leading draw on a fine grid, and the others on as many Gauss nodes as they need."""
     source = sources[leader]
     others = {draw: piece for draw, piece in sources.items() if draw != leader}
     cuts, grid = _resolution(shape, source)
 
     def density(size: int, t: Floats) -> Floats:
-        drawn, log_weight = _product_rule(others, size)
+        drawn, log_weight = _joint_nodes(others, size)
         rows = max(1, 300_000 // (len(log_weight) * len(grid) * ORDER))
         blocks = np.split(t[:, None, None, None], range(rows, len(t), rows))
         return np.concatenate([at(block, drawn, log_weight) for block in blocks]) + np.log(high - low)
@@ -158,13 +158,13 @@ def _averaged(
     def masses(size: int, t: Floats) -> Floats:
         return np.exp(density(size, t) + sum(log_sides(t)))
 
-    # Judge where the mass is: a narrow density could lie between evenly spread points.
+    # Test convergence where the mass is: a narrow density could lie between evenly spread points.
     probes = np.union1d(np.linspace(-6, 6, 24), logit_cuts(cuts))
     if others:
         rough = masses(2, probes)
         probes = probes[rough >= 1e-9 * rough.max()]
     size, error = _settle(lambda size: masses(size, probes[:: len(probes) // 25 + 1]), others, _MOST_NODES)
-    # Only a beta can be followed to the very ends, and only it needs to be.
+    # Only a beta can have poles at the ends, and only its density keeps its digits that far out.
     outer = GRADED if shape.kind == "beta" else GRADED[np.abs(GRADED) <= 20]
     # Averaging over further draws makes each value dearer and the density smoother, so fewer cuts serve.
     first = np.union1d(outer, logit_cuts(cuts[size // 2 :: size]))
@@ -216,7 +216,7 @@ def _settle(masses: Callable[[int], Floats], sources: dict[Draw, Piece], most: i
     return size, error
 
 
-def _product_rule(sources: dict[Draw, Piece], size: int) -> tuple[dict[Draw, Floats], Floats]:
+def _joint_nodes(sources: dict[Draw, Piece], size: int) -> tuple[dict[Draw, Floats], Floats]:
     rules = [_gauss(source, size) for source in sources.values()]
     values = np.meshgrid(*(nodes for nodes, _ in rules))
     weights = np.prod(np.meshgrid(*(weights for _, weights in rules)), axis=0)

@@ -7,7 +7,7 @@ from numpy.polynomial import legendre
 
 from lagado.deception.quadrature import NODES, ORDER, Floats
 
-_MOST_ROUGH = 100  # More cells than this that will not fit are noise, and halving them has no end.
+_MOST_ROUGH = 100  # If more cells than this fit badly, the cause is rounding, and halving will not help.
 _TO_LEGENDRE = np.linalg.inv(legendre.legvander(NODES, ORDER - 1))
 
 

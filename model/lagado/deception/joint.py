@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lagado.deception import checks
-from lagado.deception.credence import log_odds, log_test_evidence, require_possible
 from lagado.deception.evidence import weighed_cells
+from lagado.deception.odds import log_odds, log_test_evidence, require_possible
 from lagado.deception.priors import DECEPTION, SLANT, Notation, read_priors
 from lagado.deception.quadrature import ORDER, Floats, binomial_cuts, log, log_sum
 
@@ -62,10 +62,10 @@ def joint_posterior(
     bins = checks.count("bins", bins, 1, 500)
 
     cuts = np.concatenate([binomial_cuts(read), np.arange(1, bins) / bins])
-    e, d = (belief.rule(cuts) for belief in read_priors(deception, slant))
+    e, d = (belief.nodes(cuts) for belief in read_priors(deception, slant))
     # No cell straddles an edge. A point mass on an edge goes to the bin above it.
     e_bin, d_bin = (
-        np.minimum(rule.value[:, ORDER // 2] * bins + 1e-12, bins - 1).astype(int) for rule in (e, d)
+        np.minimum(nodes.value[:, ORDER // 2] * bins + 1e-12, bins - 1).astype(int) for nodes in (e, d)
     )
     masses = np.full((2, bins, bins), -np.inf)
     for grid, h in zip(masses, (a, 1 - b), strict=True):

@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 from scipy.special import logit
 
 from lagado.deception import checks
-from lagado.deception.credence import TIE, log_odds, plain, posterior, require_possible
+from lagado.deception.credence import plain, posterior
 from lagado.deception.evidence import LARGEST_TABLE, log_choices, table
+from lagado.deception.odds import TIE, log_odds, require_possible
 from lagado.deception.priors import DECEPTION, SLANT, Notation, read_priors
 from lagado.deception.quadrature import Floats, log_chance
 from lagado.errors import InputError
+
+_NOBODY = 1e-18  # A share of readers that is too small to follow.
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,12 @@ class ArticlesNeeded:
 
     @property
     def mean(self) -> float:
-        """Articles read, with the undecided counted at the cap. So the true mean is at least this."""
+        """The mean number of articles needed. It is NaN if some readers are undecided at the cap."""
+        return self.mean_read if self.undecided < _NOBODY else np.nan
+
+    @property
+    def mean_read(self) -> float:
+        """The mean number read by the cap, at which the undecided stop too. `mean` is at least this."""
         return float((self.for_a + self.for_b) @ np.arange(self.cap + 1) + self.undecided * self.cap)
 
     @property
@@ -115,7 +123,7 @@ def articles_needed(
         require_possible(np.where(reading > 0, odds, 0), np.arange(read + 1), read)
         stops[:, read] = reading @ (odds >= sure), reading @ (odds <= -sure)
         reading[np.abs(odds) >= sure] = 0
-        if reading.sum() < 1e-18:
+        if reading.sum() < _NOBODY:
             break
         reading = np.convolve(reading, [1 - q, q])
     return ArticlesNeeded(stops[0], stops[1], float(reading.sum()))

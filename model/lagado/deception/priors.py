@@ -8,7 +8,7 @@ import numpy as np
 from lagado.deception.checks import probability
 from lagado.deception.hierarchy import pieces_of
 from lagado.deception.quadrature import Floats
-from lagado.deception.shapes import Piece, Rule
+from lagado.deception.shapes import Nodes, Piece
 from lagado.errors import InputError, located
 from lagado.scenario import limits
 from lagado.scenario.distributions import Distribution
@@ -29,13 +29,13 @@ class Prior:
         """Where its pieces start and stop."""
         return np.unique([(piece.low, piece.high) for piece in self.pieces])
 
-    def rule(self, cuts: Floats) -> Rule:
-        """Integrates against this prior whatever is smooth between `cuts`."""
-        rules = [piece.rule(cuts) for piece in self.pieces]
-        return Rule(
-            np.concatenate([rule.value for rule in rules]),
-            np.concatenate([rule.rest for rule in rules]),
-            np.concatenate([rule.log_weight for rule in rules]),
+    def nodes(self, cuts: Floats) -> Nodes:
+        """Nodes that integrate against this prior whatever is smooth between `cuts`."""
+        parts = [piece.nodes(cuts) for piece in self.pieces]
+        return Nodes(
+            np.concatenate([nodes.value for nodes in parts]),
+            np.concatenate([nodes.rest for nodes in parts]),
+            np.concatenate([nodes.log_weight for nodes in parts]),
         )
 
 

@@ -12,9 +12,10 @@ import numpy as np
 from scipy.special import expit
 
 from lagado.deception import checks
-from lagado.deception.credence import limit, log_odds, log_test_evidence, require_possible, support_chance
-from lagado.deception.evidence import LARGEST_TABLE, groups, table
+from lagado.deception.credence import limit, support_chance
+from lagado.deception.evidence import LARGEST_TABLE, cases_by_value, table
 from lagado.deception.joint import JointPosterior, joint_posterior
+from lagado.deception.odds import log_odds, log_test_evidence, require_possible
 from lagado.deception.priors import DECEPTION, SLANT, Notation, read_priors
 from lagado.deception.quadrature import Floats
 from lagado.errors import InputError, quoted, suggestion
@@ -156,7 +157,7 @@ class Readership(FiniteModel):
         if read.max() > self.length:
             raise InputError(f"a reader has read more than {self.length:,} articles. Raise `steps`.")
         evidence = log_test_evidence(tests_for, tests_against, self.a, self.b)
-        for count, cases in groups(read):
+        for count, cases in cases_by_value(read):
             evidence[:, cases] += self._evidence[count][:, supporting[cases]]
         self.log_odds = log_odds(evidence, np.array([reader.prior for reader in self.readers]))
         require_possible(self.log_odds, supporting, read)
@@ -181,7 +182,7 @@ class Readership(FiniteModel):
     def limit(self) -> float:
         """Where the credences are heading: to the truth, if readers run tests that can tell A from B.
 
-        It is NaN if their priors rule out the world's q under the true theory, so articles fight the tests.
+        It is NaN if their priors rule out the world's q under the true theory, which the tests support.
         """
         if not (self.own_tests and 0 < self.prior < 1 and abs(self.a + self.b - 1) > 1e-15):
             return self.reading_limit

@@ -22,7 +22,7 @@ LogDensity = Callable[[Floats, Floats], Floats]
 
 
 @dataclass(frozen=True)
-class Rule:
+class Nodes:
     """Nodes and log weights, a row for each cell. `rest` is 1 − `value`, with its own digits."""
 
     value: Floats
@@ -52,14 +52,14 @@ class Piece:
         """The logits of the edges of the cells, given more cuts."""
         return np.union1d(GRADED, logit_cuts(np.concatenate([self.cuts, more])))
 
-    def rule(self, cuts: Floats) -> Rule:
-        """Integrates against this piece whatever is smooth between `cuts`, which are points of (0, 1)."""
+    def nodes(self, cuts: Floats) -> Nodes:
+        """Nodes that integrate against this piece whatever is smooth between `cuts`, points of (0, 1)."""
         if not self.width:
             cell = np.ones((1, ORDER))
-            return Rule(cell * self.low, cell * (1 - self.low), cell * log(self.weight / ORDER))
+            return Nodes(cell * self.low, cell * (1 - self.low), cell * log(self.weight / ORDER))
         grid = self.grid((cuts - self.low) / self.width)
         left, right, log_weight = nodes_between(grid[:-1], grid[1:])
-        return Rule(
+        return Nodes(
             self.low + self.width * np.exp(left),
             1 - self.high + self.width * np.exp(right),
             log_weight + self.log_density(left, right) + log(self.weight),

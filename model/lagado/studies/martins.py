@@ -10,6 +10,7 @@ from lagado.deception import checks
 from lagado.deception.outcomes import count_chances
 from lagado.deception.priors import DECEPTION
 from lagado.errors import InputError
+from lagado.figures import save
 from lagado.scenario import limits
 from lagado.studies import martins_figures
 
@@ -31,17 +32,14 @@ def reproduce(out: Path, trials: int | None = None, seed: int = 1) -> list[Path]
         (articles_to_certainty(), martins_figures.articles_to_certainty),
     ]
     written = []
-    try:
-        Path(out).mkdir(parents=True, exist_ok=True)
-        for number, (table, draw) in enumerate(figures, 1):
-            csv, png = (Path(out, f"martins-figure-{number}.{ending}") for ending in ("csv", "png"))
+    for number, (table, draw) in enumerate(figures, 1):
+        csv = Path(out, f"martins-figure-{number}.csv")
+        try:
+            csv.parent.mkdir(parents=True, exist_ok=True)
             table.to_csv(csv, index=False)
-            draw(table).savefig(png, dpi=150)
-            written += [csv, png]
-    except OSError as error:
-        raise InputError(
-            f"cannot write {error.filename or out}: {error.strerror}. Choose another folder."
-        ) from None
+        except OSError as error:
+            raise InputError(f"cannot write {csv}: {error.strerror}. Choose another folder.") from None
+        written += [csv, *save(draw(table), csv.parent, csv.stem)]
     return written
 
 
@@ -87,10 +85,8 @@ def articles_to_certainty() -> pd.DataFrame:
                 | {
                     "certainty": certainty,
                     "cap": cap,
-                    "mean_articles": needed.mean,
+                    "mean_read": needed.mean_read,
                     "median_articles": needed.median,
-                }
-                | {
                     "sure_of_a": needed.for_a.sum(),
                     "sure_of_b": needed.for_b.sum(),
                     "undecided": needed.undecided,

@@ -7,17 +7,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, ScalarFormatter
 
-from lagado.figures import COLOURS
+from lagado.figures import style
 
-_COLOURS = tuple(COLOURS[number] for number in (0, 1, 2, 4, 3, 6))  # Black is the sixth.
 _Q_LABEL = "q, the share of articles that support A"
 
 
+@style()
 def limit_by_testability(table: pd.DataFrame) -> Figure:
     title = f"Figure 1. Credence after endless reading, with the prior {table.deception[0]} on deception"
     return _limits(table, title, "a", "a = b", lambda rows: f"{rows.a.iloc[0]:g}")
 
 
+@style()
 def limit_by_suspicion(table: pd.DataFrame) -> Figure:
     def label(rows: pd.DataFrame) -> str:
         return (
@@ -28,16 +29,17 @@ def limit_by_suspicion(table: pd.DataFrame) -> Figure:
     return _limits(table, title, "prior_mean", "Prior on deception", label)
 
 
+@style()
 def readers_after_200(table: pd.DataFrame) -> Figure:
     figure, panels = _figure(f"Figure 3. Credence after {table.read[0]} articles, for a = b = {table.a[0]:g}")
     for axes, (prior, rows) in zip(panels, table.groupby("deception"), strict=True):
         low, high = rows["mean"] - rows.sd, rows["mean"] + rows.sd
-        axes.fill_between(rows.q, low, high, color=_COLOURS[0], alpha=0.18, lw=0, label="± 1 sd over readers")
-        axes.plot(rows.q, rows["mean"], color=_COLOURS[0], label="mean over readers")
+        axes.fill_between(rows.q, low, high, color="C0", alpha=0.18, lw=0, label="± 1 sd over readers")
+        axes.plot(rows.q, rows["mean"], color="C0", label="mean over readers")
         dots, label = rows.iloc[::4], f"mean of {table.trials[0]:,} simulated"
-        axes.plot(dots.q, dots.simulated_mean, "o", color=_COLOURS[0], markersize=3.5, label=label)
-        axes.plot(rows.q, rows.limit, "--", color=_COLOURS[1], label="exact limit")
-        axes.plot(rows.q, rows.as_printed, ":", color=_COLOURS[5], label="limit as printed")
+        axes.plot(dots.q, dots.simulated_mean, "o", color="C0", markersize=3.5, label=label)
+        axes.plot(rows.q, rows.limit, "--", color="C1", label="exact limit")
+        axes.plot(rows.q, rows.as_printed, ":", color="black", label="limit as printed")
         axes.set(
             title=f"Prior on deception: {prior}",
             xlabel=_Q_LABEL,
@@ -48,18 +50,22 @@ def readers_after_200(table: pd.DataFrame) -> Figure:
     return _with_legend(figure)
 
 
+@style()
 def articles_to_certainty(table: pd.DataFrame) -> Figure:
     cap, certainty = table.cap[0], table.certainty[0]
     title = f"Figure 4. Reading until {certainty:.0%} sure of either theory, for a = b = {table.a[0]:g}"
     figure, (articles, undecided, limits) = _figure(title, panels=3)
-    for colour, (share, rows) in zip(_COLOURS, table.groupby("true_deception"), strict=False):
-        style: dict[str, Any] = {"color": colour, "marker": "o", "markersize": 3.5}
-        articles.plot(rows.prior_mean, rows.mean_articles, label=f"{share:g}", **style)
-        undecided.plot(rows.prior_mean, rows.undecided, **style)
-        limits.plot(rows.prior_mean, rows.limit, **style)
-        limits.plot(rows.prior_mean, rows.as_printed, ":", color=colour)
+    for number, (share, rows) in enumerate(table.groupby("true_deception")):
+        line: dict[str, Any] = {"color": f"C{number}", "marker": "o", "markersize": 3.5}
+        articles.plot(rows.prior_mean, rows.mean_read, label=f"{share:g}", **line)
+        undecided.plot(rows.prior_mean, rows.undecided, **line)
+        limits.plot(rows.prior_mean, rows.limit, **line)
+        limits.plot(rows.prior_mean, rows.as_printed, ":", color=line["color"])
     articles.set(
-        title=f"Counting the undecided as {cap:,}", ylabel="Mean articles read", yscale="log", ylim=(10, None)
+        title=f"With the undecided stopped at {cap:,}",
+        ylabel="Mean articles read",
+        yscale="log",
+        ylim=(10, None),
     )
     articles.yaxis.set_major_formatter(ScalarFormatter())
     undecided.set(title=f"Undecided after {cap:,} articles", ylabel="Share of readers", ylim=(-0.02, 1.02))
@@ -77,23 +83,20 @@ def _limits(
     figure, panels = _figure(title)
     columns = {"limit": "Exact", "as_printed": "As printed (without the factor 1/e)"}
     for axes, (column, heading) in zip(panels, columns.items(), strict=True):
-        for colour, (_, rows) in zip(_COLOURS, table.groupby(by), strict=False):
-            axes.plot(rows.q, rows[column], color=colour, label=label(rows))
+        for _, rows in table.groupby(by):
+            axes.plot(rows.q, rows[column], label=label(rows))
         axes.set(title=heading, xlabel=_Q_LABEL, ylabel="P(A)", xlim=(0.5, 1), ylim=(0.48, 1.02))
     return _with_legend(figure, legend)
 
 
 def _figure(title: str, panels: int = 2) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(12, 4.6), layout="constrained")
+    figure = Figure(figsize=(12, 4.6))
     figure.suptitle(title)
     for axes in figure.subplots(1, panels):
-        axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
     return figure, figure.axes
 
 
 def _with_legend(figure: Figure, title: str | None = None) -> Figure:
-    figure.legend(
-        *figure.axes[0].get_legend_handles_labels(), loc="outside right center", title=title, frameon=False
-    )
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center", title=title)
     return figure
