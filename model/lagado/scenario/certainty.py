@@ -34,7 +34,7 @@ def check_run_length(trust: Distribution, steps: int) -> None:
     def overflows(reports: int) -> bool:
         return _largest_log_odds(trust, reports) > math.log(limits.TRUST_ODDS)
 
-    if overflows(steps):
+    if len(trust.shapes) > 1 and overflows(steps):
         longest = max(0, bisect.bisect(range(steps), False, key=overflows) - 1)
         raise InputError(
             f"{quoted(trust.as_typed)} has mass on 0 or 1, so its odds could overflow after {longest:,} "

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
@@ -75,10 +77,12 @@ class Distribution:
         """The drawn parameters that the shapes use directly, each once."""
         return list(dict.fromkeys(draw for shape in self.shapes for draw in draws_of(shape)))
 
-    @property
-    def own_keys(self) -> set[str]:
+    @cached_property
+    def own_keys(self) -> frozenset[str]:
         """The agent's own values that it names, at any depth."""
-        return set().union(*({d.key} if isinstance(d, Own) else d.distribution.own_keys for d in self.draws))
+        return frozenset().union(
+            *({d.key} if isinstance(d, Own) else d.distribution.own_keys for d in self.draws)
+        )
 
     @property
     def as_typed(self) -> float | str:
@@ -125,9 +129,13 @@ def require_within(name: str, span: tuple[float, float], least: float, most: flo
     low, high = span
     if low < least or high > most:
         found = f"is {low:g}" if low == high else f"can be anything from {low:g} to {high:g}"
-        wanted = f"at least {least:g}" if most == float("inf") else f"from {least:g} to {most:g}"
-        wanted = f"at most {most:g}" if least == float("-inf") else wanted
-        raise InputError(f"{name} must be {wanted}, but {found}.")
+        raise InputError(f"{name} must be {range_in_words(least, most)}, but {found}.")
+
+
+def range_in_words(least: float, most: float) -> str:
+    if least == -math.inf:
+        return "a finite number" if most == math.inf else f"at most {most:g}"
+    return f"at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
 
 
 def check_shape(shape: Shape) -> None:
@@ -157,6 +165,8 @@ def _move_together(low: Parameter, high: Parameter) -> bool:
 
 def in_draw_order(names: Mapping[str, Iterable[str]]) -> list[str]:
     """The keys, each after those among them that its values name."""
+    if not any(names.values()):
+        return list(names)
     try:
         order = TopologicalSorter({key: sorted(named) for key, named in names.items()}).static_order()
         return [key for key in order if key in names]

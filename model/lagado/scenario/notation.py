@@ -23,6 +23,7 @@ from lagado.scenario.distributions import (
     Shape,
     bounds,
     check_shape,
+    range_in_words,
     require_within,
 )
 
@@ -58,7 +59,7 @@ def parse_number(value: object, least: float = -math.inf, most: float = math.inf
         return _parse(value.strip(), (least, most), span)
     if isinstance(value, _NUMBER) and not isinstance(value, bool):
         if not span[0] <= cast(float, value) <= span[1]:
-            raise InputError(f"must be from {span[0]:g} to {span[1]:g}, but is {quoted(value)}.")
+            raise InputError(f"must be {range_in_words(least, most)}, but is {quoted(value)}.")
         return Distribution((Shape("point", (number := float(cast(float, value)),)),), repr(number))
     raise InputError(f'expected a number, or notation such as "uniform(0, 1)", but got {quoted(value)}.')
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lagado.errors import InputError, located
-from lagado.scenario.classes import AGENT_CLASSES, parameters_of, resolved
+from lagado.scenario.classes import AGENT_CLASSES, parameter_parsers, parameters_of, resolved
 from lagado.scenario.distributions import Distribution
 from lagado.scenario.events import AGENT_VALUES
 from lagado.scenario.membership import Agents, Membership
@@ -48,6 +48,8 @@ def _with_columns(scenario: Scenario, columns: dict[str, Column]) -> Scenario:
 
 def with_parameters(scenario: Scenario, undeclared: dict[str, str]) -> Scenario:
     """Check each parameter's range. Leave out any that none of its agents has, and say so in `undeclared`."""
+    if not parameter_parsers():
+        return scenario
     members = Membership(scenario)
 
     def parsed(place: str, values: Mapping[str, Any], classes: list[str | type]) -> dict[str, Any]:
@@ -117,6 +119,8 @@ def _not_declared(name: str, classes: Iterable[str | type]) -> str:
 
 def check_own_values(scenario: Scenario) -> None:
     """Whoever takes a value that names a class's parameter must have that parameter."""
+    if not parameter_parsers():
+        return
     members = Membership(scenario)
     for place, key, value, agents in _values_naming_parameters(members):
         for cls in members.classes_of(agents):

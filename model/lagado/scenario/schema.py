@@ -1,8 +1,7 @@
-"""Every scenario key, with its default, and the checks that span several keys."""
+"""Every scenario key, with its default."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -19,7 +18,7 @@ from pydantic import (
 
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
-from lagado.scenario.certainty import check_run_length
+from lagado.scenario.checks import check_together
 from lagado.scenario.classes import (
     BUILT_IN_CLASSES,
     parameter_parsers,
@@ -28,7 +27,7 @@ from lagado.scenario.classes import (
     unknown_class,
 )
 from lagado.scenario.distributions import Distribution, in_draw_order
-from lagado.scenario.events import EVENT_KEYS, SELECTORS, Event, parse_event
+from lagado.scenario.events import EVENT_KEYS, Event, parse_event
 from lagado.scenario.membership import Membership
 from lagado.scenario.networks import (
     DrawnNetwork,
@@ -226,13 +225,13 @@ class Scenario(Traits):
         defaults = [item for cls in self.agent_classes for item in parameters_of(cls).items()]
         names: dict[str, set[str]] = {}
         for key in (*OWN_KEYS, *self.parameter_names):
-            values = [*self._starting_values(key)]
+            values = [*self.starting_values(key)]
             if None in self.values_of(key):
                 values += [declaration.default for name, declaration in defaults if name == key]
             names[key] = set().union(*(value.own_keys for value in values))
         return in_draw_order(names)
 
-    def _starting_values(self, key: str) -> Iterator[Distribution]:
+    def starting_values(self, key: str) -> Iterator[Distribution]:
         """The scenario's and the groups' values of a key, and the notation that agents and links have."""
         yield from filter(None, self.values_of(key))
         for columns in (self.roster.agent_columns, self.roster.link_columns) if self.roster else ():
@@ -276,74 +275,6 @@ class Scenario(Traits):
                 keys[kind] = [table.to_keys() for table in tables]
         return keys | (self.network.to_tables() if isinstance(self.network, Roster) else {})
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        with located("group"):
-            self._check_groups()
-        self._check_events()
-        with located("network"):
-            self._check_size()
-        for key in ("inquiry_trust", "communication_trust"):
-            with located(key):
-                self._check_run_length(key)
-        return self
-
-    def _check_events(self) -> None:
-        members = Membership(self)
-        for number, event in enumerate(self.event, 1):
-            if event.step > self.steps:
-                raise InputError(
-                    f"event {number}: step {event.step:,} is past the last step, {self.steps:,}. "
-                    "Lower it, or raise steps."
-                )
-            for key in SELECTORS:
-                with located(f"event {number}: {key}"):
-                    members.picked(getattr(event, key))
-
-    def _check_run_length(self, key: str) -> None:
-        for trust in self._starting_values(key):
-            check_run_length(trust, self.steps)
-        for event in self.event:
-            if restart := (event.agent_values | event.link_values).get(key):
-                check_run_length(restart, self.steps)
-
-    def _check_size(self) -> None:
-        if isinstance(self.network, GeneratedNetwork):
-            self.network.check_fits(self.size.least)
-        agents, links = self.size.most, self.most_links
-        if agents > limits.AGENTS:
-            raise InputError(f"it has {agents:,} agents, and the limit is {limits.AGENTS:,}.")
-        if links > limits.LINKS:
-            raise InputError(
-                f"{agents:,} agents can have {links:,} links, and the limit is {limits.LINKS:,}. "
-                "Use fewer agents or a sparser network, or connect fewer in events."
-            )
-        if (links + agents) * self.steps > limits.LINK_STEPS:
-            raise InputError(
-                f"{links:,} links for {self.steps:,} steps is past the limit of {limits.LINK_STEPS:,} "
-                "for links × steps. Use fewer steps or a sparser network."
-            )
-
-    def _check_groups(self) -> None:
-        names = self.group_names
-        if len(set(names)) < len(names):
-            raise InputError(f"each group needs a name of its own, and {OTHERS!r} is kept for the rest.")
-        column = self.roster.agent_columns.get("group") if self.roster else None
-        named = column.values if column else ()
-        for name in named:
-            if name not in names:
-                raise InputError(f"an agent is in {quoted(name)}. Add a [[group]] table with that name.")
-        for group in self.group:
-            if group.count is None and group.share is None and group.name not in named:
-                raise InputError(f"{quoted(group.name)} needs a count or a share of the agents.")
-        agents = self.size.least
-        free = agents - (int((column.codes >= 0).sum()) if column else 0)
-        wanted = sum(group.count or (group.share or 0) * agents for group in self.group)
-        if wanted > free and not math.isclose(wanted, free):
-            raise InputError(
-                f"the groups take {wanted:g} agents, but there are only {free:,}. Lower a count or share."
-            )
-
 
 ALL_KEYS = {*Scenario.model_fields, *Group.model_fields, *NETWORK_KEYS, *EVENT_KEYS, "sweep", "record"}
 
@@ -354,6 +285,7 @@ def validated(keys: Mapping[str, Any], undeclared: dict[str, str] | None = None)
         scenario = with_classes(Scenario.model_validate(dict(keys)))
     except ValidationError as error:
         raise InputError(_describe(error.errors()[0])) from None
+    check_together(scenario)
     faults = {} if undeclared is None else undeclared
     scenario = with_parameters(scenario, faults)
     for place, fault in faults.items() if undeclared is None else ():

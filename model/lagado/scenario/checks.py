@@ -1,0 +1,87 @@
+"""The checks that span several keys."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from lagado.errors import InputError, located, quoted
+from lagado.scenario import limits
+from lagado.scenario.certainty import check_run_length
+from lagado.scenario.events import SELECTORS
+from lagado.scenario.membership import Membership
+from lagado.scenario.networks import GeneratedNetwork
+
+if TYPE_CHECKING:
+    from lagado.scenario.schema import Scenario
+
+
+def check_together(scenario: Scenario) -> None:
+    with located("group"):
+        _check_groups(scenario)
+    _check_events(scenario)
+    with located("network"):
+        _check_size(scenario)
+    for key in ("inquiry_trust", "communication_trust"):
+        with located(key):
+            _check_run_length(scenario, key)
+
+
+def _check_events(scenario: Scenario) -> None:
+    members = Membership(scenario)
+    for number, event in enumerate(scenario.event, 1):
+        if event.step > scenario.steps:
+            raise InputError(
+                f"event {number}: step {event.step:,} is past the last step, {scenario.steps:,}. "
+                "Lower it, or raise steps."
+            )
+        for key in SELECTORS:
+            with located(f"event {number}: {key}"):
+                members.picked(getattr(event, key))
+
+
+def _check_run_length(scenario: Scenario, key: str) -> None:
+    for trust in scenario.starting_values(key):
+        check_run_length(trust, scenario.steps)
+    for event in scenario.event:
+        if restart := (event.agent_values | event.link_values).get(key):
+            check_run_length(restart, scenario.steps)
+
+
+def _check_size(scenario: Scenario) -> None:
+    if isinstance(scenario.network, GeneratedNetwork):
+        scenario.network.check_fits(scenario.size.least)
+    agents, links = scenario.size.most, scenario.most_links
+    if agents > limits.AGENTS:
+        raise InputError(f"it has {agents:,} agents, and the limit is {limits.AGENTS:,}.")
+    if links > limits.LINKS:
+        raise InputError(
+            f"{agents:,} agents can have {links:,} links, and the limit is {limits.LINKS:,}. "
+            "Use fewer agents or a sparser network, or connect fewer in events."
+        )
+    if (links + agents) * scenario.steps > limits.LINK_STEPS:
+        raise InputError(
+            f"{links:,} links for {scenario.steps:,} steps is past the limit of {limits.LINK_STEPS:,} "
+            "for links × steps. Use fewer steps or a sparser network."
+        )
+
+
+def _check_groups(scenario: Scenario) -> None:
+    names = scenario.group_names
+    if len(set(names)) < len(names):
+        raise InputError(f"each group needs a name of its own, and {names[-1]!r} is kept for the rest.")
+    column = scenario.roster.agent_columns.get("group") if scenario.roster else None
+    named = column.values if column else ()
+    for name in named:
+        if name not in names:
+            raise InputError(f"an agent is in {quoted(name)}. Add a [[group]] table with that name.")
+    for group in scenario.group:
+        if group.count is None and group.share is None and group.name not in named:
+            raise InputError(f"{quoted(group.name)} needs a count or a share of the agents.")
+    agents = scenario.size.least
+    free = agents - (int((column.codes >= 0).sum()) if column else 0)
+    wanted = sum(group.count or (group.share or 0) * agents for group in scenario.group)
+    if wanted > free and not math.isclose(wanted, free):
+        raise InputError(
+            f"the groups take {wanted:g} agents, but there are only {free:,}. Lower a count or share."
+        )
