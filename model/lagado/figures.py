@@ -33,7 +33,10 @@ def style() -> Any:
 
 
 def save(figure: Figure, folder: Path, name: str, formats: Iterable[str] = ("png",)) -> list[Path]:
-    stem = re.sub(r"[^\w-]+", "-", name).strip("-")
+    # brier[liars] becomes brier.liars. Other signs are spelled out, so that two names never share a file.
+    stem = re.sub(r"[^\w\[-]", lambda sign: f"%{ord(sign[0]):02X}", name.replace("]", "", 1)).replace(
+        "[", ".", 1
+    )
     paths = [folder / f"{stem}.{ending}" for ending in formats]
     try:
         folder.mkdir(exist_ok=True)

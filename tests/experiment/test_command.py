@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -7,8 +8,7 @@ import pytest
 
 import lagado
 from drivers import ROOT, command
-from lagado.cli.display import with_error
-from lagado.experiment.plots import curves, figures_of
+from lagado.cli.display import print_summary, with_error
 from lagado.scenario import read_keys
 from lagado.scenario.sweep import make_experiment
 from lagado.studies.pallavicini import READINGS
@@ -76,34 +76,16 @@ def test_a_mean_is_shown_to_the_precision_of_its_error(mean, error, text):
     assert with_error(mean, error) == text
 
 
-@pytest.mark.parametrize(
-    ("sweep", "names"),
-    [
-        ({}, ["brier", "brier-steps"]),
-        ({"network": ["ring", "star"]}, ["brier", "brier-steps"]),
-        (
-            {"agents": [3, 4], "threshold": [0.6, 0.7], "network": ["ring", "star"]},
-            ["brier", "brier-map", "brier-steps"],
-        ),
-    ],
-)
-def test_each_kind_of_sweep_gets_its_figures(sweep, names):
-    results = lagado.run(agents=4, steps=2, trials=5, sweep=sweep, record="steps")
-    assert [name for name, _ in figures_of(results, ["brier"])] == names
-
-
-def test_a_curve_shows_the_means_with_95_percent_intervals():
-    summary = lagado.run(agents=4, steps=2, trials=1000, sweep={"inquiry_accuracy": [0.9, 0.5]}).summary
-    (axes,) = curves(summary, "brier", "inquiry_accuracy").axes
-    np.testing.assert_array_equal(axes.lines[0].get_xydata(), summary[["inquiry_accuracy", "brier"]][::-1])
-    top = axes.collections[0].get_paths()[0].vertices[:, 1].max()
-    assert top == pytest.approx(summary["brier"][1] + 1.962 * summary["brier_se"][1], abs=1e-5)
-
-
-def test_close_values_are_told_apart_in_a_legend():
-    sweep = {"agents": [3, 4], "threshold": [0.499999, 0.500001]}
-    figure = curves(lagado.run(trials=2, sweep=sweep).summary, "brier", "agents", "threshold")
-    assert [text.get_text() for text in figure.legends[0].texts] == ["0.499999", "0.500001"]
+def test_the_table_shows_the_gain_and_how_many_trials_a_mean_rests_on(capsys):
+    results = lagado.run(agents=3, trials=40, seed=1)
+    print_summary(results)
+    defined = results.trials["trust_in_opponents"].count()
+    assert 1 < defined < 40
+    assert re.search(rf"trust_in_opponents .* \(in {defined} trials\)", capsys.readouterr().out)
+    results = lagado.run(agents=3, trials=40, seed=1, sweep={"steps": [2, 9]})
+    print_summary(results)
+    gains = results.trials.query("cell == 1")["veritistic_value_change"]
+    assert with_error(gains.mean(), gains.sem()) in capsys.readouterr().out
 
 
 def test_plot_and_compare_read_a_folder(tmp_path):

@@ -1,6 +1,7 @@
 """Results as tables in a terminal."""
 
 import math
+from typing import Any
 
 import pandas as pd
 from rich import box
@@ -9,32 +10,43 @@ from rich.table import Table
 from rich.text import Text
 
 from lagado.experiment.results import Results
+from lagado.experiment.statistics import measures_in
+from lagado.scenario.notes import counted
 
-_HEADLINE = ("polarization", "mean_credence", "brier")
 _MOST_ROWS = 60
 
 
 def print_summary(results: Results) -> None:
     summary, cells = results.summary, len(results.summary)
-    trials = f"{summary['trials'].sum():,} trial{'s' * int(summary['trials'].sum() > 1)}"
+    trials = counted(summary["trials"].sum(), "trial")
     print(f"{trials}{f' in {cells:,} cells' * (cells > 1)}, seed {results.seed}. Means ± standard errors:")
     if cells == 1:
-        row = summary.iloc[0]
-        groups = [
-            name[len("split") :] for name in summary if name.startswith("split[") and name.endswith("]")
+        (row,) = summary.to_dict("records")
+        columns = measures_in(summary)
+        groups = [name.removeprefix("split") for name in columns if name.startswith("split[")]
+        rows = [
+            [name, *(_mean_of(row, name + group) if name + group in row else "" for group in ("", *groups))]
+            for name in columns
+            if "[" not in name
         ]
-        measures = [name for name in summary if f"{name}_se" in summary and "[" not in name]
-        rows = [[name, *(_cell_of(row, name + group) for group in ("", *groups))] for name in measures]
         _print(["measure", "everyone", *(group[1:-1] for group in groups)], rows, labels=1)
         return
     labels = ["cell", *results.record["axes"]]
+    # A folder begun by Lagado 0.1 has no veritistic value, but p is true there, so the two are the same.
+    gain = "veritistic_value_change" if "veritistic_value" in summary else "mean_credence_change"
+    headline = {
+        "polarization": "polarization",
+        "mean_credence": "mean_credence",
+        "brier": "brier",
+        "veritistic gain": gain,
+    }
     rows = [
-        [*(_label(row[key]) for key in labels), *(_cell_of(row, name) for name in _HEADLINE)]
+        [*(_label(row[key]) for key in labels), *(_mean_of(row, name) for name in headline.values())]
         for row in summary.head(_MOST_ROWS).to_dict("records")
     ]
-    _print([*labels, *_HEADLINE], rows, labels=len(labels))
+    _print([*labels, *headline], rows, labels=len(labels))
     shown = f"These are the first {_MOST_ROWS} cells. " if cells > _MOST_ROWS else ""
-    print(f"{shown}With --out, summary.csv has every cell and measure.")
+    print(f"{shown}The gain is veritistic_value_change. With --out, summary.csv has every cell and measure.")
 
 
 def print_difference(table: pd.DataFrame) -> None:
@@ -52,8 +64,9 @@ def with_error(mean: float, error: float) -> str:
     return f"{mean:z.{places}f}" + ("" if math.isnan(error) else f" ± {error:.{places}f}")
 
 
-def _cell_of(row: pd.Series, measure: str) -> str:
-    return with_error(row[measure], row[f"{measure}_se"])
+def _mean_of(row: dict[str, Any], measure: str) -> str:
+    text, count = with_error(row[measure], row[f"{measure}_se"]), row[f"{measure}_n"]
+    return f"{text} (in {counted(count, 'trial')})" if 0 < count < row["trials"] else text
 
 
 def _label(value: object) -> str:

@@ -1,41 +1,33 @@
 """A folder of results while a run writes it. It can be stopped at any moment, and carries on from there."""
 
-import heapq
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from lagado.errors import InputError, RunError
-from lagado.experiment import journal, record
-from lagado.experiment.jobs import Outcomes
-from lagado.experiment.journal import Journal
-from lagado.experiment.statistics import batches, summarise
-from lagado.experiment.tables import schemas_of, table_of
-from lagado.scenario.sweep import Experiment
-from lagado.seeds import fresh_seed
+from lagado.experiment import format_1, record
+from lagado.experiment.statistics import summarise
+from lagado.experiment.store import Store
+from lagado.experiment.tables import Piece, table_names
 from lagado.spreadsheet import csv_text
 
 SUMMARY = "summary.csv"
 _LOCK, _PARTIAL = ".lock", ".partial"
 _HARMLESS = {_LOCK, _PARTIAL, ".DS_Store"}
-_ROW_GROUP_CELLS = 2**20
 
 
 @contextmanager
-def opened(path: Path, experiment: Experiment, durable: bool) -> Iterator["Folder"]:
-    """Claim a folder that is new, empty, or holds this same experiment."""
+def claimed(path: Path) -> Iterator[record.Record | None]:
+    """Lock a folder that is new, empty or Lagado's, and give its record if it has one."""
     with ExitStack() as stack:
         try:
-            _refuse_if_foreign(path)
+            _record_if_ours(path)
             path.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(path / _LOCK, timeout=0))
         except Timeout:
@@ -44,144 +36,110 @@ def opened(path: Path, experiment: Experiment, durable: bool) -> Iterator["Folde
             ) from None
         except OSError as error:
             raise InputError(f"{path}: cannot use it: {error.strerror}. Choose another folder.") from None
-        yield Folder(path, experiment, durable, stack)
+        yield _record_if_ours(path)  # Another run may have ended just before the lock was taken.
 
 
-def _refuse_if_foreign(path: Path) -> None:
+def _record_if_ours(path: Path) -> record.Record | None:
     if (path / record.NAME).exists():
-        record.read_record(path)
-    elif path.exists() and (others := set(os.listdir(path)) - _HARMLESS):
+        return record.read_record(path)
+    if path.exists() and (others := set(os.listdir(path)) - _HARMLESS):
         raise InputError(
             f"{path}: it holds other files, such as {min(others)}. Choose a new or empty folder."
         )
+    return None
 
 
-def _seed_for(experiment: Experiment, old: record.Record | None) -> int:
-    """For the cells that have none: the one that was drawn for them before, or else a new one."""
-    pairs = zip(experiment.cells, record.cell_keys(old) if old else (), strict=False)
-    return next((keys["seed"] for cell, keys in pairs if cell.scenario.seed is None), fresh_seed())
+@contextmanager
+def opened(path: Path, old: record.Record | None, new: record.Record, durable: bool) -> Iterator["Folder"]:
+    if old and (difference := record.first_difference(old, new)):
+        raise InputError(f"{path}: it holds another experiment: {difference} differs. Choose another folder.")
+    with _writing(path):
+        store = Store(path, new)
+    with closing(store):
+        yield Folder(path, old, new, store, durable)
 
 
 class Folder:
-    def __init__(self, path: Path, experiment: Experiment, durable: bool, stack: ExitStack) -> None:
-        self.path, self._durable = path, durable
-        old = record.read_record(path) if (path / record.NAME).exists() else None
-        self.experiment = experiment.seeded(_seed_for(experiment, old))
-        self.record = record.record_of(self.experiment)
-        if old and (difference := record.first_difference(old, self.record)):
+    """Changes nothing until `begin`."""
+
+    def __init__(
+        self, path: Path, old: record.Record | None, new: record.Record, store: Store, durable: bool
+    ) -> None:
+        self.path, self.store, self._durable = path, store, durable
+        self.record = record.continued(old, new) if old else new
+        self._asked = record.trials_asked(new)
+        if (store.in_tables > self._asked).any():
             raise InputError(
-                f"{path}: it holds another experiment: {difference} differs. Choose another folder."
+                f"{path}: it already holds {store.in_tables.max():,} trials of a cell. Ask for at least as "
+                "many, or choose another folder."
             )
-        self._journal: Journal | None = None
-        with self._writing():
-            if (path / journal.NAME).exists():
-                self._open_journal(stack)
-            self.wanted = self._wanted()
-            if not any(self.wanted) and not self._journal:
-                return
-            if old and old["versions"]["lagado"] != self.record["versions"]["lagado"]:
-                raise InputError(
-                    f"{path}: Lagado {old['versions']['lagado']} began it, and trials of two versions must "
-                    "not mix. Use that version, or choose another folder."
-                )
+        store.check_tables()
+        self.wanted = [
+            range(min(asked, store.reached(cell, 0 if store.lost else int(held))), asked)
+            for cell, (held, asked) in enumerate(zip(store.in_tables, self._asked, strict=True))
+        ]
+        self._has_work = bool(store.lost or store.journal or any(self.wanted))
+        self._record_changes = self._has_work or not old or record.trials_asked(old) != self._asked
+
+    def begin(self) -> None:
+        if self._record_changes:
             with self._replacing(record.NAME) as partial:
                 partial.write_text(json.dumps(self.record, indent=1), "utf-8")
-            self._open_journal(stack)
+        if self._has_work:
+            with _writing(self.path):
+                self.store.start_writing(self._durable)
 
-    def _open_journal(self, stack: ExitStack) -> None:
-        if not self._journal:
-            self._journal = Journal(self.path, self._durable)
-            stack.callback(self._journal.close)
-
-    def _wanted(self) -> list[range]:
-        done = np.zeros(len(self.experiment.cells), np.int64)
-        for batch in batches(self.path / "trials.parquet", ["cell"]):
-            done += np.bincount(batch["cell"].to_numpy(), minlength=len(done))
-        for cell, reached in self._journal.reached().items() if self._journal else ():
-            done[cell] = max(done[cell], reached)
-        wanted = [
-            range(have, cell.scenario.trials) for have, cell in zip(done, self.experiment.cells, strict=True)
-        ]
-        if any(trials.start > trials.stop for trials in wanted):
-            raise InputError(
-                f"{self.path}: it already holds {done.max():,} trials of a cell. Ask for at least as many, "
-                "or choose another folder."
-            )
-        return wanted
-
-    def save(self, cell: int, trials: range, outcomes: Outcomes) -> None:
-        assert self._journal
-        with self._writing():
-            self._journal.add(cell, trials, outcomes)
+    def save(self, cell: int, trials: range, piece: Piece) -> None:
+        assert self.store.journal
+        if self.record["first_format"] == 1:
+            piece = {name: format_1.narrowed(table) for name, table in piece.items()}
+        with _writing(self.path):
+            self.store.journal.add(cell, trials, piece)
 
     def finish(self) -> pd.DataFrame:
         """Move the journal into the tables, and return the summary. Stopped midway, it can be done again."""
-        with self._writing():
-            for name, schema in schemas_of(self.experiment).items() if self._journal else ():
-                with self._replacing(f"{name}.parquet") as partial:
-                    _write(partial, schema, self._old_and_new(name, schema))
-            summary = summarise(self.path / "trials.parquet", self.record)
-            if self._journal or not (self.path / SUMMARY).exists():
-                with self._replacing(SUMMARY) as partial:
-                    partial.write_text(csv_text(summary), "utf-8")
-            if self._journal:
-                self._journal.discard()
+        for name in table_names(self.record["record"]) if self._has_work else ():
+            with self._replacing(f"{name}.parquet") as partial:
+                self.store.write(name, partial, self._asked)
+        summary = summarise(self.path / "trials.parquet", self.record)
+        if self._has_work or not (self.path / SUMMARY).exists():
+            with self._replacing(SUMMARY) as partial:
+                partial.write_text(csv_text(summary), "utf-8")
+        if self.store.journal:
+            with _writing(self.path):
+                self.store.journal.discard(self._asked)
         return summary
-
-    def _old_and_new(self, name: str, schema: pa.Schema) -> Iterator[pa.Table]:
-        assert self._journal
-        new = (
-            table_of(name, schema, self.experiment.cells[cell].scenario, cell, first, outcomes)
-            for cell, first, outcomes in self._journal.pieces()
-        )
-        old = (part for batch in batches(self.path / f"{name}.parquet") for part in _by_cell(batch))
-        written = (-1, -1)
-        for is_new, table in heapq.merge(
-            ((False, table) for table in old),
-            ((True, table) for table in new),
-            key=lambda item: (item[1]["cell"][0].as_py(), item[0]),
-        ):
-            last = (table["cell"][0].as_py(), table["trial"][-1].as_py())
-            # A run that was stopped while finishing may have moved this piece in already.
-            if not is_new or last > written:
-                written = last
-                yield table
 
     @contextmanager
     def _replacing(self, name: str) -> Iterator[Path]:
-        """The file is either as it was or whole, never half written."""
+        """The file is either as it was or whole, never half written, even after a power cut."""
         partial = self.path / _PARTIAL
-        try:
-            yield partial
-            if self._durable:
-                with partial.open("r+b") as file:
-                    os.fsync(file.fileno())
-            partial.replace(self.path / name)
-        finally:
-            partial.unlink(missing_ok=True)
+        with _writing(self.path / name):
+            try:
+                yield partial
+                self._sync(partial, os.O_RDWR)
+                partial.replace(self.path / name)
+                with suppress(OSError):  # Windows and some network disks cannot sync a folder.
+                    self._sync(self.path, os.O_RDONLY)
+            finally:
+                partial.unlink(missing_ok=True)
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, sqlite3.Error) as error:
-            raise RunError(f"{self.path}: cannot write there: {error}. Is the disk full?") from error
-
-
-def _by_cell(table: pa.Table) -> Iterator[pa.Table]:
-    _, starts, lengths = np.unique(table["cell"].to_numpy(), return_index=True, return_counts=True)
-    return map(table.slice, starts, lengths)
+    def _sync(self, path: Path, mode: int) -> None:
+        if self._durable:
+            descriptor = os.open(path, mode)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
-def _write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-    """In row groups of one size, so that the file does not depend on how the work was cut up."""
-    size = _ROW_GROUP_CELLS // len(schema)
-    with pq.ParquetWriter(path, schema, use_dictionary=["cell", "step", "agent", "group"]) as writer:
-        held = schema.empty_table()
-        for table in tables:
-            held = pa.concat_tables([held, table])
-            while len(held) >= size:
-                writer.write_table(held.slice(0, size).combine_chunks())
-                held = held.slice(size)
-        if len(held):
-            writer.write_table(held.combine_chunks())
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError as error:
+        raise RunError(
+            f"{path}: cannot write it: {error.strerror}. If Excel or another program has it open, close it."
+        ) from error
+    except (OSError, sqlite3.Error) as error:
+        raise RunError(f"{path}: cannot write there: {error}. Is the disk full?") from error

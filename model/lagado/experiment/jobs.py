@@ -1,91 +1,96 @@
 """A cell's trials as work that can be sent to a thread, a process or a cluster."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
 
 from lagado import __version__
 from lagado.errors import InputError, RunError
+from lagado.experiment.network_measures import NETWORK_MEASURES, network_measures
+from lagado.experiment.own_measures import OwnMeasures, measured
+from lagado.experiment.tables import AGENT_AND_LINK_TABLES, FinalRows, Piece, measure_tables
 from lagado.scenario import Scenario
-from lagado.scenario.roster import Roster
-
-if TYPE_CHECKING:
-    from lagado.society.trials import Trials
-
-Array = NDArray[Any]
+from lagado.society.measures import MEASURES, measure_columns
+from lagado.society.trials import Trials
 
 
-class Outcomes(NamedTuple):
-    """What some trials gave, a row for each."""
-
-    measures: Array  # by trial, step (all of them, or just the last), group (everyone first) and measure
-    credences: Array  # final, by trial and agent; NaN past a trial's size; no columns unless asked for
-    groups: Array  # of the same agents
-
-
-def samples(*scenarios: Scenario) -> list["Trials"]:
-    """The trials of one scenario for each mix of agent classes and kind of network."""
-    from lagado.society.trials import Trials
-
-    kinds = {}
-    for scenario in scenarios:
-        classes = scenario.values_of("agent_class")
-        if isinstance(network := scenario.network, Roster) and "agent_class" in network.agent_columns:
-            classes += network.agent_columns["agent_class"].values
-        kinds[frozenset(classes), type(network)] = scenario
-    return [Trials(scenario.model_copy(update={"seed": 0})) for scenario in kinds.values()]
+def cells_by_code(scenarios: Iterable[Scenario]) -> list[list[int]]:
+    """The cells' numbers, put together where they have the same agent classes and network function."""
+    cells: dict[object, list[int]] = {}
+    for cell, scenario in enumerate(scenarios):
+        function = getattr(scenario.network, "function", None)
+        cells.setdefault((frozenset(scenario.agent_classes), id(function)), []).append(cell)
+    return list(cells.values())
 
 
-def own_classes(*scenarios: Scenario) -> dict[str, type]:
+def own_classes(all_trials: Iterable[Trials]) -> dict[str, type]:
     """The user's own agent classes, by name."""
-    own = {kind for trials in samples(*scenarios) for kind in trials.own_classes.values()}
-    by_name = {kind.__name__: kind for kind in own}
-    if len(by_name) < len(own):
-        raise InputError("agent_class: two classes have one name. Give each its own __name__.")
+    by_name: dict[str, type] = {}
+    for trials in all_trials:
+        for name, kind in trials.own_classes.items():
+            if by_name.setdefault(name, kind) is not kind:
+                raise InputError("agent_class: two classes have one name. Give each its own __name__.")
     return by_name
+
+
+def recorded_bytes(scenario: Scenario, record: tuple[str, ...]) -> int:
+    """About the most that one trial adds to the tables."""
+    steps = scenario.steps + 2 if "steps" in record else 1
+    agent = 40 * ("credences" in record) + 140 * ("agents" in record)
+    measures = 8 * (3 + len(MEASURES) * (1 + len(scenario.group_names)))
+    return steps * measures + agent * scenario.size.most + 80 * ("links" in record) * scenario.most_links
 
 
 @dataclass(frozen=True)
 class Job:
-    trials: "Trials"
-    record: tuple[str, ...]
-    steps: int
-    agents: int
+    cell: int
+    trials: Trials
     groups: list[str]
-    version: str = __version__
+    record: tuple[str, ...]
+    measures: OwnMeasures
+    version: str
 
     @classmethod
-    def of(cls, scenario: Scenario, record: tuple[str, ...]) -> "Job":
-        from lagado.society.trials import Trials
-
+    def of(cls, cell: int, scenario: Scenario, record: tuple[str, ...], measures: OwnMeasures) -> "Job":
         trials = Trials(scenario)
         trials.prepare()
-        return cls(trials, record, scenario.steps, scenario.size.most, scenario.group_names, __version__)
-
-    @property
-    def bytes_a_trial(self) -> int:
-        rows = (self.steps + 1 if "steps" in self.record else 1) * (1 + len(self.groups))
-        return 200 * rows + 10 * self.agents * ("credences" in self.record)
+        return cls(cell, trials, scenario.group_names, record, measures, __version__)
 
 
-def play(job: Job, trials: range) -> tuple[Outcomes, float]:
+def play(job: Job, trials: range) -> tuple[Piece, float]:
     """Run some trials of one cell. Return what they gave, and the seconds that they took."""
     if job.version != __version__:
         raise RunError(f"a worker has Lagado {__version__}, not {job.version}. Install the same on all.")
     began, every_step = time.perf_counter(), "steps" in job.record
-    shape = (len(trials), job.agents * ("credences" in job.record))
-    credences, groups = np.full(shape, np.nan), np.zeros(shape, np.int16)
-    if "credences" in job.record:
-        rows = []
-        for row, (measured, final) in enumerate(job.trials.finals(trials, every_step)):
-            rows.append(measured)
-            credences[row, : len(final.names)] = final.credences
-            if job.groups:
-                groups[row, : len(final.names)] = list(map(job.groups.index, final.agent_columns()["group"]))
-        measures = np.array(rows)
+    if job.measures or set(job.record) - {"steps"}:
+        piece = _with_final_states(job, trials, every_step)
     else:
         measures = job.trials.measures(trials, every_step)
-    return Outcomes(measures, credences, groups), time.perf_counter() - began
+        piece = measure_tables(job.cell, trials, measures, measure_columns(job.groups), every_step)
+    return piece, time.perf_counter() - began
+
+
+def _with_final_states(job: Job, trials: range, every_step: bool) -> Piece:
+    gathered = {
+        name: FinalRows(name, bool(job.groups)) for name in AGENT_AND_LINK_TABLES if name in job.record
+    }
+    measures, extras = [], []
+    network: tuple[object, ...] = ()
+    shape: tuple[float, ...] = ()
+    for trial, (standard, final) in zip(trials, job.trials.finals(trials, every_step), strict=True):
+        measures.append(standard.copy())
+        for rows in gathered.values():
+            rows.add(final)
+        if "network" in job.record:
+            before, network = network, (len(final.names), *(end.tobytes() for end in final.ends))
+            if network != before:
+                shape = network_measures(len(final.names), *final.ends)
+        extras.append([*shape, *measured(job.measures, final, trial)])
+    piece = measure_tables(job.cell, trials, np.array(measures), measure_columns(job.groups), every_step)
+    names = [*(NETWORK_MEASURES if "network" in job.record else ()), *job.measures]
+    for name, values in zip(names, np.array(extras, float).T, strict=True):
+        piece["trials"] = piece["trials"].append_column(name, pa.array(values, from_pandas=True))
+    return piece | {name: rows.table(job.cell, trials) for name, rows in gathered.items()}

@@ -1,45 +1,103 @@
 """Trials that are played but not yet in the tables. SQLite keeps each piece whole through a crash."""
 
-import io
 import sqlite3
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
-import numpy as np
+import pyarrow as pa
 
-from lagado.experiment.jobs import Outcomes
+from lagado.errors import InputError
+from lagado.experiment import format_1
+from lagado.experiment.record import Record, cell_keys
+from lagado.experiment.tables import Piece
 
 NAME = "unfinished.sqlite"
+_BATCH_ROWS = 2**18  # SQLite holds no value over 1 GB, and one trial's links can take more.
 
 
 class Journal:
-    def __init__(self, folder: Path, durable: bool) -> None:
-        self._path = folder / NAME
-        self._database = sqlite3.connect(self._path, isolation_level=None)
-        self._database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
-        self._database.execute(
-            "CREATE TABLE IF NOT EXISTS pieces (cell, first, stop, data, UNIQUE (cell, first))"
+    """Each query is short and read at once, so that reading a folder never stops its run."""
+
+    def __init__(self, folder: Path, record: Record) -> None:
+        self._path, self._record = folder / NAME, record
+        self._database = sqlite3.connect(self._path, timeout=60)
+        self.spans: dict[int, set[range]] = defaultdict(set)  # the trials of each piece, by cell
+        try:
+            self._tables = {name for (name,) in self._rows("SELECT name FROM sqlite_master")}
+            for table in self._tables & {"batches", "pieces"}:  # The second is format 1's.
+                for cell, first, stop in self._rows(f"SELECT cell, first, stop FROM {table}"):
+                    self.spans[cell].add(range(first, stop))
+        except BaseException:
+            self.close()
+            raise
+
+    def start_writing(self, durable: bool) -> None:
+        self._database.executescript(f"""
+            PRAGMA page_size = 65536;
+            PRAGMA synchronous = {"FULL" if durable else "OFF"};
+            CREATE TABLE IF NOT EXISTS batches (name, cell, first, stop, schema, data);
+            CREATE INDEX IF NOT EXISTS pieces_of_cells ON batches (cell, first, stop, name);
+        """)
+        self._tables.add("batches")
+
+    def add(self, cell: int, trials: range, piece: Piece) -> None:
+        if trials in self.spans[cell]:  # Rebuilding a lost table plays trials that may be here already.
+            return
+        with self._database:
+            for name, table in piece.items():
+                place = (name, cell, trials.start, trials.stop, table.schema.serialize().to_pybytes())
+                for batch in table.to_batches(_BATCH_ROWS) or [pa.RecordBatch.from_pylist([], table.schema)]:
+                    row = (*place, batch.serialize().to_pybytes())
+                    self._database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)", row)
+        self.spans[cell].add(trials)
+
+    def read(self, name: str, cell: int, trials: range) -> pa.Table:
+        where, span = "WHERE cell = ? AND first = ? AND stop = ?", (cell, trials.start, trials.stop)
+        if "pieces" in self._tables and (old := self._rows(f"SELECT data FROM pieces {where}", *span)):
+            keys, every_step = cell_keys(self._record, cell), "steps" in self._record["record"]
+            return format_1.journal_piece(keys, cell, trials, old[0][0], every_step)[name]
+        rows = self._rows(
+            f"SELECT schema, data FROM batches {where} AND name = ? ORDER BY rowid", *span, name
         )
+        return pa.Table.from_batches(pa.ipc.read_record_batch(data, _schema(schema)) for schema, data in rows)
 
-    def add(self, cell: int, trials: range, outcomes: Outcomes) -> None:
-        data = io.BytesIO()
-        for array in outcomes:
-            np.save(data, array)
-        row = (cell, trials.start, trials.stop, data.getvalue())
-        self._database.execute("INSERT INTO pieces VALUES (?, ?, ?, ?)", row)
+    def schemas(self, name: str) -> Iterator[pa.Schema]:
+        if "pieces" in self._tables:
+            for cell, first, stop in self._rows("SELECT cell, min(first), stop FROM pieces GROUP BY cell"):
+                yield self.read(name, cell, range(first, stop)).schema
+        if "batches" in self._tables:
+            query = "SELECT schema FROM batches WHERE name = ? GROUP BY schema ORDER BY min(cell)"
+            yield from (_schema(schema) for (schema,) in self._rows(query, name))
 
-    def reached(self) -> dict[int, int]:
-        """The next trial of each cell that has any here. Pieces are added in order, so there are no gaps."""
-        return dict(self._database.execute("SELECT cell, max(stop) FROM pieces GROUP BY cell"))
-
-    def pieces(self) -> Iterator[tuple[int, int, Outcomes]]:
-        for cell, first, data in self._database.execute("SELECT cell, first, data FROM pieces ORDER BY 1, 2"):
-            stream = io.BytesIO(data)
-            yield cell, first, Outcomes(*(np.load(stream) for _ in Outcomes._fields))
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        try:
+            return self._database.execute(query, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 255 not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+            raise InputError(
+                f"{self._path}: it is damaged. Delete it, and the same command plays its trials again."
+            ) from None
 
     def close(self) -> None:
         self._database.close()
 
-    def discard(self) -> None:
-        self.close()
-        self._path.unlink()
+    def discard(self, moved: Sequence[int]) -> None:
+        """Drop the trials that the tables now hold. Any past those wait until they are asked for."""
+        if all(trials.stop <= moved[cell] for cell, spans in self.spans.items() for trials in spans):
+            self.close()
+            self._path.unlink()
+            return
+        with self._database:
+            for table in self._tables & {"batches", "pieces"}:
+                self._database.executemany(
+                    f"DELETE FROM {table} WHERE cell = ? AND stop <= ?", enumerate(moved)
+                )
+
+
+@lru_cache(maxsize=16)
+def _schema(data: bytes) -> pa.Schema:
+    return pa.ipc.read_schema(pa.py_buffer(data))

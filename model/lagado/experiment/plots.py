@@ -13,7 +13,10 @@ from matplotlib.figure import Figure
 from scipy.special import stdtrit
 
 from lagado.errors import InputError, quoted, suggestion
+from lagado.experiment.event_marks import EventMarks
+from lagado.experiment.record import Record, cell_keys
 from lagado.experiment.results import Results
+from lagado.experiment.statistics import measures_in
 from lagado.figures import COLOURS, style
 
 _MOST_PANELS, _MOST_IN_LEGEND, _MOST_TICKS = 36, 20, 12
@@ -25,23 +28,37 @@ def figures_of(
 ) -> Iterator[tuple[str, Figure]]:
     """Every figure that suits the experiment, with a name for its file."""
     summary = results.summary
-    known = [name for name in summary if f"{name}_se" in summary]
+    known = measures_in(summary)
     for measure in measures:
         if measure not in known:
             raise InputError(f"there is no measure {quoted(measure)}. {suggestion(measure, known)}")
-    axes = _axes_in_order(results, x)
+    axes, by = _axes_in_order(results, x), f"-by-{x}" if x else ""
     for measure in measures:
         if not axes:
             yield measure, histogram(results.trials, measure)
         else:
-            yield measure, curves(summary, measure, axes[0], *axes[1:2], panels=axes[2:])
-        if len(axes) > 1:
-            yield f"{measure}-map", heat_map(summary, measure, axes[0], axes[1], panels=axes[2:])
-        if "steps" in results.record["record"]:
+            threshold = _is_a_threshold(results.record, axes[0])
             yield (
-                f"{measure}-steps",
-                curves(results.time_courses, measure, "step", *axes[:1], panels=axes[1:]),
+                f"{measure}{by}",
+                curves(summary, measure, axes[0], *axes[1:2], panels=axes[2:], threshold=threshold),
             )
+        if len(axes) > 1:
+            yield f"{measure}-map{by}", heat_map(summary, measure, axes[0], axes[1], panels=axes[2:])
+        if "steps" in results.record["record"] and measure in (courses := results.time_courses):
+            yield (
+                f"{measure}-steps{by}",
+                curves(courses, measure, "step", *axes[:1], panels=axes[1:], events=results.events),
+            )
+
+
+def _is_a_threshold(record: Record, axis: str) -> bool:
+    """Whether its label is a threshold in every cell: the scenario's, a group's or an event's."""
+
+    def thresholds(keys: dict[str, Any]) -> list[object]:
+        return [table.get("threshold") for table in (keys, *keys.get("group", ()), *keys.get("event", ()))]
+
+    cells = enumerate(record["cells"])
+    return all(cell["labels"].get(axis) in thresholds(cell_keys(record, number)) for number, cell in cells)
 
 
 def _axes_in_order(results: Results, x: str | None) -> list[str]:
@@ -55,40 +72,70 @@ def _axes_in_order(results: Results, x: str | None) -> list[str]:
 
 @style()
 def curves(
-    table: pd.DataFrame, measure: str, x: str, lines: str | None = None, panels: Sequence[str] = ()
+    table: pd.DataFrame,
+    measure: str,
+    x: str,
+    lines: str | None = None,
+    panels: Sequence[str] = (),
+    *,
+    events: pd.DataFrame | None = None,
+    threshold: bool = False,
 ) -> Figure:
-    """A line for each value of `lines`; without that, one for everyone and one for each group."""
+    """A line for each value of `lines`; without that, one for everyone and one for each group.
+
+    `events`, from `Results.events`, are marked on a time course. Lines break at 0.5 if `x` is "threshold",
+    or if `threshold` says that it stands for one: speakers mislead below that, and at it they toss coins.
+    """
     figure, grid = _panels(table, panels)
     values = list(table[lines].unique()) if lines else []
     groups = [name for name in table if name.startswith(f"{measure}[") and name.endswith("]")]
-    handles = {}
+    categories = None if _is_numeric(table[x]) else pd.Index(table[x].unique())
+    handles, marks = {}, EventMarks(events)
     for axes, part in grid:
         series = [
             (text, part[part[lines] == value], measure)
             for value, text in zip(values, _texts(values), strict=True)
         ] or [(name[len(measure) + 1 : -1] or "everyone", part, name) for name in (measure, *groups)]
-        for number, (label, rows, column) in enumerate(series):
-            handles[label] = _curve(axes, rows, x, column, number, len(series))
+        looks = [_look(number, len(series)) for number in range(len(series))]
+        for number, ((label, rows, column), look) in enumerate(zip(series, looks, strict=True)):
+            if categories is None:
+                handles[label] = _line(
+                    axes, rows.sort_values(x), x, column, look, threshold or x == "threshold"
+                )
+            else:
+                beside = 0.5 * (number - (len(series) - 1) / 2) / len(series)
+                places, margin = categories.get_indexer(rows[x]) + beside, _margin(rows, column)
+                handles[label] = axes.errorbar(
+                    places, rows[column], margin, linestyle="none", capsize=3, **look
+                )
+        if categories is not None:
+            axes.set_xticks(range(len(categories)), _texts(categories), rotation=30, ha="right")
+        marks.draw(axes, [(rows, look["color"]) for (_, rows, _), look in zip(series, looks, strict=True)])
         axes.set(xlabel=x, ylabel=measure)
         axes.label_outer()
+    marks.explain(figure)
     if len(handles) > 1:
         labels = list(handles)[:: math.ceil(len(handles) / _MOST_IN_LEGEND)]
         figure.legend([handles[label] for label in labels], labels, title=lines, loc="outside right upper")
     return figure
 
 
-def _curve(axes: Axes, rows: pd.DataFrame, x: str, measure: str, number: int, count: int) -> Any:
-    look = _look(number, count)
-    numeric = _is_numeric(rows[x])
-    rows = rows.sort_values(x) if numeric else rows
-    mean, reach = rows[measure], stdtrit(rows["trials"] - 1, 0.975) * rows[f"{measure}_se"]
-    if not numeric:
-        axes.set_xticks(range(len(rows)), _texts(rows[x]), rotation=30, ha="right")
-        places = np.arange(len(rows)) + 0.5 * (number - (count - 1) / 2) / count  # side by side
-        return axes.errorbar(places, mean, reach, linestyle="none", capsize=3, **look)
+def _line(axes: Axes, rows: pd.DataFrame, x: str, measure: str, look: dict[str, Any], broken: bool) -> Any:
     axes.locator_params("x", integer=rows[x].dtype.kind != "f")
-    axes.fill_between(rows[x], mean - reach, mean + reach, color=look["color"], alpha=0.2, linewidth=0)
-    return axes.plot(rows[x], mean, markersize=3.5, markevery=math.ceil(len(rows) / 20), **look)[0]
+    stretches = [part for _, part in rows.groupby(np.sign(rows[x] - 0.5))] if broken else []
+    for part in stretches or [rows]:
+        mean, margin = part[measure], _margin(part, measure)
+        if len(part) == 1:
+            axes.errorbar(part[x], mean, margin, linestyle="none", capsize=3, color=look["color"])
+        axes.fill_between(part[x], mean - margin, mean + margin, color=look["color"], alpha=0.2, linewidth=0)
+        (line,) = axes.plot(part[x], mean, markersize=3.5, markevery=math.ceil(len(part) / 20) or 1, **look)
+    return line
+
+
+def _margin(rows: pd.DataFrame, measure: str) -> pd.Series:
+    """Half the width of the 95% interval."""
+    counts = rows[f"{measure}_n" if f"{measure}_n" in rows else "trials"]
+    return stdtrit(counts - 1, 0.975) * rows[f"{measure}_se"]
 
 
 def _look(number: int, count: int) -> dict[str, Any]:

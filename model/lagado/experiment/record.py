@@ -2,48 +2,64 @@
 
 import json
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from lagado import __version__
-from lagado.errors import InputError, located
+from lagado.errors import InputError, quoted
+from lagado.experiment import format_1
 from lagado.experiment.fingerprint import fingerprint
-from lagado.experiment.jobs import own_classes
-from lagado.scenario import Scenario, make_scenario
+from lagado.experiment.names import literal
+from lagado.experiment.own_measures import OwnMeasures
+from lagado.scenario import Scenario
+from lagado.scenario.networks import DrawnNetwork
 from lagado.scenario.roster import Roster
-from lagado.scenario.sweep import Cell, Experiment, parse_record
+from lagado.scenario.sweep import Experiment
 
 NAME = "experiment.json"
-FORMAT = 1
+FORMAT = 2
 Record = dict[str, Any]
+_FIELDS = {
+    **dict.fromkeys(("format", "first_format", "seed"), int),
+    **dict.fromkeys(("versions", "agent_code", "network_code", "measures", "scenario"), dict),
+    **dict.fromkeys(("record", "notes", "axes", "cells"), list),
+}
 
 
-def record_of(experiment: Experiment) -> Record:
+def record_of(experiment: Experiment, classes: Mapping[str, type], measures: OwnMeasures) -> Record:
     """`scenario` is the first cell's. Each cell then has the keys in which it differs; null removes one."""
-    first = experiment.cells[0].scenario
-    shared = first.to_keys()
-    classes = own_classes(*(cell.scenario for cell in experiment.cells))
+    scenarios = [cell.scenario for cell in experiment.cells]
+    first, shared = scenarios[0], scenarios[0].to_keys()
     cells = []
-    for cell in experiment.cells:
-        scenario = cell.scenario
+    for cell, scenario in zip(experiment.cells, scenarios, strict=True):
         if isinstance(first.network, Roster) and scenario.network is first.network:
             # Spelling a large network out again for each cell would be slow.
-            keys = shared | scenario.model_copy(update={"network": None}).to_keys()
+            tables = {key: shared[key] for key in ("agent", "link") if key in shared}
+            keys = scenario.model_copy(update={"network": None}).to_keys() | tables
         else:
             keys = scenario.to_keys()
         differences = {
             key: keys.get(key) for key in shared | keys if _differs(keys.get(key), shared.get(key))
         }
-        cells.append({"labels": cell.labels, "keys": differences})
+        cells.append({"labels": cell.labels, "keys": differences, **_beyond_keys(scenario)})
+    drawn = {
+        id(each.network.function): each.network
+        for each in scenarios
+        if isinstance(each.network, DrawnNetwork)
+    }
     libraries = {name: version(name) for name in ("mesa", "numba", "numpy")}
     return {
         "format": FORMAT,
+        "first_format": FORMAT,
         "versions": {"lagado": __version__, "python": platform.python_version(), **libraries},
         "seed": first.seed,
         "record": list(experiment.record),
+        "notes": list(dict.fromkeys(note for scenario in scenarios for note in scenario.notes)),
         "agent_code": {name: fingerprint(found) for name, found in classes.items()},
+        "network_code": {network.name: fingerprint(network.function) for network in drawn.values()},
+        "measures": {name: fingerprint(function) for name, function in measures.items()},
         "axes": list(experiment.axes),
         "scenario": shared,
         "cells": cells,
@@ -54,67 +70,78 @@ def _differs(first: Any, second: Any) -> bool:
     return first is not second and first != second
 
 
+def _beyond_keys(scenario: Scenario) -> dict[str, Any]:
+    """Keys give every name as text. `typed_names` says to read each as a literal, and lists exceptions."""
+    more: dict[str, Any] = {}
+    if scenario.event:
+        more["events"] = [[event.step, event.describe()] for event in scenario.event]
+    names = scenario.network.names if isinstance(scenario.network, Roster) else ()
+    if not all(isinstance(name, str) for name in names):
+        more["typed_names"] = {str(name): text for name in names if (text := literal(name)) != str(name)}
+    return more
+
+
 def read_record(folder: Path) -> Record:
     try:
         record = json.loads((folder / NAME).read_bytes())
         found = record["format"]
-        complete = found != FORMAT or {"versions", "seed", "record", "axes", "scenario", "cells"} <= set(
-            record
+        record = format_1.migrated(record) if found == 1 else record
+        whole = found not in (1, FORMAT) or all(
+            isinstance(record[key], kind) for key, kind in _FIELDS.items()
         )
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         raise InputError(
             f"{folder}: it has no {NAME}. Give a folder that `lagado run --out` wrote."
         ) from None
     except (OSError, ValueError, LookupError, TypeError):
-        complete = False
-    if not complete:
+        whole = False
+    if not whole:
         raise InputError(f"{folder}: its {NAME} is damaged, or is not Lagado's. Choose another folder.")
-    if found != FORMAT:
+    if found not in (1, FORMAT):
         raise InputError(
-            f"{folder}: it is in format {found!r}, and this Lagado reads {FORMAT}. Upgrade Lagado."
+            f"{folder}: it is in format {quoted(found)}, and this Lagado reads 1 to {FORMAT}. Upgrade Lagado."
         )
     return record
 
 
-def cell_keys(record: Record) -> Iterator[dict[str, Any]]:
-    for cell in record["cells"]:
-        yield {key: value for key, value in (record["scenario"] | cell["keys"]).items() if value is not None}
+def cell_keys(record: Record, cell: int) -> dict[str, Any]:
+    keys = record["scenario"] | record["cells"][cell]["keys"]
+    return {key: value for key, value in keys.items() if value is not None}
 
 
-def recorded_scenario(record: Record, keys: dict[str, Any]) -> Scenario:
-    """A record holds only the name of a user's class, so the class of that name must still be the same."""
-    scenario = make_scenario(keys)
-    for name, found in own_classes(scenario).items():
-        if record["agent_code"].get(name) not in (None, fingerprint(found)):
-            raise InputError(f"{name} has changed since these results were made. Run the scenario anew.")
-    return scenario
+def trials_asked(record: Record) -> list[int]:
+    return [cell["keys"].get("trials", record["scenario"]["trials"]) for cell in record["cells"]]
 
 
-def experiment_from(folder: Path, overrides: Mapping[str, Any]) -> Experiment:
-    """The experiment that a folder of results records."""
-    record, changes = read_record(folder), dict(overrides)
-    asked = parse_record(changes.pop("record", record["record"]))
-    with located(folder):
-        settled = {"sweep", "direction", *(key for cell in record["cells"] for key in cell["labels"])}
-        for key in settled.intersection(changes):
-            raise InputError(
-                f"{key} cannot be changed in a folder's experiment. Run the scenario file instead."
-            )
-        cells = (
-            Cell(cell["labels"], recorded_scenario(record, keys | changes))
-            for cell, keys in zip(record["cells"], cell_keys(record), strict=True)
-        )
-        return Experiment(tuple(cells), tuple(record["axes"]), asked)
+def continued(old: Record, new: Record) -> Record:
+    """The record of a folder that is carried on. It keeps the versions that made its earlier trials."""
+    earlier = [
+        each for each in (*old.get("earlier_versions", ()), old["versions"]) if each != new["versions"]
+    ]
+    return new | {"first_format": old["first_format"]} | ({"earlier_versions": earlier} if earlier else {})
 
 
 def first_difference(old: Record, new: Record) -> str | None:
     """What makes two records different experiments. The number of trials does not."""
     if [cell["labels"] for cell in old["cells"]] != [cell["labels"] for cell in new["cells"]]:
         return "the sweep"
-    for before, now in zip(cell_keys(old), cell_keys(new), strict=True):
+    for cell, (was, is_now) in enumerate(zip(old["cells"], new["cells"], strict=True)):
+        before, now = cell_keys(old, cell), cell_keys(new, cell)
         for key in before | now:
             if key != "trials" and before.get(key) != now.get(key):
                 return key
+        if old["first_format"] > 1 and was.get("typed_names") != is_now.get("typed_names"):
+            return "the type of the agents' names"
     if old["record"] != new["record"]:
         return "record"
-    return "the code of an agent class" if old.get("agent_code") != new["agent_code"] else None
+    if old["measures"].keys() != new["measures"].keys():
+        return f"measures (it has {', '.join(map(quoted, old['measures'])) or 'none of yours'})"
+    for kind in ("agent_code", "network_code", "measures"):
+        if name := edited(old[kind], new[kind]):
+            return f"the code of {name}"
+    return None
+
+
+def edited(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> str | None:
+    """The first class or function whose source is known on both sides, and is not the same."""
+    return next((name for name in new if old.get(name) and new[name] and old[name] != new[name]), None)

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import shutil
+import tempfile
+import warnings
+import weakref
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,10 +15,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from lagado.errors import InputError, quoted, suggestion
-from lagado.experiment import journal
-from lagado.experiment.record import cell_keys, read_record, recorded_scenario
+from lagado.experiment import parquet
+from lagado.experiment.record import read_record, trials_asked
+from lagado.experiment.rerunning import recorded_scenario
 from lagado.experiment.statistics import summarise
+from lagado.experiment.store import Store
 from lagado.scenario.loading import FilePath
+from lagado.scenario.sweep import Experiment
 
 if TYPE_CHECKING:
     from lagado.society import Society
@@ -24,25 +32,28 @@ Which = int | Mapping[str, Any]  # a cell's number, or values of the swept keys 
 class Results:
     """The tables in a folder of results, as DataFrames. Each is read when it is first used."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.absolute()
+    def __init__(self, folder: Path, experiment: Experiment | None = None) -> None:
+        self.folder = self._tables = folder.absolute()
         self.record = read_record(folder)
         self.seed: int = self.record["seed"]
+        self.notes: list[str] = list(self.record["notes"])  # how the files were read
+        self.finished = True
+        self._experiment = experiment
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each cell: the swept keys, `trials`, and each measure's mean and `_se`."""
+        """A row for each cell: the swept keys, `trials`, and each measure's mean, `_se` and `_n`."""
         return summarise(self._file("trials"), self.record)
 
     @cached_property
     def trials(self) -> pd.DataFrame:
         """A row for each trial."""
-        return pd.read_parquet(self._file("trials"))
+        return parquet.read_frame(self._file("trials"))
 
     @cached_property
     def steps(self) -> pd.DataFrame:
         """A row for each step of each trial. Needs `record = ["steps"]`."""
-        return pd.read_parquet(self._file("steps"))
+        return parquet.read_frame(self._file("steps"))
 
     @cached_property
     def time_courses(self) -> pd.DataFrame:
@@ -52,7 +63,24 @@ class Results:
     @cached_property
     def credences(self) -> pd.DataFrame:
         """Each agent's final credence in each trial. Needs `record = ["credences"]`."""
-        return pd.read_parquet(self._file("credences"))
+        return parquet.read_frame(self._file("credences"))
+
+    @cached_property
+    def agents(self) -> pd.DataFrame:
+        """Each trial's final `agent_table()`. Needs `record = ["agents"]`."""
+        return parquet.read_frame(self._file("agents"))
+
+    @cached_property
+    def links(self) -> pd.DataFrame:
+        """Each trial's final `link_table()`. Needs `record = ["links"]`."""
+        return parquet.read_frame(self._file("links"))
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """A row for each event of each cell: its step, and a few words on what it does."""
+        cells = enumerate(self.record["cells"])
+        rows = [(number, *event) for number, cell in cells for event in cell.get("events", ())]
+        return pd.DataFrame(rows, columns=["cell", "step", "event"])
 
     def cell(self, which: Which) -> int:
         labels = [cell["labels"] for cell in self.record["cells"]]
@@ -77,32 +105,66 @@ class Results:
         table = pd.DataFrame({"difference": gaps.mean(), "se": gaps.sem(), "trials": gaps.count()})
         return table.rename_axis("measure")
 
-    def replay(self, trial: int, cell: Which = 0) -> Society:
-        """That trial as a Mesa model, at step 0."""
+    def replay(
+        self, trial: int, cell: Which = 0, *, network: Callable[..., Any] | None = None, check: bool = True
+    ) -> Society:
+        """That trial as a Mesa model, at step 0.
+
+        Args:
+            network: The function that drew the cell's networks, which a folder cannot hold.
+            check: Play the trial first, and refuse it unless it ends on its stored row.
+        """
+        from lagado.experiment.replaying import refuse_if_trial_differs
         from lagado.society import Society
 
-        return Society(
-            recorded_scenario(self.record, list(cell_keys(self.record))[self.cell(cell)]), trial=trial
-        )
+        number = self.cell(cell)
+        if self._experiment and network is None:
+            scenario = self._experiment.cells[number].scenario
+        else:
+            scenario = recorded_scenario(self.record, number, {"network": network} if network else {})
+        society = Society(scenario, trial=trial)
+        if check:
+            # A trial that was never run is vouched for by the cell's first.
+            stored = self._trials_of(number, trial)
+            refuse_if_trial_differs(
+                self.record, number, scenario, stored if len(stored) else self._trials_of(number, 0)
+            )
+        return society
 
-    def _trials_of(self, cell: int) -> pd.DataFrame:
-        table = pd.read_parquet(self._file("trials"), filters=[("cell", "==", cell)])
+    def _trials_of(self, cell: int, trial: int | None = None) -> pd.DataFrame:
+        filters = [("cell", "==", cell), *([] if trial is None else [("trial", "==", trial)])]
+        table = parquet.read_table(self._file("trials"), filters).to_pandas()
         return table.drop(columns="cell").set_index("trial")
 
     def _file(self, table: str) -> Path:
         if table not in ("trials", *self.record["record"]):
             raise InputError(f'{table} were not recorded. Run it again with record = ["{table}"].')
-        if not (path := self.folder / f"{table}.parquet").exists():
-            raise InputError(f"{path}: it is missing. Run the experiment again, into a new folder.")
-        return path
+        gathered = self._tables / f"{table}.parquet"
+        return gathered if gathered.exists() else self.folder / gathered.name
 
     def __repr__(self) -> str:
-        return f"Results with seed {self.seed}\n{self.summary}"
+        return "\n".join([f"Results with seed {self.seed}", *self.notes, str(self.summary)])
 
 
 def load(folder: FilePath) -> Results:
-    """Open the results that `lagado.run` or `lagado run` saved in a folder."""
+    """Open the results that `lagado.run` or `lagado run` saved in a folder, or so many as it has yet."""
     results = Results(Path(folder))
-    if (results.folder / journal.NAME).exists() or not (results.folder / "trials.parquet").exists():
-        raise InputError(f"{folder}: its run has not finished. To carry on, give the same command again.")
+    asked = trials_asked(results.record)
+    with closing(Store(results.folder, results.record)) as store:
+        if (store.in_tables >= asked).all():
+            return results
+        held = [min(most, store.reached(cell, int(store.in_tables[cell]))) for cell, most in enumerate(asked)]
+        carry_on = "To carry on, give the same command again."
+        if not any(held):
+            raise InputError(f"{folder}: it holds no trials yet. {carry_on}")
+        if store.journal:  # The folder is left as it is, since a run may be writing it.
+            results._tables = Path(tempfile.mkdtemp(prefix="lagado-"))
+            weakref.finalize(results, shutil.rmtree, results._tables, ignore_errors=True)
+            for name in store.kept:
+                store.write(name, results._tables / f"{name}.parquet", held)
+    results.finished = False
+    results.notes.append(
+        f"{folder}: its run has not finished: these are {sum(held):,} of {sum(asked):,} trials. {carry_on}"
+    )
+    warnings.warn(results.notes[-1], stacklevel=2)
     return results

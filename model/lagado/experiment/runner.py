@@ -5,27 +5,34 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from lagado.errors import InputError, located, quoted
 from lagado.experiment import record
-from lagado.experiment.folder import Folder, opened
-from lagado.experiment.jobs import samples
+from lagado.experiment.folder import Folder, claimed, opened
+from lagado.experiment.jobs import cells_by_code, own_classes, recorded_bytes
+from lagado.experiment.network_measures import NETWORK_MEASURES
+from lagado.experiment.own_measures import OwnMeasures, checked_measures
 from lagado.experiment.pools import Pool, cluster_pool, local_pool, worker_count
-from lagado.experiment.progress import Report, reporting
+from lagado.experiment.progress import reporting
+from lagado.experiment.replaying import refuse_if_trials_differ
+from lagado.experiment.rerunning import experiment_from
 from lagado.experiment.results import Results
-from lagado.experiment.scheduling import play_all
+from lagado.experiment.scheduling import TASKS_A_WORKER, play_all
+from lagado.experiment.statistics import SUFFIXES
+from lagado.experiment.tables import table_names
 from lagado.memory import available_memory
-from lagado.scenario import read_keys
+from lagado.scenario import Scenario, read_keys
 from lagado.scenario.loading import FilePath
 from lagado.scenario.sweep import Experiment, make_experiment
+from lagado.seeds import fresh_seed
 from lagado.society.measures import MEASURES
 from lagado.society.trials import Trials
 
 Source = FilePath | Mapping[str, Any] | Experiment | None
-_COLUMNS = {"cell", "trial", "step", *MEASURES, *(f"{name}_se" for name in MEASURES)}
+Progress = bool | Callable[[int, int], None]
 _READ_AT_ONCE_BYTES = 16 * 2**20
 
 
@@ -34,10 +41,11 @@ def run(
     /,
     *,
     out: FilePath | None = None,
+    measures: OwnMeasures | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     client: Any = None,
-    progress: bool | Callable[[int, int], None] = True,
+    progress: Progress = True,
     **keys: Any,
 ) -> Results:
     """Run every trial of a scenario, or of each cell of its sweep.
@@ -45,34 +53,49 @@ def run(
     Args:
         source: A scenario file, a dict of keys, or a folder of results to run again. None is the defaults.
         out: A folder in which work is saved as it goes. The same call then carries on from where it stopped.
+        measures: Your own measures by name, each a function from a trial's final state to a number.
         workers: How many cores to use; by default all. The results are the same for any number.
         scheduler: The address of a Dask scheduler on which to run instead.
         client: A Dask client on which to run instead.
         progress: Whether to show a bar on a terminal; or a function to call with (done, total).
         keys: Scenario keys, `sweep` and `record`, which override the source's.
     """
-    experiment = experiment_of(source, keys)
-    _refuse_taken_labels(experiment)
-    memory = _largest_trial(experiment)
-    kinds = samples(*(cell.scenario for cell in experiment.cells))
-    for line in dict.fromkeys(line for trials in kinds for line in trials.prepare()):
+    experiment = experiment_of(source, keys, measures_given=measures is not None)
+    measures = checked_measures({} if measures is None else measures)
+    _refuse_taken_names(experiment, measures)
+    if sum(where is not None for where in (workers, scheduler, client)) > 1:
+        raise InputError("workers, scheduler and client each say where trials run. Give only one.")
+    scenarios = [cell.scenario for cell in experiment.cells]
+    # Planning the largest now refuses a run that cannot fit in memory before any work is done.
+    largest = max(scenarios, key=lambda each: (each.most_links + each.size.most) * (each.steps + 30) ** 0.5)
+    memory = _trials_of(largest).memory + TASKS_A_WORKER * recorded_bytes(largest, experiment.record)
+    samples = [_trials_of(scenarios[cells[0]]) for cells in cells_by_code(scenarios)]
+    classes = own_classes(samples)
+    # Compiled here, where Ctrl-C is heard.
+    for line in dict.fromkeys(line for trials in samples for line in trials.prepare()):
         print(line, file=sys.stderr)
     if client is None and scheduler is None:
         fitting = max(1, available_memory() // memory)
-        in_python = any(trials.in_python for trials in kinds)
-        pool = local_pool(min(worker_count(workers), fitting), in_python)
+        pool = local_pool(min(worker_count(workers), fitting), any(trials.in_python for trials in samples))
     else:
         pool = cluster_pool(client, scheduler)
+
     with ExitStack() as on_failure:
         path = Path(tempfile.mkdtemp(prefix="lagado-") if out is None else out)
         if out is None:
             on_failure.callback(shutil.rmtree, path, ignore_errors=True)
-        results = _run_into(path, experiment, pool, reporting(progress), durable=out is not None)
+        with pool as cores, claimed(path) as old:
+            experiment = experiment.seeded(_seed_for(experiment, old))
+            with opened(
+                path, old, record.record_of(experiment, classes, measures), out is not None
+            ) as folder:
+                _fill(folder, experiment, measures, cores, progress)
+                results = _results_of(folder, experiment)
         weakref.finalize(results, on_failure.pop_all().close)
     return results
 
 
-def experiment_of(source: Source, overrides: Mapping[str, Any]) -> Experiment:
+def experiment_of(source: Source, overrides: Mapping[str, Any], measures_given: bool = False) -> Experiment:
     if isinstance(source, Experiment):
         if overrides:
             raise InputError(
@@ -83,49 +106,60 @@ def experiment_of(source: Source, overrides: Mapping[str, Any]) -> Experiment:
         return make_experiment(source or {}, Path(), overrides)
     path = Path(source)
     if path.is_dir() or path.name == record.NAME:
-        return record.experiment_from(path if path.is_dir() else path.parent, overrides)
+        return experiment_from(path if path.is_dir() else path.parent, overrides, measures_given)
     with located(path):
         return make_experiment(read_keys(path), path.parent, overrides)
 
 
-def _refuse_taken_labels(experiment: Experiment) -> None:
-    for cell in experiment.cells:
-        for name in _COLUMNS.intersection(cell.labels):
-            raise InputError(f"sweep: {quoted(name)} is a column of the results. Choose another name.")
+def _refuse_taken_names(experiment: Experiment, measures: OwnMeasures) -> None:
+    """Each column of the summary needs a name of its own."""
+    built_in = [*MEASURES, *(NETWORK_MEASURES if "network" in experiment.record else ())]
+    taken = {"cell", "trial", "step", *(name + suffix for name in built_in for suffix in SUFFIXES)}
+    labels = {name for cell in experiment.cells for name in cell.labels}
+    for name in taken & labels:
+        raise InputError(f"sweep: {quoted(name)} is a column of the results. Choose another name.")
+    taken |= {"trials", *labels}
+    for column in (name + suffix for name in measures for suffix in SUFFIXES):
+        if column in taken:
+            raise InputError(f"measures: {quoted(column)} is a column of the results. Choose another name.")
+        taken.add(column)
 
 
-def _largest_trial(experiment: Experiment) -> int:
-    """Planning it now refuses a run that cannot fit in memory before any work is done."""
-    scenarios = (cell.scenario for cell in experiment.cells)
-    largest = max(scenarios, key=lambda each: (each.most_links + each.size.most) * (each.steps + 30) ** 0.5)
-    return Trials(largest.model_copy(update={"seed": 0})).memory
+def _trials_of(scenario: Scenario) -> Trials:
+    """To ask about, before the seed is known."""
+    return Trials(scenario.model_copy(update={"seed": 0}))
 
 
-def _run_into(
-    path: Path,
-    experiment: Experiment,
-    pool: AbstractContextManager[Pool],
-    bar: AbstractContextManager[Report],
-    durable: bool,
-) -> Results:
-    with pool as workers, opened(path, experiment, durable) as folder:
-        if any(folder.wanted):
-            with bar as report:
-                _fill(folder, workers, report)
-        summary = folder.finish()
-        results = Results(path)
-        results.summary = summary
-        # Small tables are read now, so that they outlast any later change to the folder.
-        for table in ("trials", *experiment.record):
-            if (file := path / f"{table}.parquet").exists() and file.stat().st_size < _READ_AT_ONCE_BYTES:
-                getattr(results, table)
-    return results
+def _seed_for(experiment: Experiment, old: record.Record | None) -> int:
+    """For the cells that have none: the one that was drawn for them before, or else a new one."""
+    for number, cell in enumerate(experiment.cells):
+        if cell.scenario.seed is None and old and number < len(old["cells"]):
+            return record.cell_keys(old, number)["seed"]
+    return fresh_seed()
 
 
-def _fill(folder: Folder, pool: Pool, report: Report) -> None:
+def _fill(
+    folder: Folder, experiment: Experiment, measures: OwnMeasures, pool: Pool, progress: Progress
+) -> None:
+    refuse_if_trials_differ(folder, experiment, measures, pool)
+    folder.begin()
     done, total = sum(trials.start for trials in folder.wanted), sum(trials.stop for trials in folder.wanted)
-    report(done, total)
-    for cell, trials, outcomes in play_all(folder.experiment, folder.wanted, pool):
-        folder.save(cell, trials, outcomes)
-        done += len(trials)
+    if done == total:
+        return
+    with reporting(progress) as report:
         report(done, total)
+        for cell, trials, piece in play_all(experiment, measures, folder.wanted, pool):
+            folder.save(cell, trials, piece)
+            done += len(trials)
+            report(done, total)
+
+
+def _results_of(folder: Folder, experiment: Experiment) -> Results:
+    summary = folder.finish()
+    results = Results(folder.path, experiment)
+    results.summary = summary
+    # Small tables are read now, so that they outlast any later change to the folder.
+    for table in table_names(experiment.record):
+        if (folder.path / f"{table}.parquet").stat().st_size < _READ_AT_ONCE_BYTES:
+            getattr(results, table)
+    return results

@@ -1,32 +1,26 @@
 """Means and standard errors of tables that need not fit in memory. Missing values are skipped."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from lagado.errors import InputError
-from lagado.experiment.jobs import Array
+from lagado.experiment.parquet import row_groups
 from lagado.experiment.record import Record
+from lagado.experiment.tables import Array
 from lagado.scenario import limits
 
+SUFFIXES = (
+    "",
+    "_se",
+    "_n",
+)  # of a measure's mean, its standard error, and the trials in which it was defined
 _STEP_KEYS = limits.STEPS + 1
 
 
-def batches(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    """A Parquet file's row groups, one at a time. A file that is not there has none."""
-    if not path.exists():
-        return
-    try:
-        with pq.ParquetFile(path) as file:
-            for group in range(file.num_row_groups):
-                yield file.read_row_group(group, columns)
-    except pa.ArrowInvalid:
-        raise InputError(f"{path}: it is damaged. Run the experiment again, into a new folder.") from None
+def measures_in(summary: pd.DataFrame) -> list[str]:
+    return [name for name in summary if f"{name}_se" in summary]
 
 
 class _Tally(NamedTuple):
@@ -52,9 +46,9 @@ class _Tally(NamedTuple):
 
 
 def summarise(path: Path, record: Record) -> pd.DataFrame:
-    """A row for each cell (and step, if there are steps): its swept keys, `trials`, each mean and `_se`."""
+    """A row for each cell (and step, if there are steps): its swept keys, `trials`, and the measures."""
     parts = []
-    for batch in batches(path):
+    for batch in row_groups(path):
         names = [name for name in batch.column_names if name not in ("cell", "step")]
         by_step = "step" in batch.column_names
         keys = batch["cell"].to_numpy() * _STEP_KEYS + (batch["step"].to_numpy() if by_step else 0)
@@ -67,5 +61,6 @@ def summarise(path: Path, record: Record) -> pd.DataFrame:
     columns = {"cell": cells, **{key: labels[key].array[cells] for key in labels}}
     columns |= ({"step": steps} if by_step else {}) | {"trials": counts[:, 0]}
     for column, name in enumerate(names[1:], start=1):  # after `trial`
-        columns |= {name: means[:, column], f"{name}_se": errors[:, column]}
+        for suffix, values in zip(SUFFIXES, (means, errors, counts), strict=True):
+            columns[name + suffix] = values[:, column]
     return pd.DataFrame(columns)

@@ -1,61 +1,81 @@
-"""The tables of results: a row for each trial and, on request, for each step and each agent."""
+"""The rows that some trials of one cell add to each table of results."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from lagado.experiment.jobs import Array, Outcomes
-from lagado.scenario import Scenario
-from lagado.scenario.roster import Roster
-from lagado.scenario.sweep import Experiment
-from lagado.society.measures import measure_columns
+from lagado.experiment.names import name_column
+
+Array = NDArray[Any]
+Piece = dict[str, pa.Table]  # by the table's name
+AGENT_AND_LINK_TABLES = ("credences", "agents", "links")
 
 
-def schemas_of(experiment: Experiment) -> dict[str, pa.Schema]:
+def table_names(record: Sequence[str]) -> list[str]:
     """`trials` comes last, since a folder's work counts as done when that table has it."""
-    groups = list(dict.fromkeys(name for cell in experiment.cells for name in cell.scenario.group_names))
-    which = [("cell", pa.int64()), ("trial", pa.int64())]
-    measures = [(name, pa.float64()) for name in measure_columns(groups)]
-    agent = [("agent", pa.string()), *([("group", pa.string())] if groups else [])]
-    columns = {
-        "steps": [*which, ("step", pa.int64()), *measures],
-        "credences": [*which, *agent, ("credence", pa.float64())],
-        "trials": [*which, *measures],
-    }
-    return {name: pa.schema(columns[name]) for name in (*experiment.record, "trials")}
+    return [*(name for name in record if name != "network"), "trials"]
 
 
-def table_of(
-    name: str, schema: pa.Schema, scenario: Scenario, cell: int, first: int, out: Outcomes
-) -> pa.Table:
-    columns = dict(
-        _credences(scenario, out) if name == "credences" else _measures(scenario, out, name == "steps")
+def table_of(cell: int, trials: range, rows: int | Sequence[int], columns: Mapping[str, Any]) -> pa.Table:
+    """`rows` is how many each trial has. NaN is stored as missing."""
+    trial = np.repeat(np.arange(trials.start, trials.stop), rows)
+    columns = {"cell": np.full(len(trial), cell), "trial": trial, **columns}
+    return pa.table(
+        {
+            name: pa.array(values, from_pandas=True) if isinstance(values, np.ndarray) else values
+            for name, values in columns.items()
+        }
     )
-    rows = len(columns["trial"])
-    columns |= {"cell": np.full(rows, cell), "trial": columns["trial"] + first}
-    arrays = [
-        pa.array(columns[field.name], field.type, from_pandas=True)
-        if field.name in columns
-        else pa.nulls(rows, field.type)
-        for field in schema
-    ]
-    return pa.table(arrays, schema=schema)
 
 
-def _measures(scenario: Scenario, out: Outcomes, every_step: bool) -> Iterator[tuple[str, Array]]:
-    measures = out.measures if every_step else out.measures[:, -1:]
-    trials, steps = measures.shape[:2]
-    yield "trial", np.repeat(np.arange(trials), steps)
-    yield "step", np.tile(np.arange(steps), trials)
-    yield from zip(measure_columns(scenario.group_names), measures.reshape(trials * steps, -1).T, strict=True)
+def measure_tables(cell: int, trials: range, measures: Array, names: list[str], every_step: bool) -> Piece:
+    """`measures` is by trial, step, group and measure."""
+    steps = measures.shape[1]
+    last = measures[:, -1].reshape(len(trials), -1).T
+    piece = {"trials": table_of(cell, trials, 1, dict(zip(names, last, strict=True)))}
+    if every_step:
+        columns = dict(zip(names, measures.reshape(len(trials) * steps, -1).T, strict=True))
+        step = np.tile(np.arange(steps), len(trials))
+        piece["steps"] = table_of(cell, trials, steps, {"step": step, **columns})
+    return piece
 
 
-def _credences(scenario: Scenario, out: Outcomes) -> Iterator[tuple[str, Array]]:
-    trial, agent = np.nonzero(~np.isnan(out.credences))
-    names = scenario.network.names if isinstance(scenario.network, Roster) else range(scenario.size.most)
-    yield "trial", trial
-    yield "agent", np.array([str(name) for name in names], object)[agent]
-    if scenario.group_names:
-        yield "group", np.array(scenario.group_names, object)[out.groups[trial, agent]]
-    yield "credence", out.credences[trial, agent]
+class FinalRows:
+    """Gathers a table of agents or of links, trial by trial."""
+
+    def __init__(self, table: str, grouped: bool) -> None:
+        self._table, self._grouped = table, grouped
+        self._name_keys = {"credences": ["agent"], "agents": ["name"], "links": ["source", "target"]}[table]
+        self._trials: list[dict[str, Array]] = []
+        # Rows point into one list of names, which grows only when a trial's names are not the last one's.
+        self._names: list[Hashable] = []
+        self._latest: Sequence[Hashable] = ()
+
+    def add(self, final: Any) -> None:
+        if final.names is not self._latest and list(final.names) != list(self._latest):
+            self._names += final.names
+        self._latest = final.names
+        numbers = final.ends if self._table == "links" else [np.arange(len(final.names))]
+        offset = len(self._names) - len(final.names)
+        named = {key: each + offset for key, each in zip(self._name_keys, numbers, strict=True)}
+        # Copied, as the next trial may be played in the same memory.
+        others = {key: values.copy() for key, values in self._columns(final).items() if key not in named}
+        self._trials.append(named | others)
+
+    def _columns(self, final: Any) -> dict[str, Array]:
+        if self._table == "credences":
+            group = {"group": final.agent_columns()["group"]} if self._grouped else {}
+            return group | {"credence": final.credences}
+        return final.agent_columns() if self._table == "agents" else final.link_columns()
+
+    def table(self, cell: int, trials: range) -> pa.Table:
+        columns = {key: np.concatenate([trial[key] for trial in self._trials]) for key in self._trials[0]}
+        names, metadata = name_column(self._names)
+        columns |= {key: names.take(columns[key]) for key in self._name_keys}
+        table = table_of(cell, trials, [len(trial[self._name_keys[0]]) for trial in self._trials], columns)
+        for place, key in enumerate(self._name_keys, start=2):
+            table = table.set_column(place, pa.field(key, names.type, metadata=metadata), table[key])
+        return table

@@ -1,0 +1,51 @@
+"""The shape of the network that a trial ended with."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse import csgraph
+
+NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "components")
+_EXACT_PATHS_AGENTS, _SAMPLED_STARTS = 2000, 100
+
+
+def network_measures(agents: int, speakers: NDArray[Any], listeners: NDArray[Any]) -> tuple[float, ...]:
+    links = sparse.csr_array((np.ones(len(speakers)), (speakers, listeners)), shape=(agents, agents))
+    components = csgraph.connected_components(links, connection="weak", return_labels=False)
+    return len(speakers) / agents, _clustering(links), _path_length(links), components
+
+
+def _clustering(links: Any) -> float:
+    """As networkx.average_clustering has it for a directed graph."""
+    agents = links.shape[0]
+    dense = agents**2 < max(50 * links.nnz, 20_000)
+    ties = links.toarray() if dense else links
+    ties = ties + ties.T  # 2 where they hear each other
+    degrees = ties.sum(axis=1)
+    possible = degrees**2 - (ties * ties).sum(axis=1)
+    if dense:
+        triangles = (ties @ ties * ties).sum(axis=1) / 2
+    else:
+        # Each tie is followed only towards its busier end, or one hub would fill the product.
+        order = np.argsort(degrees)
+        upward = sparse.triu(ties[order][:, order], format="csr")
+        first_and_last, middle = upward @ upward * upward, upward.T @ upward * upward
+        triangles = first_and_last.sum(axis=1) + first_and_last.sum(axis=0) + middle.sum(axis=1)
+        possible = possible[order]
+    return float(np.mean(triangles / np.maximum(possible, 1)))
+
+
+def _path_length(links: Any) -> float:
+    """The mean over the ordered pairs that a path joins. In a large society, from a sample of starts."""
+    agents = links.shape[0]
+    starts = np.arange(agents)
+    if agents > _EXACT_PATHS_AGENTS:
+        starts = np.random.default_rng(0).choice(agents, _SAMPLED_STARTS, replace=False)
+    total = pairs = 0
+    for some in np.array_split(starts, 1 + len(starts) * agents // 2**22):
+        lengths = csgraph.dijkstra(links, indices=some, unweighted=True)
+        joined = lengths[np.isfinite(lengths)]
+        total, pairs = total + joined.sum(), pairs + len(joined) - len(some)
+    return total / pairs if pairs else np.nan
