@@ -1,5 +1,6 @@
 """Edge lists and matrices, in the forms that programs and people write them."""
 
+import contextlib
 import io
 
 import networkx as nx
@@ -56,7 +57,8 @@ NUMBERED_FORMS = {
     "Matrix Market": "%%MatrixMarket matrix coordinate pattern general\n4 4 4\n1 2\n2 3\n3 1\n4 1\n",
     "own words": "citing,cited\n1,2\n2,3\n3,1\n4,1\n",
     "contacts": "t i j\n20 1 2\n40 2 3\n60 3 1\n80 4 1\n",
-    "title in words": "Who advises whom in 2020\n\n1 2 9\n2 3 9\n3 1 9\n4 1 9\n",
+    "title in words": "Who advises whom in 2020\n\n1 2\n2 3\n3 1\n4 1\n",
+    "paired words": "node1,node2,count\n1,2,1\n2,3,2\n3,1,1\n4,1,1\n",
     "pandas": ",0,1\n0,1,2\n1,2,3\n2,3,1\n3,4,1\n",
     "write.table": '"from" "to"\n"1" 1 2\n"2" 2 3\n"3" 3 1\n"4" 4 1\n',
     "matrix": "0 1 0 0\n0 0 1 0\n1 0 0 0\n1 0 0 0\n",
@@ -119,6 +121,19 @@ def test_small_weights_with_no_header_are_not_taken_for_agents():
     scenario = read("".join(f"{a} {b} {1 + a % 3}\n" for a, b in graph.edges))
     assert links(scenario) == {(str(a), str(b)) for a, b in graph.edges}
     assert "ignored 'column 3'" in scenario.notes[0]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_columns_with_no_known_headings_give_the_right_links_or_none(seed):
+    rng = np.random.default_rng(seed)
+    size = int(rng.integers(10, 60))
+    edges = list(nx.gnm_random_graph(size, 2 * size, seed=seed, directed=True).edges)
+    for form in ("{a} {b} {small}", "{time} {a} {b}", "{small} {a} {b}", "{a} {b} {time}"):
+        rows = (form.format(a=a, b=b, small=1 + n % 3, time=20 * n + 20) for n, (a, b) in enumerate(edges))
+        with contextlib.suppress(InputError):
+            assert links(read("\n".join(rows))) == {(str(a), str(b)) for a, b in edges}
+    with pytest.raises(InputError, match="agent_table"):
+        read("".join(f"{agent} {rng.integers(1, 5)}\n" for agent in range(size)))
 
 
 def test_names_are_kept_as_typed():
@@ -184,6 +199,7 @@ def test_columns_named_like_keys_set_the_links_values():
         ("from,to,asks\na,b,TRUE\nb,a,FALSE\n", "'asks' is 0 in some rows"),
         ("a b 1\nb c 0\n", "'column 3' is 0 in some rows"),
         ("1 2 1\n2 3 1\n3 1 2\n4 1 1\n", "It starts '1 2 1' / '2 3 1' / '3 1 2'.*columns = "),
+        ("V1,V2,V3\n1,2,3\n2,3,1\n3,1,2\n4,1,2\n", "for nominations"),
         ("name,age\nAda,31\nBo,44\n", "agent_table"),
         ("Ada,31\nBo,44\nCy,31\n", "agent_table"),
         ("id,name,form\n1,Ada,1\n2,Bo,1\n3,Cy,2\n4,Di,2\n5,Ed,1\n", "agent_table"),

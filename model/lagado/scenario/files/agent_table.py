@@ -10,7 +10,8 @@ import pandas as pd
 from lagado.errors import InputError, quoted
 from lagado.scenario.cells import agent_keys, as_key, ignored, key_columns, loosely, visibly
 from lagado.scenario.files.decoding import text_of, unpacked
-from lagado.scenario.files.grid import NAME_HEADINGS, read_grid
+from lagado.scenario.files.delimited import read_grid
+from lagado.scenario.files.grid import NAME_HEADINGS
 from lagado.scenario.files.labels import by_label
 from lagado.scenario.notes import counted, listed
 from lagado.scenario.raw_network import check_size

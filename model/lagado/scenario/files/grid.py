@@ -1,10 +1,8 @@
-"""From text to a grid of cells: find the separator, and set comments, titles and empty rows aside."""
+"""The cells of a table, and how its title and header are told from its rows."""
 
 from __future__ import annotations
 
 import csv
-import io
-import itertools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -14,17 +12,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lagado.errors import InputError, quoted
-from lagado.scenario import limits
-from lagado.scenario.cells import as_key, is_missing, number_in, visibly
+from lagado.scenario.cells import as_key, is_missing, number_in
 from lagado.scenario.notes import listed
-from lagado.spreadsheet import unguarded
 
 Texts = NDArray[np.object_]
 
 NAME_HEADINGS = ("name", "id", "agent", "node", "label", "vertex")
 TITLE_ROWS = 10
-_SAMPLE_ROWS = 60
-_COMMENT = re.compile(r"^ *[#%].*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -68,18 +62,8 @@ class Grid:
         return None
 
     def below_title(self) -> Grid:
-        """A title has one cell. Split at spaces, it has words that fit neither the columns nor the names."""
-        grid = self.from_row(int(((self.cells[: TITLE_ROWS + 1] != "").sum(axis=1) > 1).argmax()))
-        if grid.separator != " " or len(grid.cells) < 3:
-            return grid
-        words, width = [word for word in grid.cells[0] if word], int((grid.cells[-1] != "").sum())
-        if grid.lines[1] > grid.lines[0] + 1:  # an empty line follows
-            is_title = len(words) != width and number_in(words[0]) is None
-        else:
-            is_title = len(words) not in (width, width - 1) and all(number_in(word) is None for word in words)
-        return (
-            grid.from_row(1) if is_title and not any(word in grid.cells[1:] for word in words[:3]) else grid
-        )
+        """Skip any rows at the top that have only one cell."""
+        return self.from_row(int(((self.cells[: TITLE_ROWS + 1] != "").sum(axis=1) > 1).argmax()))
 
     def heading(self, header: list[str], column: int) -> str:
         return header[column] or f"column {self.positions[column]}"
@@ -133,35 +117,6 @@ class Grid:
         return header, body
 
 
-def read_grid(text: str) -> Grid:
-    if (count := text.count("\n")) > limits.LINKS + _SAMPLE_ROWS:
-        raise InputError(f"it has {count:,} lines, and the limit is {limits.LINKS:,} links.")
-    comments = _COMMENT.findall(text) if "#" in text or "%" in text else []
-    body = _COMMENT.sub("", text) if comments else text
-    sample = [line[0] for line in itertools.islice(re.finditer(r"^.*\S.*", body, re.MULTILINE), _SAMPLE_ROWS)]
-    if not sample:
-        raise InputError("it is empty, but for any comments.")
-    separator = _separator(sample)
-    if "#" in body:
-        ending = r"[ \t]#++[^#\"\n]*+$" if separator == " " else rf" # [^#\"\n{separator}]*+$"
-        body = re.sub(ending, "", body, flags=re.MULTILINE)
-    width = max(len(split(line, separator)) for line in sample)
-    if width > limits.TABLE_COLUMNS or width * count > limits.TABLE_CELLS:
-        raise InputError(
-            f"it is past the limit of {limits.TABLE_COLUMNS:,} columns or {limits.TABLE_CELLS:,} cells "
-            "for a table. Give the network as a list of links."
-        )
-    cells = _cells(body, separator, width)
-    filled = cells != ""
-    rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
-    if not len(rows):
-        raise InputError("all its cells are empty.")
-    start = f"It starts {' / '.join(map(quoted, sample[:3]))}."
-    return Grid(
-        cells[np.ix_(rows, columns)], rows + 1, columns + 1, comments, separator, '"' in sample[-1], start
-    )
-
-
 def split(line: str, separator: str) -> list[str]:
     """The cells of one line."""
     if separator == " ":
@@ -170,45 +125,6 @@ def split(line: str, separator: str) -> list[str]:
         return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
     except csv.Error:
         raise InputError(f"the line that starts {quoted(line)} has too long a cell.") from None
-
-
-def _separator(sample: list[str]) -> str:
-    """The mark that splits most lines, or else white space. Commas come last, since they may be decimal."""
-    unquoted = [re.sub(r'"[^"]*"', "x", line) for line in sample]
-    lines = {mark: sum(mark in line.rstrip(" ") for line in unquoted) for mark in "\t;|,"}
-    best = max(lines, key=lines.__getitem__)
-    widths = {len(line.split()) for line in unquoted[1:]}
-    if best == "\t" and len(widths) == 1 and any("\t" not in line and " " in line for line in unquoted[1:]):
-        return " "  # tabs and spaces are mixed
-    ends_split = all(best in line for line in unquoted[-2:])
-    return best if 2 * lines[best] > len(sample) or ends_split else " "
-
-
-def _cells(text: str, separator: str, width: int) -> Texts:
-    try:
-        frame = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=r"\s+" if separator == " " else separator,
-            names=range(width),
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    except ValueError as error:
-        if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
-            raise InputError(
-                f"line {found[2]} has {found[3]} cells, but those above have {found[1]}. "
-                "Put quotes round a name that holds the separator."
-            ) from None
-        raise InputError('a quote (") is opened and never closed. Close or remove it.') from None
-    codes, texts = pd.factorize(frame.to_numpy().ravel())
-    for cell in texts:
-        if "\n" in cell and separator in cell and cell.count(separator) >= (width - 1) * cell.count("\n") > 0:
-            raise InputError(f'the cell {quoted(cell)} seems to hold whole rows. Check its quotes (").')
-    spellings: dict[str, str] = {}  # Cells that look the same take the first spelling.
-    tidy = [spellings.setdefault(visibly(cell), cell) for cell in (unguarded(cell.strip()) for cell in texts)]
-    return np.array(tidy, object)[codes].reshape(frame.shape)
 
 
 def numbers_in(cells: Texts) -> NDArray[np.float64] | None:

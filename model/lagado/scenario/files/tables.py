@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from lagado.errors import InputError, quoted
 from lagado.scenario.cells import as_key, is_missing, is_weight, number_in
 from lagado.scenario.files.columns import Columns
+from lagado.scenario.files.delimited import read_grid
 from lagado.scenario.files.edge_list import edge_list, matrix_market, networkx_edge_list
-from lagado.scenario.files.grid import NAME_HEADINGS, Grid, Texts, are_numbers, is_row_numbers, read_grid
+from lagado.scenario.files.grid import NAME_HEADINGS, Grid, Texts, are_numbers, is_row_numbers
 from lagado.scenario.files.matrix import read_matrix
 from lagado.scenario.notes import listed
 from lagado.scenario.raw_network import RawNetwork
@@ -21,7 +22,8 @@ _ENDS = {
 _END = r"(node_?)?({})_?(node|vertex|user)?_?(id|name|label)?"
 _SOURCE = re.compile(_END.format("|".join(_ENDS)))
 _TARGET = re.compile(_END.format("|".join([*_ENDS.values(), "tgt", "trg", "dest", "recipient"])))
-_PAIRED_HEADINGS = re.compile(r"(\D+)1,\1[2]|(.+_)a,\2b|i,j|u,v")  # such as V1,V2 and name_a,name_b
+# The first two headings, such as node1,node2 or name_a,name_b, unless a third goes on with the series.
+_PAIRED_HEADINGS = re.compile(r"(([^\d,]+)1,\2[2](?!,\2[3])|([^,]+_)a,\3b(?!,\3c)|i,j|u,v)(,|$)")
 
 
 def read_table(text: str, columns: Columns) -> RawNetwork:
@@ -58,7 +60,7 @@ def read_table(text: str, columns: Columns) -> RawNetwork:
 
 
 def _links(header: list[str], body: Grid, columns: Columns) -> RawNetwork:
-    """Head each column by the role that `columns` gives it, and find the ends if it gives none."""
+    """The ends are those that `columns` gives, or else those with known headings, or else the plain ones."""
     roles = {body.find_column(header, column): role for role, column in columns}
     if len(roles) < len(columns):
         raise InputError("columns names one column twice. Give each role its own.")
@@ -87,6 +89,8 @@ def _named_ends(header: Sequence[str]) -> list[int] | None:
 
 def _plain_ends(header: list[str], body: Grid) -> list[int]:
     """The only two columns that could hold names, or else the only two that share any."""
+    if _PAIRED_HEADINGS.match(",".join(header).lower()):
+        return [0, 1]
     names = {
         column: set(body.cells[:, column]) - {""}
         for column, heading in enumerate(header)
@@ -116,8 +120,8 @@ def _describes_agents(header: list[str], body: Grid, names: dict[int, set[str]],
         return True
     if len(names[first]) < rows or rows + any(header) < 3:
         return False
-    if first in ends:
-        return 2 * len(sources & targets) < rows
+    if first in ends:  # In a network, most sources are targets too.
+        return len(sources - targets) > max(1, rows / 3)
     return as_key(header[first]) in NAME_HEADINGS or not _are_numbers_or_dates(body.cells[:, first])
 
 
@@ -138,11 +142,13 @@ def _has_header(grid: Grid) -> bool:
         return True
     if len(words) < (first != "").sum():
         return False
-    if _PAIRED_HEADINGS.fullmatch(",".join(first[:2]).lower()) and not re.fullmatch(r".\d*|.*\d", rest[0, 0]):
+    names_look_alike = len(rest[0, 0]) == 1 or rest[0, 0][-1:].isdigit()  # as k does to i, and n3 to n1
+    if _PAIRED_HEADINGS.match(",".join(first[:2]).lower()) and not names_look_alike:
         return True
     raise InputError(
         f"{grid.place(0)}: {quoted(first[0])} and {quoted(first[1])} could be headings or two agents. "
-        "Head the ends source and target, or give their headings in the columns key."
+        f"{grid.start} Head the ends source and target, or give their headings, as in "
+        'columns = {source = "pupil", target = ["first", "second"]}.'
     )
 
 
