@@ -302,6 +302,13 @@ def test_a_key_that_the_labels_describe_cannot_be_set_on_a_folder(tmp_path, valu
     ] * 3 * len(values)
 
 
+@pytest.mark.parametrize("change", [{"agents": 100}, {"network": "ring"}])
+def test_a_key_with_no_effect_cannot_be_set_on_a_folder(tmp_path, change):
+    lagado.run(network=nx.path_graph(3), trials=2, out=tmp_path)
+    with pytest.raises(InputError, match="no effect"):
+        lagado.run(tmp_path, **change)
+
+
 def test_what_was_read_stays_with_the_results(tmp_path):
     (tmp_path / "net.csv").write_text("source,target\na,b\nb,c\n")
     first = lagado.run(network=tmp_path / "net.csv", trials=2, out=tmp_path / "r")

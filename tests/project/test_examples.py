@@ -71,7 +71,9 @@ def test_a_script_in_batch(script, shown):
     assert shown in subprocess.check_output(line, cwd=ROOT / "batch", text=True)
 
 
-@pytest.mark.parametrize("subject", ["trials", "drivers", "startup", "deception", "files", "dashboard"])
+@pytest.mark.parametrize(
+    "subject", ["trials", "records", "drivers", "startup", "deception", "files", "dashboard"]
+)
 def test_a_benchmark_runs(subject):
     line = [sys.executable, "-c", f"import {subject}; {subject}.main(quick=True)"]
     assert subprocess.check_output(line, cwd=ROOT / "batch/benchmark", text=True).strip()

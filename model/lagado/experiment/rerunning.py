@@ -10,6 +10,7 @@ from lagado.experiment.fingerprint import fingerprint
 from lagado.experiment.names import from_literal
 from lagado.experiment.record import Record, cell_keys, edited, read_record
 from lagado.scenario import Scenario, make_scenario
+from lagado.scenario.effects import refuse_inert
 from lagado.scenario.networks import stands_for_a_function
 from lagado.scenario.notes import Notes
 from lagado.scenario.roster import Roster
@@ -51,6 +52,7 @@ def experiment_from(folder: Path, overrides: Mapping[str, Any], measures_given: 
             Cell(cell["labels"], recorded_scenario(record, number, changes | networks.get(number, {})))
             for number, cell in enumerate(record["cells"])
         )
+        refuse_inert([cell.scenario for cell in cells], changes)
         return Experiment(cells, tuple(record["axes"]), asked)
 
 
