@@ -43,6 +43,7 @@ def shape_of(graph):
         nx.empty_graph(1),
         nx.empty_graph(3),
         nx.karate_club_graph(),
+        nx.path_graph(90, nx.DiGraph),
         nx.gnp_random_graph(20, 0.08, seed=1, directed=True),
         nx.gnp_random_graph(20, 0.6, seed=1, directed=True),
         nx.DiGraph(

@@ -3,15 +3,17 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from lagado.experiment.tables import Array
+
 NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "components")
-_EXACT_PATHS_AGENTS, _SAMPLED_STARTS = 2000, 100
+_EXACT_PATHS_AGENTS, _SAMPLED_STARTS = 2000, 128
+_SHORT_PATHS = 64
 
 
-def network_measures(agents: int, speakers: NDArray[Any], listeners: NDArray[Any]) -> tuple[float, ...]:
+def network_measures(agents: int, speakers: Array, listeners: Array) -> tuple[float, ...]:
     links = sparse.csr_array((np.ones(len(speakers)), (speakers, listeners)), shape=(agents, agents))
     components = csgraph.connected_components(links, connection="weak", return_labels=False)
     return len(speakers) / agents, _clustering(links), _path_length(links), components
@@ -20,7 +22,7 @@ def network_measures(agents: int, speakers: NDArray[Any], listeners: NDArray[Any
 def _clustering(links: Any) -> float:
     """As networkx.average_clustering has it for a directed graph."""
     agents = links.shape[0]
-    dense = agents**2 < max(50 * links.nnz, 20_000)
+    dense = agents**2 < max(20 * links.nnz, 4000)
     ties = links.toarray() if dense else links
     ties = ties + ties.T  # 2 where they hear each other
     degrees = ties.sum(axis=1)
@@ -43,9 +45,36 @@ def _path_length(links: Any) -> float:
     starts = np.arange(agents)
     if agents > _EXACT_PATHS_AGENTS:
         starts = np.random.default_rng(0).choice(agents, _SAMPLED_STARTS, replace=False)
-    total = pairs = 0
-    for some in np.array_split(starts, 1 + len(starts) * agents // 2**22):
+    search = _counts_of_short_paths(links, starts)
+    counts = _counts_of_paths(links, starts) if search is None else search
+    return counts @ np.arange(1, len(counts) + 1) / counts.sum() if counts.any() else np.nan
+
+
+def _counts_of_paths(links: Any, starts: Array) -> Array:
+    """How many shortest paths from these agents have length 1, 2, and so on."""
+    counts = np.zeros(links.shape[0], np.int64)
+    for some in np.array_split(starts, 1 + len(starts) * len(counts) // 2**22):
         lengths = csgraph.dijkstra(links, indices=some, unweighted=True)
-        joined = lengths[np.isfinite(lengths)]
-        total, pairs = total + joined.sum(), pairs + len(joined) - len(some)
-    return total / pairs if pairs else np.nan
+        counts += np.bincount(lengths[np.isfinite(lengths)].astype(np.int64), minlength=len(counts))
+    return counts[1:]
+
+
+def _counts_of_short_paths(links: Any, starts: Array) -> Array | None:
+    """The same, far quicker, with a bit for each start. It gives up if paths are long, as in a large ring."""
+    heard = links.tocsc()
+    listeners = np.flatnonzero(np.diff(heard.indptr))
+    counts = np.zeros(_SHORT_PATHS, np.int64)
+    for some in np.split(starts, range(64, len(starts), 64)):
+        reached = np.zeros(links.shape[0], np.uint64)
+        reached[some] = 1 << np.arange(len(some), dtype=np.uint64)
+        for length in range(_SHORT_PATHS):
+            new = (
+                np.bitwise_or.reduceat(reached[heard.indices], heard.indptr[listeners]) & ~reached[listeners]
+            )
+            if not (found := int(np.bitwise_count(new).sum())):
+                break
+            counts[length] += found
+            reached[listeners] |= new
+        else:
+            return None
+    return counts
