@@ -62,8 +62,17 @@ class Grid:
         return None
 
     def below_title(self) -> Grid:
-        """Skip any rows at the top that have only one cell."""
-        return self.from_row(int(((self.cells[: TITLE_ROWS + 1] != "").sum(axis=1) > 1).argmax()))
+        """A title has one cell. Split at spaces, it has words that fit neither the columns nor the names."""
+        grid = self.from_row(int(((self.cells[: TITLE_ROWS + 1] != "").sum(axis=1) > 1).argmax()))
+        if grid.separator != " " or len(grid.cells) < 3:
+            return grid
+        words, width = [word for word in grid.cells[0] if word], int((grid.cells[-1] != "").sum())
+        if grid.lines[1] > grid.lines[0] + 1:  # an empty line follows
+            is_title = len(words) != width and number_in(words[0]) is None
+        else:
+            is_title = len(words) not in (width, width - 1) and all(number_in(word) is None for word in words)
+        is_title = is_title and not any(word in grid.cells[1:] for word in words[:3])
+        return grid.from_row(1) if is_title else grid
 
     def heading(self, header: list[str], column: int) -> str:
         return header[column] or f"column {self.positions[column]}"
