@@ -17,8 +17,9 @@ _SAYS_UNDIRECTED = re.compile(r" *[#%]+\s*(sym\b|undirected|matrixmarket.*symmet
 _NO_WEIGHT = re.compile(r"(.*_)?(id|key|index|label|type|time|timestamp|t|date|year|step|wave|layer|group)")
 _TWO_WAY = {"directed": False, "undirected": True, "mutual": True}
 # Gephi writes the Type column in its user's language.
-_ABOUT_DIRECTION = re.compile(
-    r"direct(ed|io)|mutual|orient|dirigid|direcion|dirett|gericht|skierow|ориент|[有无無]向"
+_A_DIRECTION = re.compile(
+    r"(un|non?[ -]|não |nie|не)?(directed|mutual|orienté|orientato|dirigid[oa]|direcionad[oa]|diretto"
+    r"|gerichtet|skierowan[ay]|ориентированн..|[有无無]向)"
 )
 
 
@@ -100,7 +101,7 @@ def matrix_market(header: list[str], grid: Grid) -> RawNetwork:
 def _pop_type(columns: dict[str, Texts], network: RawNetwork, two_way: bool) -> bool | list[bool]:
     """Which links are two-way, going by Gephi's Type column if there is one."""
     for heading, cells in columns.items():
-        if as_key(heading) == "type" and any(_ABOUT_DIRECTION.search(cell.lower()) for cell in set(cells)):
+        if as_key(heading) == "type" and any(_A_DIRECTION.fullmatch(cell.lower()) for cell in set(cells)):
             meanings = _TWO_WAY | {"": two_way}
             kinds = [meanings.get(cell.lower()) for cell in columns.pop(heading)]
             if None in kinds:

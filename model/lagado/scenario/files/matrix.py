@@ -67,7 +67,7 @@ def _with_both_labels(grid: Grid, title_rows: int) -> RawNetwork | None:
     corner, labels = ("", header[:-1]) if header[-1] == "" else (header[0], header[1:])
     if number_in(corner) is not None and len(names) <= 2:
         return None
-    order = _column_order(names, labels, by_position=number_in(corner) is None)
+    order = _column_order(names, labels, by_position=number_in(corner) is None and any(body[:, -1]))
     # A short edge list from R has row numbers and V1, V2 too.
     is_plain = len(header) > _WIDEST_EDGE_LIST or (set(labels) == set(names) and number_in(corner) is None)
     if order is not None and (is_plain or _looks_like_ties(body[:, order])):

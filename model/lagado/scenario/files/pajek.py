@@ -32,6 +32,8 @@ def read_pajek(text: str) -> RawNetwork:
                     raise InputError(f"line {line}: a second network starts. Save each in a file of its own.")
                 nodes = {str(number + 1): {} for number in range(_count(line, words))}
                 first_kind = _count(line, words[1:]) if "".join(words[2:3]).isdecimal() else 0
+                if first_kind > len(nodes):
+                    raise InputError(f"line {line}: count all the vertices first, then the first kind.")
             elif section not in ("*network", *_OF_LINKS, *_OF_OTHER_DATA):
                 raise InputError(
                     f"line {line}: Pajek's {quoted(words[0])} is not read here. Remove that part."
