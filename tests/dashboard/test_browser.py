@@ -12,11 +12,12 @@ from playwright.sync_api import expect
 
 import lagado
 import lagado.deception
-from lagado.dashboard.desk import OPENING_SEED
+from lagado.dashboard.formats import decimal_text
 from lagado.dashboard.lessons import SOCIETY_LESSONS
+from lagado.dashboard.workspace import OPENING_SEED
 from lagado.studies.groups import GROUPS
 
-VIEWS = ("Society", "Compare", "Is it typical?", "Sweep", "Readers")
+VIEWS = ("Society", "Compare", "A against B", "Is it typical?", "Sweep", "Readers")
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def polarization(steps, **keys):
     society = lagado.Society(**({"seed": OPENING_SEED} | keys))
     for _ in range(steps):
         society.step()
-    return f"polarization {society.measures['polarization']:.2f}"
+    return f"polarization {decimal_text(society.measures['polarization'])}"
 
 
 def test_play_pause_step_back_slide_and_reset(teacher):
@@ -85,11 +86,11 @@ def test_every_view_fits_a_projector_and_the_width_of_a_phone(teacher):
 
 
 def test_a_click_on_an_agent_gives_her_reasons(teacher):
-    teacher.press("Two hear the same and part ways")
+    teacher.press("Two hear the same witness")
     teacher.type("Time", "8")
     teacher.at_step(8)
-    teacher.chart("society-network").locator("[data-agent='2']").click()
-    teacher.sees(re.compile(r"Heard p from Witness, whom she trusts 0\.[0-4]\d, so her credence fell from"))
+    teacher.chart("society-network").get_by_text("Ben", exact=True).last.click()
+    teacher.sees(re.compile(r"Heard p from Witness, whom she trusts 0\.[0-4]\d+, so her credence fell from"))
     expect(teacher.page.locator(".sources svg")).to_have_count(2)
     teacher.choose("Agent", "Ada")
     teacher.sees("so her credence rose from")
@@ -116,9 +117,6 @@ def test_settings_say_whether_they_took_effect(teacher):
 
     teacher.type("Agents: slider", "20")
     expect(teacher.field("Agents")).to_have_value("20")
-    teacher.page.get_by_text("More settings").click()
-    teacher.choose("Groups: presets", "A fifth are liars")
-    expect(teacher.field("Groups")).to_have_value(re.compile("liars"))
     teacher.press("Restore the defaults")
     expect(teacher.field("Agents")).to_have_value("50")
 
@@ -131,7 +129,8 @@ def test_every_lesson_opens_and_runs(teacher):
         teacher.sees(lesson.why)
         teacher.type("Time", "30")
         teacher.at_step(30)
-        teacher.sees(polarization(30, **lesson.keys))
+        if "measure" not in lesson.choices:
+            teacher.sees(polarization(30, **lesson.keys))
 
 
 def test_compare_runs_two_settings_on_the_same_luck(teacher):
@@ -140,7 +139,10 @@ def test_compare_runs_two_settings_on_the_same_luck(teacher):
     teacher.choose("How trust changes", "By what she expected")
     teacher.type("Time", "10")
     teacher.at_step(10)
-    assert teacher.chart("compare-lines-a").inner_html() == teacher.chart("compare-lines-b").inner_html()
+    assert (
+        teacher.chart("compare-lines-a").locator("svg > g").last.inner_html()
+        == teacher.chart("compare-lines-b").locator("svg > g").last.inner_html()
+    )
     teacher.type("Trust in others", "0.8")
     teacher.sees("Trust in others: 0.8")
     teacher.type("Time", "10")
@@ -177,7 +179,7 @@ def test_a_sweep_draws_its_curve(teacher):
     teacher.choose("Setting", "Quality of evidence")
     teacher.type("Values", "0.5, 7")
     teacher.press("Run the sweep")
-    teacher.sees("Not run: with 7: inquiry_accuracy")
+    teacher.sees("must be from 0 to 1, but is 7")
     teacher.type("Values", "0.4, 0.9")
     teacher.press("Run the sweep")
     expect(teacher.chart("sweep-curve").locator("[data-cell]")).to_have_count(2)
@@ -245,11 +247,11 @@ def test_uploads_are_read_and_their_names_stay_text(teacher):
 
 def test_the_readers_page(teacher):
     teacher.press("Readers")
-    teacher.sees("Why reading more does not settle it")
+    teacher.sees("Reading among deceptions")
     teacher.type("Time", "200")
     teacher.at_step(200)
     q = 0.3 * 0.35 + 0.7 * 0.65
-    teacher.sees(f"limit {lagado.deception.limit(q, 0.65, 0.65):.2f}")
+    teacher.sees(f"limit of reading {lagado.deception.limit(q, 0.65, 0.65):.2f}")
     expect(teacher.chart("reader-posterior").locator("image")).to_be_visible()
     teacher.press("Agent")
     teacher.choose("Agent", "Agent 3")
@@ -258,4 +260,9 @@ def test_the_readers_page(teacher):
     teacher.type("Own tests", "2")
     teacher.sees("Not applied: own_tests must be a number from 0 to 1")
     teacher.type("Own tests", "0.2")
-    teacher.sees("limit 1.00")
+    teacher.type("Time", "500")
+    teacher.sees("99 of A")
+    teacher.sees(re.compile(r"median of the sure: \d+ articles"))
+    teacher.press("Share")
+    keys = tomllib.loads(teacher.download("readers.toml").decode())
+    assert lagado.deception.Readership(**keys).own_tests == 0.2

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import lagado
-from lagado.dashboard.desk import OPENING_SEED
 from lagado.dashboard.lessons import READER_LESSONS, SOCIETY_LESSONS
 from lagado.dashboard.runs import ReaderRun, SocietyRun
+from lagado.dashboard.workspace import OPENING_SEED
 
 LESSONS = {lesson.name: lesson for lesson in SOCIETY_LESSONS + READER_LESSONS}
 SEEDS = [OPENING_SEED, *range(1000, 1199)]
@@ -17,8 +17,10 @@ def played(name, changed=False, seeds=SEEDS):
     lesson = LESSONS[name]
     runs = [SocietyRun(lesson.keys | (lesson.changes if changed else {}) | {"seed": seed}) for seed in seeds]
     for run in runs:
-        run.reach(run.length)
-    return np.array([run.log_odds for run in runs]), np.array([run.trust for run in runs])
+        run.play_to(run.length)
+    return np.array([run.log_odds for run in runs]), np.array(
+        [[step.trust for step in run.sources] for run in runs]
+    )
 
 
 def trials(name, **changes):
@@ -83,7 +85,7 @@ def test_reading_more_does_not_settle_it_but_own_tests_do(seed):
     keys = LESSONS["reading"].keys | {"readers": 100, "seed": seed}
     reading, testing = ReaderRun(keys), ReaderRun(keys | {"own_tests": 0.2})
     for run in (reading, testing):
-        run.reach(run.length)
+        run.play_to(run.length)
     assert reading.model.limit < 0.85
     assert reading.model.mean_credence == pytest.approx(reading.model.limit, abs=0.05)
     assert reading.model.credences.max() < 0.99

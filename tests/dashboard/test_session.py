@@ -22,12 +22,12 @@ from scipy.special import logit
 import lagado
 from lagado.dashboard import Dashboard, caps, links
 from lagado.dashboard.densities import BINS, preview, trust_density
-from lagado.dashboard.experiments import SWEEPS
-from lagado.dashboard.fields import READER_FIELDS, SOCIETY_FIELDS
+from lagado.dashboard.formats import credence_text, decimal_text, percent_text
+from lagado.dashboard.reader_fields import READER_FIELDS
 from lagado.dashboard.runs import SocietyRun
 from lagado.dashboard.safety import _handle_plain_event
 from lagado.dashboard.session import Session
-from lagado.dashboard.story import credence_text
+from lagado.dashboard.society_fields import SOCIETY_FIELDS
 from lagado.scenario import Scenario
 
 SHARED = Path(__file__).parents[3] / "shared"
@@ -64,7 +64,7 @@ def table(session, name):
 
 
 def test_every_scenario_key_has_a_control():
-    assert {field.key for field in SOCIETY_FIELDS} >= set(Scenario.model_fields)
+    assert set(SOCIETY_FIELDS) >= set(Scenario.model_fields)
 
 
 @pytest.mark.parametrize(("view", "fields"), [("society", SOCIETY_FIELDS), ("reader", READER_FIELDS)])
@@ -72,7 +72,7 @@ def test_every_preset_applies_and_is_then_shown_as_chosen(view, fields):
     session = Session(SMALL)
     session.handle("show", view)
     session.handle("change", "steps", "6")
-    for field in fields:
+    for field in fields.values():
         for value in field.choices.values():
             form = session.handle("change", field.key, value)["panel"]["form"]
             shown = next(each for each in form if each["key"] == field.key)
@@ -102,13 +102,16 @@ def test_odd_societies_are_drawn(keys, size):
         session.handle("show", view)
         session.handle("rescale", log)
         session.handle("seek", step)
-        assert ("Log-odds on p" if log else "Credence in p") in drawn(session, size)
+        label = "Log-odds on p" if log else "Credence in p"
+        assert (label if size[1] > 80 else "Step") in drawn(
+            session, size
+        )  # A label too long to fit is left out.
     session.handle("show", "typical")
-    session.handle("run_trials")
+    session.handle("start_batch")
     finish(session)
     for measure in ("polarization", "messages", "trust_in_opponents"):
-        session.handle("choose_measure", measure)
-        assert "How the trials end" in drawn(session, size)
+        session.handle("choose", "typical", measure)
+        assert "Agree on the truth" in drawn(session, size)
 
 
 @pytest.mark.parametrize("rule", ["expectation", "fixed", "joint"])
@@ -118,19 +121,19 @@ def test_odd_societies_are_drawn(keys, size):
 def test_the_drawn_trust_density_has_the_models_mean(rule, prior):
     keys = {"trust_update": rule, "inquiry_trust": prior, "communication_trust": prior, "steps": 40}
     run = SocietyRun(SMALL | keys)
-    run.reach(40)
-    sources = np.arange(len(run.speakers))
+    run.play_to(40)
+    sources = range(len(run.sources[0].trust))
     for step in (0, 3, 40):
         means = [np.dot(*trust_density(run, source, step)) for source in sources]
-        assert means == pytest.approx(run.society_at(step).trust_in(sources), abs=1e-6)
+        assert means == pytest.approx(run.sources[step].trust, abs=1e-6)
 
 
 @pytest.mark.parametrize("rule", ["expectation", "joint"])
 def test_the_reports_in_her_story_add_up_to_her_change_of_mind(rule):
     run = SocietyRun(SMALL | {"trust_update": rule})
-    run.reach(6)
+    run.play_to(6)
     for step in range(1, 7):
-        pushed = np.bincount(run.listeners, run.pushes[step])
+        pushed = np.bincount(run.sources[step].wiring.listeners, run.sources[step].pushes)
         assert pushed == pytest.approx(run.log_odds[step] - run.log_odds[step - 1], abs=1e-5)
 
 
@@ -142,8 +145,9 @@ def test_the_story_of_a_step_that_can_be_worked_by_hand():
     (report,) = session.handle("advance", 1)["stage"]["story"]["reports"]
     assert (
         report["text"]
-        == "Heard not-p from 12, whom she trusts 0.31, so her credence rose from 0.500 to 0.690."
+        == "Heard not-p from 12, whom she trusts 0.31000, so her credence rose from 0.500 to 0.690."
     )
+    assert report["sum"] == "Odds on p: 1.0000 × 2.2258 = 2.2258"  # 0.69 / 0.31
 
 
 def test_a_saturated_credence_keeps_its_digits():
@@ -151,6 +155,17 @@ def test_a_saturated_credence_keeps_its_digits():
     assert credence_text(logit(3e-12)) == "3.0×10⁻¹²"
     assert credence_text(-logit(9.99e-8)).replace("\u00a0", " ") == "1 − 1.0×10⁻⁷"
     assert credence_text(np.inf) == "1"
+
+
+def test_rounding_never_makes_a_number_0_or_1():
+    assert [decimal_text(value) for value in (0.9956, 0.4, 0.0004, 1, 1e-9)] == [
+        "0.996",
+        "0.40",
+        "0.0004",
+        "1.00",
+        "nearly 0",
+    ]
+    assert [percent_text(share) for share in (0.004, 0.9998, 0.986, 0)] == ["0.4%", "99.98%", "99%", "0%"]
 
 
 def test_a_preview_has_the_shape_of_its_distribution():
@@ -174,7 +189,7 @@ def test_downloads_are_the_mesa_models_own_numbers(tmp_path):
 def test_any_trial_of_a_batch_replays_to_its_outcome():
     session = Session(SMALL)
     session.handle("show", "typical")
-    session.handle("run_trials")
+    session.handle("start_batch")
     finish(session)
     session.handle("replay", 13)
     batch_value = table(session, "trials.csv")["polarization"][13]
@@ -183,12 +198,12 @@ def test_any_trial_of_a_batch_replays_to_its_outcome():
     assert session.handle("download", "trials.csv")["file"] is None  # They are of other settings now.
 
 
-@pytest.mark.parametrize("key", SWEEPS)
+@pytest.mark.parametrize("key", [key for key, field in SOCIETY_FIELDS.items() if field.sweep])
 def test_every_sweep_runs_with_its_ready_values(key):
-    session = Session(SMALL)
+    session = Session(SMALL | {"unfollow_below": 0.3} if key == "rewire" else SMALL)
     session.handle("show", "sweep")
-    values = session.handle("choose_sweep", key)["panel"]["experiments"]["values"]
-    session.handle("run_sweep", values)
+    values = session.handle("set_sweep", key)["panel"]["sweep"]["values"]
+    session.handle("start_batch")
     finish(session)
     assert "95% intervals" in drawn(session)
     assert len(table(session, "sweep.csv")) == values.count(",") + 1
@@ -218,9 +233,9 @@ def test_turning_the_links_round_can_be_undone():
 @pytest.mark.parametrize(
     ("key", "text", "message"),
     [
-        ("agents", "1001", "cap is 1,000"),
+        ("agents", "1001", "to 1,000, not 1001"),
         ("agents", "600", "possible links"),
-        ("steps", "1001", "cap is 1,000"),
+        ("steps", "1001", "to 1,000, not 1001"),
         ("agents", "many", "whole number"),
         ("seed", "-1", "0"),
         ("trial", "1.5", "whole number"),
@@ -241,9 +256,10 @@ def test_a_refused_value_is_explained_and_changes_nothing(key, text, message):
 
 def test_a_batch_is_cut_to_the_caps():
     session = Session(SMALL | {"trials": 10**6})
-    assert session.handle("show", "typical")["stage"]["batch"]["trials"] == caps.TRIALS
-    fault = session.handle("run_sweep", "0.5 " * 21)["panel"]["experiments"]["fault"]
-    assert "cap is 20" in fault
+    assert session.handle("show", "typical")["stage"]["batch"]["caption"] == "Run 5,000 trials"
+    session.handle("show", "sweep")
+    session.handle("set_sweep", "threshold", "0.5 " * 21)
+    assert "cap is 20" in session.handle("start_batch")["notice"]["text"]
 
 
 def test_a_link_cannot_name_a_file_or_unpack_past_the_cap(tmp_path):
@@ -256,7 +272,7 @@ def test_a_link_cannot_name_a_file_or_unpack_past_the_cap(tmp_path):
         )
         session.handle("open", links.packed({"view": "compare", "keys": SMALL, "changes": keys}))
         assert "Ben" not in drawn(session)
-    swollen = zlib.compress(b'{"view": "society", "keys": {}}' + b" " * 2 * caps.UPLOAD_BYTES)
+    swollen = zlib.compress(b'{"view": "society", "keys": {}}' + b" " * caps.UNPACKED_BYTES)
     assert session.handle("open", urlsafe_b64encode(swollen).decode())["notice"]["bad"]
 
 
@@ -270,7 +286,7 @@ PLAIN = st.recursive(
     ),
     max_leaves=4,
 )
-KEYS = st.sampled_from(sorted({field.key for field in SOCIETY_FIELDS + READER_FIELDS} | {"link", "sweep"}))
+KEYS = st.sampled_from(sorted({*SOCIETY_FIELDS, *READER_FIELDS, "link", "sweep"}))
 VIEWS = st.sampled_from(["society", "compare", "reader"])
 
 
@@ -283,7 +299,7 @@ def test_anything_typed_gives_a_run_or_a_message(view, changes):
     for key, text in changes:
         session.handle("change", key, text)
     session.handle("seek", 3)
-    assert "Credences now" in drawn(session)
+    assert "Credence in" in drawn(session)
 
 
 @settings(derandomize=True, deadline=None, max_examples=100)
@@ -291,7 +307,7 @@ def test_anything_typed_gives_a_run_or_a_message(view, changes):
 def test_any_link_gives_a_run_or_a_message(view, keys, changes):
     session = Session(SMALL)
     session.handle("open", links.packed({"view": view, "keys": keys, "changes": changes}))
-    assert "Credences now" in drawn(session)
+    assert "Credence in" in drawn(session)
 
 
 def test_an_uploaded_network_joins_the_settings():
@@ -307,7 +323,7 @@ def test_laputas_own_files_can_be_uploaded():
         session = Session()
         notice = session.handle("upload", file.name, False, file.read_bytes())["notice"]
         assert not notice["bad"], notice
-        assert "Credences now" in drawn(session)
+        assert "Credence in" in drawn(session)
 
 
 def test_a_browser_cannot_have_the_server_build_objects():

@@ -22,8 +22,7 @@ class Batch:
     """Starts at once. The page asks for its `status` until it is no longer running."""
 
     def __init__(self, experiment: Experiment) -> None:
-        self.trials: pd.DataFrame | None = None
-        self.summary: pd.DataFrame | None = None
+        self.trials, self.summary, self.finished = pd.DataFrame(), pd.DataFrame(), False
         self._done, self._total = 0, sum(cell.scenario.trials for cell in experiment.cells)
         self._message = "Waiting for a free core…"
         self._cancelled = False
@@ -51,7 +50,7 @@ class Batch:
                 self._report(0, self._total)
                 results = run(experiment, workers=1, progress=self._report)
             self._report(self._total, self._total)
-            self.trials, self.summary = results.trials, results.summary
+            self.trials, self.summary, self.finished = results.trials, results.summary, True
         except _Cancelled:
             pass
         except (InputError, RunError) as error:

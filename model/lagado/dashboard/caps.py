@@ -1,8 +1,13 @@
 """What one browser may ask for, so that a class can share a laptop. docs/dashboard.md lists these."""
 
-from lagado.errors import InputError
-from lagado.planning import BUILT_IN_SIDES, blueprint_of
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lagado.errors import InputError, quoted
+from lagado.planning import blueprint_of
 from lagado.scenario import Scenario
+from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.roster import Roster
 
 AGENTS = 1_000
@@ -18,7 +23,11 @@ BATCH_SOURCE_STEPS = 10**10
 
 UPLOAD_BYTES = 5_000_000
 LINK_CHARACTERS = 30_000
+UNPACKED_BYTES = 30_000_000  # of the settings in a link, or in the copy that a tab keeps
+UNDO_STEPS = 50
 TABS = 40
+
+_COUNTS = {"agents": (1, AGENTS), "readers": (1, AGENTS), "steps": (0, STEPS)}
 
 
 def require_at_most(count: int, cap: int, what: str, mend: str = "Ask for fewer") -> None:
@@ -31,23 +40,35 @@ def source_steps(scenario: Scenario) -> int:
     return (scenario.most_links + scenario.size.most) * max(scenario.steps, 1)
 
 
-def check(scenario: Scenario) -> None:
-    """Refuse a scenario that is too large, or that would run a user's own Python."""
+def check_counts(keys: Mapping[str, Any]) -> None:
+    """Made before the library's checks, whose messages give its own far higher limits."""
+    for key, (least, most) in _COUNTS.items():
+        value = keys.get(key, least)
+        ends = re.fullmatch(r"\s*integers\(\s*(\d{1,20})\s*,\s*(\d{1,20})\s*\)\s*", str(value), re.IGNORECASE)
+        for count in map(int, ends.groups()) if ends else [value]:
+            if not (isinstance(count, int | float) and least <= count <= most and count % 1 == 0):
+                raise InputError(
+                    f"{key}: the dashboard takes a whole number from {least} to {most:,}, "
+                    f"not {quoted(count)}."
+                )
+
+
+def check(scenario: Scenario, classes: Sequence[type] = ()) -> None:
+    """Refuse a scenario that is too large, or that names a class which is not on offer."""
     mend = "Make it smaller, or use `lagado run`"
     require_at_most(scenario.size.most, AGENTS, "agents", mend)
-    require_at_most(scenario.steps, STEPS, "steps", mend)
     require_at_most(scenario.most_links, LINKS, "possible links", "Choose a sparser network or fewer agents")
     require_at_most(source_steps(scenario), SOURCE_STEPS, "for (links + agents) × steps", mend)
     if isinstance(roster := scenario.network, Roster):
         columns = [*roster.agent_columns.items(), *roster.link_columns.items()]
         priors = sum(len(column.values) for key, column in columns if key.endswith("_trust"))
         require_at_most(priors, TRUST_PRIORS, "different trusts", mend)
-    blueprint = blueprint_of(scenario)
-    require_at_most(blueprint.memory // 10**6, SOCIETY_MEGABYTES, "MB of memory", mend)
-    if any(getattr(kind, "__name__", kind) not in BUILT_IN_SIDES for kind in blueprint.classes):
-        raise InputError(f"agent_class: the dashboard runs only {', '.join(BUILT_IN_SIDES)}.")
+    offered = [*BUILT_IN_CLASSES, *(kind.__name__ for kind in classes)]
+    if any(getattr(kind, "__name__", kind) not in offered for kind in scenario.agent_classes):
+        raise InputError(f"agent_class: the dashboard runs only {', '.join(offered)}.")
+    require_at_most(blueprint_of(scenario).memory // 10**6, SOCIETY_MEGABYTES, "MB of memory", mend)
 
 
-def affordable_trials(wanted: int, scenarios: list[Scenario]) -> int:
+def affordable_trials(wanted: int, scenarios: Sequence[Scenario]) -> int:
     """How many trials of each scenario one batch may run."""
     return min(wanted, TRIALS, BATCH_SOURCE_STEPS // sum(map(source_steps, scenarios)))

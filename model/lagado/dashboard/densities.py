@@ -5,15 +5,16 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import expit, softmax
 
-from lagado.dashboard.runs import SocietyRun
+from lagado.dashboard.runs import SocietyRun, _likelihood
 from lagado.deception.hierarchy import pieces_of
 from lagado.deception.priors import Prior
-from lagado.deception.quadrature import log, log_chance
+from lagado.deception.quadrature import log
 from lagado.planning import blueprint_of
 from lagado.rules.population import draw_society
-from lagado.rules.state import EXPECTATION, JOINT, Array
+from lagado.rules.state import Array
 from lagado.scenario import make_scenario
 from lagado.scenario.distributions import Distribution
+from lagado.scenario.notation import parse_probability
 
 BINS = 40
 _DRAWS = 30_000
@@ -27,37 +28,46 @@ def binned(values: Array, weights: Array | None = None) -> Array:
 
 @lru_cache(maxsize=512)
 def preview(notation: str) -> Array:
-    """The model's own draws from any notation, with its parameters drawn afresh each time."""
+    """The model's own draws from any notation. All zero if it names one of the agent's own values."""
+    if parse_probability(notation).own_keys:
+        return np.zeros(BINS)
     crowd = {"agents": _DRAWS, "network": "none", "steps": 0, "inquiry_trust": 0.5}
     plan = blueprint_of(make_scenario(crowd | {"starting_belief": notation})).plan
     state, _ = draw_society(plan, 0, 0, np.empty(0))
     return binned(state.agents["starting_belief"])
 
 
-def trust_density(run: SocietyRun, source: int, step: int) -> tuple[Array, Array]:
-    """Reliabilities and their weights: the source's prior, times a factor for each report up to `step`."""
-    right, wrong, log_prior = _nodes(run.model.trust_prior(source))
-    listener = run.listeners[source]
-    reports = run.heard[1 : step + 1, source]
-    rule = run.model.state.agents["trust_update"][listener]
-    if rule == JOINT:
-        said_p, said_not_p = float(np.sum(reports > 0)), float(np.sum(reports < 0))
-        if_p = softmax(log_prior + log_chance(said_p, said_not_p, right, wrong))
-        if_not_p = softmax(log_prior + log_chance(said_not_p, said_p, right, wrong))
-        credence = expit(run.log_odds[step, listener])
-        return right, credence * if_p + (1 - credence) * if_not_p
-    if rule == EXPECTATION:
-        spoke = np.flatnonzero(reports)
-        # Her old log-odds on what was said. Past ±50 they all give the same factor.
-        expected = np.clip(reports[spoke] * run.log_odds[spoke, listener], -50, 50)
-        expected, times = np.unique(expected, return_counts=True)
-        log_prior = log_prior + times @ log(
-            np.outer(expit(expected), right) + np.outer(expit(-expected), wrong)
-        )
-    return right, softmax(log_prior)
+def prior_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
+    """Reliabilities and their weights, as a source's trust began."""
+    reliability, log_prior = _nodes(run.trust_prior(row, step))
+    return reliability, softmax(log_prior)
+
+
+def trust_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
+    """The prior, times the listener's own likelihood of each report up to `step`."""
+    reliability, log_prior = _nodes(run.trust_prior(row, step))
+    listener = run.sources[step].wiring.listeners[row]
+    steps, reports = run.reports_since(row, step)
+
+    def learned(expected: Array) -> Array:
+        """`expected` is her log-odds on each report being right."""
+        log_weights = log_prior
+        for log_odds, times in zip(*np.unique(expected, return_counts=True), strict=True):
+            factor = _likelihood(run.model.members[listener], reliability, expit(log_odds), expit(-log_odds))
+            log_weights = log_weights + times * log(factor)
+        return softmax(log_weights)
+
+    match run.setting(listener, "trust_update"):
+        case "fixed":
+            return reliability, softmax(log_prior)
+        case "joint":
+            credence, if_p = expit(run.log_odds[step, listener]), reports * np.inf
+            return reliability, credence * learned(if_p) + (1 - credence) * learned(-if_p)
+    # Past ±50, all log-odds give the same factor.
+    return reliability, learned(np.clip(reports * run.opening_log_odds(listener, steps), -50, 50))
 
 
 @lru_cache(maxsize=1024)
-def _nodes(prior: Distribution) -> tuple[Array, Array, Array]:
-    rule = Prior(tuple(pieces_of(prior))).nodes(np.arange(1, BINS) / BINS)
-    return rule.value.ravel(), rule.rest.ravel(), rule.log_weight.ravel()
+def _nodes(prior: Distribution) -> tuple[Array, Array]:
+    nodes = Prior(tuple(pieces_of(prior))).nodes(np.arange(1, BINS) / BINS)
+    return nodes.value.ravel(), nodes.log_weight.ravel()

@@ -1,140 +1,247 @@
-"""The two views of many trials: whether this run is typical, and a sweep of one key."""
+"""The views of many trials: whether this run is typical, whether B does better than A, and a sweep."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from lagado.dashboard import caps
+import numpy as np
+import pandas as pd
+
+from lagado.dashboard import caps, sweeps
 from lagado.dashboard.batches import Batch
 from lagado.dashboard.charts import outcomes
-from lagado.dashboard.desk import Charts, Files
-from lagado.dashboard.editing import edited
-from lagado.dashboard.fields import SOCIETY_FIELDS, typed
+from lagado.dashboard.fields import Field
+from lagado.dashboard.formats import decimal_text, percent_text
+from lagado.dashboard.measures import MEASURES
 from lagado.dashboard.runs import Keys, SocietyRun, without
+from lagado.dashboard.workspace import Charts, Files
 from lagado.errors import InputError, located
-from lagado.scenario import Scenario, make_scenario
-from lagado.scenario.sweep import Cell, Experiment
+from lagado.rules.state import Array
+from lagado.scenario import Scenario
+from lagado.scenario.sweep import Cell, Experiment, make_experiment
 from lagado.spreadsheet import csv_text
 
-SWEEPS = {field.key: (field.label, field.sweep) for field in SOCIETY_FIELDS if field.sweep}
+_KEPT = 8  # finished batches, for Undo and for turning from side to side
+_TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Question:
+    """What one of these views asks of the present settings. It shows only a batch made from the same keys."""
+
+    run: SocietyRun
+    measure: str
+    side: str  # before each title
+
+    title, note, hint = (
+        "Is this run typical?",
+        "Run the same settings with other luck.",
+        "Click a dot to replay it.",
+    )
+
+    def keys(self) -> Any:
+        return without(self.run.keys, "trial")
+
+    def experiment(self) -> Experiment:
+        return Experiment((Cell({}, self.run.scenario),))
+
+    def caption(self) -> str:
+        return f"Run {affordable_trials(self.experiment()):,} trials"
+
+    def answer(self, batch: Batch) -> dict[str, Any]:
+        values, own = batch.trials[self.measure].to_numpy(float), self.run.outcome[self.measure]
+        known = values[~np.isnan(values)]
+        text = "This measure is undefined in this run."
+        if not math.isnan(own) and len(known):
+            below, above = (percent_text(np.mean(side)) for side in (known < own - _TIE, known > own + _TIE))
+            text = (
+                f"The mean of {len(known):,} trials is {decimal_text(known.mean())}: "
+                f"{below} end lower than this run and {above} higher."
+            )
+        return {"text": text, "picks": _picks(values)}
+
+    def charts(self, batch: Batch) -> Charts:
+        shown: dict[str, Any] = {"trials": batch.trials, "side": self.side}
+        return {
+            "trials": partial(
+                outcomes.spread, measure=self.measure, own=self.run.outcome[self.measure], **shown
+            ),
+            "endings": partial(outcomes.endings, own=self.run.outcome, **shown),
+        }
+
+    def files(self, batch: Batch) -> Files:
+        return {"trials.csv": ("Every trial", partial(csv_text, batch.trials))}
+
+
+@dataclass(frozen=True)
+class PairedQuestion(Question):
+    run_b: SocietyRun
+
+    title, note = "Does B do better than A?", "Run both on the same luck, many times."
+
+    def keys(self) -> Any:
+        return [without(run.keys, "trial") for run in (self.run, self.run_b)]
+
+    def experiment(self) -> Experiment:
+        return Experiment(
+            (Cell({"side": "A"}, self.run.scenario), Cell({"side": "B"}, self.run_b.scenario)), ("side",)
+        )
+
+    def caption(self) -> str:
+        return f"Run {affordable_trials(self.experiment()):,} pairs"
+
+    def _sides(self, batch: Batch) -> list[pd.DataFrame]:
+        return [batch.trials[batch.trials["cell"] == cell] for cell in (0, 1)]
+
+    def _values(self, batch: Batch) -> list[Array]:
+        return [trials[self.measure].to_numpy(float) for trials in self._sides(batch)]
+
+    def answer(self, batch: Batch) -> dict[str, Any]:
+        a, b = self._values(batch)
+        both = ~np.isnan(b - a)
+        if both.sum() < 2:
+            return {"text": "This measure is defined in too few pairs."}
+        gaps, about = pd.Series((b - a)[both]), MEASURES[self.measure]
+        error = float(outcomes.margin_of_error(gaps.sem(), len(gaps)))
+        if abs(gaps.mean()) <= error + _TIE:
+            verdict = "No clear difference"
+        elif about.better:
+            verdict = f"{'B' if about.better * gaps.mean() > 0 else 'A'} does better"
+        else:
+            verdict = f"It is higher in {'B' if gaps.mean() > 0 else 'A'}"
+        mean_a, mean_b = (decimal_text(side[both].mean()) for side in (a, b))
+        text = (
+            f"{verdict}. The mean is {mean_a} in A and {mean_b} in B: "
+            f"B − A = {decimal_text(gaps.mean(), 3)} ± {decimal_text(error, 3)} (95%)."
+        )
+        return {"text": text, "picks": _picks(b - a)}
+
+    def charts(self, batch: Batch) -> Charts:
+        (a, b), runs = self._values(batch), (self.run, self.run_b)
+        own = self.run_b.outcome[self.measure] - self.run.outcome[self.measure]
+        return {
+            "pairs": partial(outcomes.differences, gaps=b - a, measure=self.measure, own=own),
+            **{
+                f"endings-{side}": partial(
+                    outcomes.endings, trials=trials, own=run.outcome, side=f"{side.upper()}: "
+                )
+                for side, trials, run in zip("ab", self._sides(batch), runs, strict=True)
+            },
+        }
+
+    def files(self, batch: Batch) -> Files:
+        trials = batch.trials.assign(cell=batch.trials["cell"].map({0: "A", 1: "B"})).rename(
+            columns={"cell": "side"}
+        )
+        return {"pairs.csv": ("Every pair of trials", partial(csv_text, trials))}
+
+
+@dataclass(frozen=True)
+class SweepQuestion(Question):
+    field: Field
+    text: str
+
+    title, note = "What does one setting change?", "Run many trials for each of its values."
+    hint = "Click a point to use its value."
+
+    def keys(self) -> Keys:
+        return sweeps.sweep_keys(self.run.keys, self.field, self.text)
+
+    def experiment(self) -> Experiment:
+        experiment = make_experiment(self.keys())
+        for cell, value in zip(experiment.cells, self.values, strict=True):
+            with located(f"with {value}"):
+                caps.check(cell.scenario, self.run.classes)
+        return experiment
+
+    @property
+    def values(self) -> list[float | str]:
+        return sweeps.values_of(self.field, self.text)
+
+    def caption(self) -> str:
+        return "Run the sweep"
+
+    def answer(self, batch: Batch) -> dict[str, Any]:
+        return {"text": f"{batch.summary['trials'].max():,} trials for each value."}
+
+    def charts(self, batch: Batch) -> Charts:
+        curve = partial(
+            outcomes.sweep,
+            summary=batch.summary,
+            label=self.field.sweep_label,
+            values=self.values,
+            groups=self.run.group_names,
+            side=self.side,
+            breaks_at_half=self.field.key == "threshold",  # where lying turns to honesty
+        )
+        return {"curve": partial(curve, measure=self.measure), "endings": partial(curve, measure=None)}
+
+    def files(self, batch: Batch) -> Files:
+        return {"sweep.csv": ("The sweep's results", partial(csv_text, batch.summary))}
+
+
+def _picks(values: Array) -> list[tuple[str, int]]:
+    """Three trials to replay."""
+    ranked = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))].tolist()
+    return (
+        [("lowest", ranked[0]), ("median", ranked[len(ranked) // 2]), ("highest", ranked[-1])]
+        if ranked
+        else []
+    )
+
+
+def affordable_trials(experiment: Experiment) -> int:
+    scenarios: Sequence[Scenario] = [cell.scenario for cell in experiment.cells]
+    return caps.affordable_trials(min(scenario.trials for scenario in scenarios), scenarios)
 
 
 class Experiments:
-    """The batches of one scenario and seed. At most one is running."""
+    """One tab's latest batches, each with the keys that it was made from. At most one is running."""
 
     def __init__(self) -> None:
-        self.batches: dict[str, Batch] = {}  # by view
-        self.measure = "polarization"
-        self.fault = ""
-        self.choose_sweep("communication_trust")
+        self._batches: list[tuple[Any, Batch]] = []
 
-    def choose_sweep(self, key: str) -> None:
-        self.key, (label, self.sweep) = key, SWEEPS[key]
-        self.label, self.text, self.fault = self.sweep.label or label, self.sweep.values, ""
-        self.values: list[float | str] = []
-        if batch := self.batches.pop("sweep", None):
-            batch.cancel()
+    def start(self, question: Question) -> None:
+        experiment = question.experiment()
+        trials = {"trials": affordable_trials(experiment)}
+        cells = tuple(
+            replace(cell, scenario=cell.scenario.model_copy(update=trials)) for cell in experiment.cells
+        )
+        self.cancel()
+        self._batches = [
+            (question.keys(), Batch(replace(experiment, cells=cells))),
+            *self._batches[: _KEPT - 1],
+        ]
 
     def cancel(self) -> None:
-        for batch in self.batches.values():
+        for _, batch in self._batches:
             batch.cancel()
 
-    def forget(self) -> None:
-        self.cancel()
-        self.batches, self.fault = {}, ""
-
-    def start_trials(self, scenario: Scenario) -> None:
-        self._start("typical", [Cell({}, scenario)], scenario.trials)
-
-    def start_sweep(self, keys: Keys, text: str) -> None:
-        self.text, self.fault = text, ""
+    def _batch(self, question: Question) -> Batch | None:
         try:
-            values = [typed(word) for word in text.replace(",", " ").split()]
-            if len(values) < 2:
-                raise InputError(f"give two values or more, such as {self.sweep.values}.")
-            caps.require_at_most(len(values), caps.SWEEP_VALUES, "values")
-            cells = [self._cell(keys, value) for value in values]
-        except InputError as error:
-            self.fault = f"Not run: {error}"
-        else:
-            self.values = values
-            self._start("sweep", cells, keys["trials"])
+            wanted = question.keys()
+        except InputError:
+            return None
+        return next((batch for keys, batch in self._batches if keys == wanted), None)
 
-    def _cell(self, keys: Keys, value: float | str) -> Cell:
-        if self.key == "agents" and "agent" in keys:
-            raise InputError("the named agents set the number. Choose a network in Settings first.")
-        filled = self.sweep.filled(value)
-        with located(f"with {str(value)[:20]}"):
-            scenario = make_scenario(without(edited(keys, self.key, str(filled)), "trial"))
-            caps.check(scenario)
-        return Cell({self.key: filled}, scenario)
+    def _finished(self, question: Question) -> Batch | None:
+        batch = self._batch(question)
+        return batch if batch and batch.finished else None
 
-    def _start(self, view: str, cells: list[Cell], wanted: int) -> None:
-        trials = caps.affordable_trials(wanted, [cell.scenario for cell in cells])
-        cells = [Cell(cell.labels, cell.scenario.model_copy(update={"trials": trials})) for cell in cells]
-        self.cancel()
-        self.batches[view] = Batch(Experiment(tuple(cells), tuple(cells[0].labels)))
+    def status(self, question: Question) -> dict[str, Any]:
+        batch = self._batch(question)
+        status = batch.status() if batch else {"running": False, "text": ""}
+        if batch and batch.finished:
+            status |= question.answer(batch) | {"hint": question.hint}
+        return status | {"caption": question.caption()}
 
-    def _finished(self, view: str) -> Any:
-        batch = self.batches.get(view)
-        return batch if batch and batch.summary is not None else None
+    def charts(self, question: Question) -> Charts:
+        if batch := self._finished(question):
+            return question.charts(batch)
+        return {"empty": partial(outcomes.empty, title=question.side + question.title, note=question.note)}
 
-    def status(self, view: str, run: SocietyRun) -> dict[str, Any]:
-        status = self.batches[view].status() if view in self.batches else {"running": False, "text": ""}
-        if view == "typical" and (batch := self._finished(view)):
-            status |= self._standing(batch.trials, run)
-        return status | {"trials": caps.affordable_trials(run.scenario.trials, [run.scenario])}
-
-    def _standing(self, trials: Any, run: SocietyRun) -> dict[str, Any]:
-        """Where this run stands among the trials, and three of them to replay."""
-        ranked = trials.dropna(subset=self.measure).sort_values([self.measure, "trial"])
-        own, values = run.outcome[self.measure], ranked[self.measure]
-        verdict = "This measure is undefined in this run."
-        if not math.isnan(own) and len(values):
-            below, above = (values < own - 1e-9).mean(), (values > own + 1e-9).mean()
-            verdict = (
-                f"Of {len(values):,} trials, {below:.0%} end lower than this run and {above:.0%} higher."
-            )
-        places = {"lowest": 0, "median": len(ranked) // 2, "highest": -1} if len(ranked) else {}
-        return {
-            "text": verdict,
-            "picks": [(name, int(ranked["trial"].iloc[at])) for name, at in places.items()],
-        }
-
-    def controls(self) -> dict[str, Any]:
-        pattern = self.sweep.pattern
-        return {
-            "measure": self.measure,
-            "measures": list(outcomes.MEASURES.items()),
-            "key": self.key,
-            "keys": [(key, label) for key, (label, _) in SWEEPS.items()],
-            "values": self.text,
-            "pattern": "Values" if pattern == "x" else f"Values of x in {pattern}",
-            "fault": self.fault,
-        }
-
-    def charts(self, view: str, run: SocietyRun) -> Charts:
-        batch = self._finished(view)
-        if batch is None:
-            title, note = {
-                "typical": ("Is this run typical?", "Run the same settings with other luck."),
-                "sweep": ("What does one setting change?", "Run many trials for each of its values."),
-            }[view]
-            return {"empty": partial(outcomes.empty, title=title, note=note)}
-        if view == "typical":
-            return {
-                "trials": partial(
-                    outcomes.spread, trials=batch.trials, measure=self.measure, own=run.outcome[self.measure]
-                ),
-                "endings": partial(outcomes.endings, trials=batch.trials, own=run.outcome),
-            }
-        curve = partial(outcomes.sweep, summary=batch.summary, label=self.label, values=self.values)
-        return {"curve": partial(curve, measure=self.measure), "endings": partial(curve, measure=None)}
-
-    def files(self) -> Files:
-        files: Files = {}
-        if batch := self._finished("typical"):
-            files["trials.csv"] = ("Every trial", partial(csv_text, batch.trials))
-        if batch := self._finished("sweep"):
-            files["sweep.csv"] = ("The sweep", partial(csv_text, batch.summary))
-        return files
+    def files(self, question: Question) -> Files:
+        batch = self._finished(question)
+        return question.files(batch) if batch else {}

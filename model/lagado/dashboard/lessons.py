@@ -3,24 +3,41 @@
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
+from lagado.dashboard.links import Setup, View
 from lagado.dashboard.runs import Keys
-
-View = Literal["society", "compare", "typical", "sweep", "reader"]
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """`question` and `watch` give nothing away. `outcome`, `why` and `then` are folded until asked for."""
+
     name: str
     title: str
     question: str
     watch: str
+    outcome: str
     why: str
     then: str
     keys: Keys = field(default_factory=dict)
     changes: Keys = field(default_factory=dict)
+    remove: list[str] = field(default_factory=list)  # the keys that side B lacks
+    sweep: tuple[str, str] | None = None
+    choices: dict[str, str] = field(default_factory=dict)
     view: View = "society"
+
+    def setup(self, seed: int) -> Setup:
+        return Setup(
+            keys=self.keys | {"seed": seed},
+            lesson=self.name,
+            changes=self.changes | dict.fromkeys(self.remove),
+            sweep=self.sweep,
+            choices=self.choices,
+        )
+
+    def shown(self) -> dict[str, str]:
+        parts = ("name", "title", "question", "watch", "outcome", "why", "then")
+        return {part: getattr(self, part) for part in parts}
 
 
 _TABLES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -1,30 +1,52 @@
-"""Settings as the text after the # of a link."""
+"""Settings as text: after the # of a link, and in the copy that a tab keeps for a reload."""
 
 import base64
 import json
 import zlib
-from typing import Any
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from lagado.dashboard import caps
 from lagado.errors import InputError
 
-DAMAGED = "it is cut short or damaged. Ask for it again."
+View = Literal["society", "compare", "paired", "typical", "sweep", "reader"]
+Packable = TypeVar("Packable", bound=BaseModel)
+
+
+class Setup(BaseModel):
+    """All that the user has set in one workspace. The readers use only the first three."""
+
+    keys: dict[str, Any]
+    lesson: str | None = None
+    log: bool = False
+    changes: dict[str, Any] = {}  # that make side B of side A; None removes a key
+    on_b: bool = False
+    sweep: tuple[str, str] | None = None  # the key, and its values as typed
+    choices: dict[str, str] = {}  # in the charts' menus
+
+
+class Link(Setup):
+    view: View
+
+
+class Saved(BaseModel):
+    view: View
+    society: Setup
+    readers: Setup | None
 
 
 def packed(state: dict[str, Any]) -> str:
-    """Empty if the settings are too large for a link."""
     plain = json.dumps(state, separators=(",", ":")).encode()
-    text = base64.urlsafe_b64encode(zlib.compress(plain)).decode().rstrip("=")
-    return text if len(text) <= caps.LINK_CHARACTERS and len(plain) <= caps.UPLOAD_BYTES else ""
+    return base64.urlsafe_b64encode(zlib.compress(plain)).decode().rstrip("=")
 
 
-def unpacked(text: str) -> Any:
+def unpacked(kind: type[Packable], text: str) -> Packable:
     try:
-        data = base64.urlsafe_b64decode(text[: caps.LINK_CHARACTERS] + "==")
         stream = zlib.decompressobj()
-        plain = stream.decompress(data, caps.UPLOAD_BYTES)
+        plain = stream.decompress(base64.urlsafe_b64decode(text + "=="), caps.UNPACKED_BYTES)
         if stream.eof:
-            return json.loads(plain)
-    except (ValueError, zlib.error, RecursionError):
+            return kind.model_validate(json.loads(plain))
+    except (ValueError, ValidationError, zlib.error, RecursionError):
         pass
-    raise InputError(DAMAGED)
+    raise InputError("it is cut short or damaged. Ask for it again.")

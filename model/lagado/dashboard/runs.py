@@ -1,5 +1,7 @@
 """A Mesa model with its past kept, so that the page can go back as well as forward."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -9,9 +11,9 @@ from scipy.special import expit
 
 from lagado.dashboard import caps
 from lagado.deception import JointPosterior, Readership, joint_posterior
-from lagado.errors import InputError
 from lagado.rules.state import Array
 from lagado.scenario import make_scenario
+from lagado.scenario.distributions import Distribution
 from lagado.society import Society
 
 Keys = dict[str, Any]
@@ -25,23 +27,23 @@ def without(keys: Keys, *names: str) -> Keys:
 
 
 class Run(Generic[Model]):
-    """Steps are played when they are first asked for. Each array has a row for each step."""
+    """Steps are played when they are first asked for. `log_odds` has a row for each step."""
 
     keys: Keys  # that make it again
 
     def __init__(self, model: Model, names: list[str]) -> None:
         self.model: Model = model
         self.names, self.length = names, model.length
-        self.log_odds = self._rows(len(names), np.float64)
+        self.group_names: list[str] = []
+        self.groups = np.zeros(len(names), int)  # for each agent, an index into `group_names`
+        self.event_steps: list[int] = []
+        self.log_odds = np.zeros((model.length + 1, len(names)))
         self._keep(0)
-
-    def _rows(self, width: int, dtype: type) -> Array:
-        return np.zeros((self.model.length + 1, width), dtype)
 
     def _keep(self, step: int) -> None:
         self.log_odds[step] = self.model.log_odds
 
-    def reach(self, step: int) -> int:
+    def play_to(self, step: int) -> int:
         """Play on to a step, or to the end if that comes first, and return the step reached."""
         step = min(step, self.length)
         while self.model.steps < step:
@@ -50,14 +52,14 @@ class Run(Generic[Model]):
         return step
 
     def series(self, measure: str, step: int) -> Array:
-        return np.array(self.model.datacollector.model_vars[measure][: step + 1])
+        return np.array(self.model.datacollector.model_vars[measure][: step + 1], float)
 
     def measure_table(self) -> pd.DataFrame:
-        self.reach(self.length)
+        self.play_to(self.length)
         return self.model.datacollector.get_model_vars_dataframe().rename_axis("step").reset_index()
 
     def credence_table(self) -> pd.DataFrame:
-        self.reach(self.length)
+        self.play_to(self.length)
         return pd.DataFrame(
             {
                 "step": np.repeat(np.arange(self.length + 1), len(self.names)),
@@ -68,50 +70,163 @@ class Run(Generic[Model]):
         )
 
 
-class SocietyRun(Run[Society]):
-    """`trust`, `heard` and `pushes` have a column for each source: the inquiries, then the links."""
+@dataclass(frozen=True, eq=False)
+class Wiring:
+    """A row for each agent's inquiry, then one for each link. Steps share one until the links change."""
 
-    def __init__(self, keys: Keys) -> None:
+    speakers: Array
+    listeners: Array
+    since: Array  # the step from which each trust has been learning
+
+    def row(self, speaker: int, listener: int) -> int | None:
+        rows = self.rows_of(listener)
+        found = rows[self.speakers[rows] == speaker]
+        return int(found[0]) if len(found) else None
+
+    def rows_of(self, listener: int) -> Array:
+        """Her inquiry, and then her links in the order of their speakers."""
+        order, starts = self._by_listener
+        return order[starts[listener] : starts[listener + 1]]
+
+    @cached_property
+    def _by_listener(self) -> tuple[Array, Array]:
+        order = np.lexsort((self.speakers, self.speakers != self.listeners, self.listeners))
+        return order.astype(np.int32), np.append(0, np.bincount(self.listeners).cumsum())
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Every source as one step ended, in the rows of its `wiring`."""
+
+    wiring: Wiring
+    trust: Array
+    reports: Array
+    pushes: Array  # what each report added to its listener's log-odds on p
+
+
+class SocietyRun(Run[Society]):
+    """Links come and go, so across steps a source is known by its speaker and listener, not by its row."""
+
+    def __init__(self, keys: Keys, classes: Sequence[type] = ()) -> None:
+        caps.check_counts(keys)
         # With no folder, a key that names a file is refused.
-        self.scenario = make_scenario(without(keys, "trial"))
-        caps.check(self.scenario)
-        society = Society(self.scenario, trial=keys.get("trial", 0))
+        self.scenario, self.classes = make_scenario(keys), classes
+        caps.check(self.scenario, classes)
+        society = Society(self.scenario, trial=self.scenario.trial, agent_classes=classes)
         self.keys = self.scenario.to_keys() | {"trial": society.trial}
         if "direction" in keys and "agent" in keys:  # Keep the links as given, so that it can be undone.
             self.keys |= {key: keys[key] for key in FIXED_NETWORK if key in keys}
-        self.speakers, self.listeners = (
-            society.state.sources[end].astype(np.intp) for end in ("speaker", "listener")
-        )
-        self.model, count = society, len(self.speakers)
-        self.trust, self.pushes = self._rows(count, np.float32), self._rows(count, np.float32)
-        self.heard = self._rows(count, np.int8)
+        self.sources: list[Sources] = []  # by step
+        self._replayed: Society | None = None
         super().__init__(society, [str(name) for name in society.names])
+        self.group_names = self.scenario.group_names
+        if self.group_names:
+            self.groups = np.array([self.group_names.index(str(her.group)) for her in society.members])
+        self.event_steps = sorted({event["step"] for event in self.keys.get("event", ())})
 
     def _keep(self, step: int) -> None:
-        """A push is what a report added to its listener's log-odds."""
         super()._keep(step)
-        society = self.model
-        self.trust[step] = society.trust_in(np.arange(len(self.speakers)))
-        self.heard[step] = heard = society.heard
-        if step:
-            against, favour = self._strength.T
-            self.pushes[step] = heard * np.log(np.where(heard > 0, favour, against))
-        self._strength: Array = society.state.sources["strength"].copy()
+        columns = _source_columns(self.model)
+        layout = [columns[name] for name in ("speaker", "listener", "since")]
+        wiring = self.sources[-1].wiring if step else None
+        if not (
+            wiring and all(map(np.array_equal, layout, (wiring.speakers, wiring.listeners, wiring.since)))
+        ):
+            wiring = Wiring(*(column.astype(np.int32) for column in layout))
+        reports = columns["report"].astype(np.int8)
+        pushes = reports * np.log(np.where(reports, columns["factor"], 1))
+        self.sources.append(
+            Sources(wiring, columns["trust"].astype(np.float32), reports, pushes.astype(np.float32))
+        )
 
-    @property
-    def link_count(self) -> int:
-        return len(self.speakers) - len(self.names)
+    @cached_property
+    def unfollowing(self) -> bool:
+        """Whether anyone may drop a link."""
+        tables = [
+            self.keys,
+            *(table for kind in ("group", "agent", "event") for table in self.keys.get(kind, ())),
+        ]
+        return any(table.get("unfollow_below") for table in tables)
+
+    def link_count(self, step: int) -> int:
+        return len(self.sources[step].trust) - len(self.names)
+
+    def trust_series(self, speaker: int, listener: int, step: int) -> Array:
+        """Up to a step, with NaN wherever there was no such link."""
+        return self._column("trust", speaker, listener, range(step + 1))
+
+    def reports_since(self, row: int, step: int) -> tuple[Array, Array]:
+        """The steps in which a source's present trust has met a report, and those reports."""
+        wiring = self.sources[step].wiring
+        steps = range(max(1, wiring.since[row]), step + 1)
+        reports = np.nan_to_num(self._column("reports", wiring.speakers[row], wiring.listeners[row], steps))
+        spoke = np.flatnonzero(reports)
+        return steps.start + spoke, reports[spoke]
+
+    def _column(self, name: str, speaker: int, listener: int, steps: range) -> Array:
+        past = self.sources[steps.start : steps.stop]
+        rows = {wiring: wiring.row(speaker, listener) for wiring in {each.wiring for each in past}}
+        return np.array(
+            [np.nan if (row := rows[each.wiring]) is None else getattr(each, name)[row] for each in past]
+        )
+
+    def opening_log_odds(self, agent: int, steps: Array) -> Array:
+        """Her log-odds as she began to update in these steps, which an event may just have set."""
+        opening = self.log_odds[steps - 1, agent]
+        set_at = [event["step"] for event in self.keys.get("event", ()) if "credence" in event]
+        for at in np.flatnonzero(np.isin(steps, set_at)):
+            sources = self.sources[steps[at]]
+            implied = self.log_odds[steps[at], agent] - sources.pushes[sources.wiring.rows_of(agent)].sum()
+            if not np.isclose(implied, opening[at], atol=1e-4):
+                opening[at] = implied
+        return opening
+
+    def trust_prior(self, row: int, step: int) -> Distribution:
+        wiring, latest = self.sources[step].wiring, self.sources[-1].wiring
+        now = latest.row(wiring.speakers[row], wiring.listeners[row])
+        if now is not None and latest.since[now] == wiring.since[row]:
+            return self.model.trust_prior(now)
+        return self.society_at(step).trust_prior(row)
+
+    def setting(self, agent: int, key: str) -> Any:
+        """The value that an agent started with: her own, or else her group's, or else the scenario's."""
+        own = self.keys["agent"][agent] if "agent" in self.keys else {}
+        return own.get(key, self.scenario.values_of(key)[self.groups[agent]])
 
     def society_at(self, step: int) -> Society:
-        society = Society(self.scenario, trial=self.model.trial)
-        for _ in range(min(step, self.length)):
-            society.step()
-        return society
+        """A second copy of the model, played to a step."""
+        if self._replayed is None or self._replayed.steps > step:
+            self._replayed = Society(self.scenario, trial=self.model.trial, agent_classes=self.classes)
+        while self._replayed.steps < min(step, self.length):
+            self._replayed.step()
+        return self._replayed
+
+    def spelled_out(self) -> Keys:
+        """The keys, with a drawn network and its groups' members written as [[agent]] and [[link]] tables."""
+        if "agent" in self.keys and not self.group_names:
+            return self.keys
+        agents = self.keys.get("agent") or [{"name": name} for name in self.names]
+        groups = [{"group": name} for name in self.group_names[:-1]] + [{}]
+        keys = without(self.keys, "agents", "network") | {
+            "agent": [agent | groups[group] for agent, group in zip(agents, self.groups, strict=True)]
+        }
+        if self.group_names:
+            keys["group"] = [
+                without(group, "count", "share", "placement") | ({} if at in self.groups else {"count": 0})
+                for at, group in enumerate(keys["group"])
+            ]
+        if "agent" not in self.keys:
+            # Events at step 0 stay among the keys, so the links are taken from before them.
+            bare = SocietyRun(without(self.keys, "event"), self.classes) if 0 in self.event_steps else self
+            wiring, count = bare.sources[0].wiring, len(self.names)
+            ends = zip(wiring.speakers[count:].tolist(), wiring.listeners[count:].tolist(), strict=True)
+            keys["link"] = [{"source": self.names[one], "target": self.names[other]} for one, other in ends]
+        return keys
 
     @cached_property
     def outcome(self) -> dict[str, float]:
         """The measures at the end."""
-        self.reach(self.length)
+        self.play_to(self.length)
         return self.model.measures
 
 
@@ -119,9 +234,7 @@ class ReaderRun(Run[Readership]):
     """`counts` holds each reader's articles for A, her own tests for A, and her tests against it."""
 
     def __init__(self, keys: Keys) -> None:
-        for key, cap in (("readers", caps.AGENTS), ("steps", caps.STEPS)):
-            if isinstance(keys[key], int | float) and keys[key] > cap:
-                raise InputError(f"{key}: the dashboard's cap is {cap:,}. Ask for fewer.")
+        caps.check_counts(keys)
         self.keys, readership = keys, Readership(**keys)
         self.counts = np.zeros((readership.length + 1, len(readership.readers), 3), np.int16)
         super().__init__(readership, [str(number) for number in range(len(readership.readers))])
@@ -138,3 +251,21 @@ class ReaderRun(Run[Readership]):
             tests_for=tests_for,
             tests_against=tests_against,
         )
+
+
+def _source_columns(society: Any) -> dict[str, Array]:
+    sources, heard = society.state.sources, society.heard
+    against, favour = getattr(society, "strength_before", sources["strength"]).T
+    society.strength_before = sources["strength"].copy()
+    return {
+        "speaker": sources["speaker"],
+        "listener": sources["listener"],
+        "since": np.zeros(len(sources), int),
+        "trust": society.trust_in(np.arange(len(sources))),
+        "report": heard,
+        "factor": np.where(heard > 0, favour, against),
+    }
+
+
+def _likelihood(agent: Any, reliability: Array, right: float, wrong: float) -> Array:
+    return reliability * right + (1 - reliability) * wrong

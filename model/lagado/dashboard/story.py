@@ -4,34 +4,23 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from lagado.dashboard.charts import sparks
-from lagado.dashboard.densities import binned, trust_density
+from lagado.dashboard.densities import binned, prior_density, trust_density
+from lagado.dashboard.formats import credence_text, decimal_text, odds_text
 from lagado.dashboard.runs import ReaderRun, SocietyRun
 from lagado.rules.state import Array
+from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.notes import counted
 
 PAGE = 12  # sources at a time
 _MOST_REPORTS = 50
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def credence_text(log_odds: float) -> str:
-    """A credence with the digits that tell it from 0 or 1."""
-    if math.isinf(log_odds):
-        return "1" if log_odds > 0 else "0"
-    if abs(log_odds) < 9:
-        return f"{expit(log_odds):.{3 if abs(log_odds) < 4.6 else 5}f}"
-    power = -abs(log_odds) / math.log(10)
-    digits, carry = f"{10 ** (power % 1):.1e}".split("e")
-    doubt = f"{digits}×10{str(math.floor(power) + int(carry)).translate(_RAISED)}"
-    return f"1\u00a0−\u00a0{doubt}" if log_odds > 0 else doubt
+_ROUNDING = 1e-3  # Pushes are kept in single precision.
 
 
 def _trust_text(trust: float) -> str:
     """With a third digit where two would hide its side of 0.5."""
-    return f"{trust:.{3 if 0 < abs(trust - 0.5) < 0.005 else 2}f}"
+    return decimal_text(trust, 3 if 0 < abs(trust - 0.5) < 0.005 else 2)
 
 
 def _movement(before: float, after: float) -> str:
@@ -41,56 +30,97 @@ def _movement(before: float, after: float) -> str:
 
 
 def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[str, Any]:
-    sources = run.model.members[agent].sources
-    sources = sources[np.lexsort((run.speakers[sources], sources != agent))]  # her inquiry, then in order
-    pages = math.ceil(len(sources) / PAGE)
+    wiring = run.sources[step].wiring
+    rows = wiring.rows_of(agent)
+    pages = math.ceil(len(rows) / PAGE)
     page = min(page, pages - 1)
     return {
-        "summary": _summary(run, agent, sources, step),
-        "reports": _reports(run, agent, sources, step) if step else [],
-        "sources": [_source(run, source, step) for source in sources[page * PAGE :][:PAGE].tolist()],
+        "group": run.group_names[run.groups[agent]] if run.group_names else None,
+        "summary": _summary(run, agent, rows, step),
+        "reports": _reports(run, agent, rows, step) if step else [],
+        "rule": _rule(run, agent) if step and run.sources[step].reports[rows].any() else "",
+        "sources": [_source(run, row, step) for row in rows[page * PAGE :][:PAGE].tolist()],
+        "speakers": wiring.speakers[rows[1:]].tolist(),
+        "leans_to_p": bool(run.log_odds[step, agent] > 0),
         "page": page,
         "pages": pages,
     }
 
 
-def _summary(run: SocietyRun, agent: int, sources: Array, step: int) -> str:
+def _rule(run: SocietyRun, agent: int) -> str:
+    """How to check her sums by hand."""
+    if type(run.model.members[agent]).__name__ not in BUILT_IN_CLASSES:
+        factor = "Each factor is from her own class."
+    elif run.setting(agent, "trust_update") == "joint":
+        factor = "She updates jointly, so each factor rests on all that its source has said."
+    else:
+        factor = "The factor is trust ÷ (1 − trust) for a report of p, and its inverse for not-p."
+    return f"{factor} Her credence is odds ÷ (1 + odds)."
+
+
+def _summary(run: SocietyRun, agent: int, rows: Array, step: int) -> str:
     if step == 0:
-        others = counted(len(sources) - 1, "other")
+        others = counted(len(rows) - 1, "other")
         return (
             f"She starts with a credence of {credence_text(run.log_odds[0, agent])}, and listens to {others}."
         )
-    heard = run.heard[step, sources]
-    said = f"{counted(np.sum(heard > 0), 'report')} of p and {np.sum(heard < 0)} of not-p"
+    heard = run.sources[step].reports[rows]
+    said = f"{counted(int(np.sum(heard > 0)), 'report')} of p and {np.sum(heard < 0)} of not-p"
     movement = _movement(*run.log_odds[step - 1 : step + 1, agent])
     return f"In this step she got {said if heard.any() else 'no reports'}. Her credence {movement}."
 
 
-def _reports(run: SocietyRun, agent: int, sources: Array, step: int) -> list[dict[str, Any]]:
+def _reports(run: SocietyRun, agent: int, rows: Array, step: int) -> list[dict[str, str]]:
     """The reports come at once, but each multiplies her odds, so they can be told one after another."""
-    reporters = sources[run.heard[step, sources] != 0]
+    sources = run.sources[step]
+    reporters = rows[sources.reports[rows] != 0]
     first, last = run.log_odds[step - 1 : step + 1, agent]
-    tally = [first, *(first + run.pushes[step, reporters].cumsum(dtype=float)[:-1]), last]
-    lines = []
-    for source, before, after in zip(reporters[:_MOST_REPORTS].tolist(), tally, tally[1:], strict=False):
-        claim = "p" if run.heard[step, source] > 0 else "not-p"
-        opening = f"Heard {claim} from {run.names[run.speakers[source]]}, whom"
-        if source == agent:
-            opening = f"Found {claim} by her own inquiry, which"
-        trust = _trust_text(run.trust[step - 1, source])
-        lines.append((claim, f"{opening} she trusts {trust}, so her credence {_movement(before, after)}."))
+    (opening,) = run.opening_log_odds(agent, np.array([step]))
+    tally = np.append(opening, opening + sources.pushes[reporters].cumsum(dtype=float))
+    if explained := np.isclose(tally[-1], last, rtol=1e-6, atol=_ROUNDING):
+        tally[-1] = last
+
+    lines = [{"text": f"An event set her credence to {credence_text(opening)}."}] if opening != first else []
+    lines += [
+        _report(run, row, step, before, after)
+        for row, before, after in zip(reporters[:_MOST_REPORTS].tolist(), tally, tally[1:], strict=False)
+    ]
     if len(reporters) > _MOST_REPORTS:
         rest = counted(len(reporters) - _MOST_REPORTS, "more report")
-        lines.append(("", f"With {rest}, it {_movement(tally[_MOST_REPORTS], last)}."))
-    return [{"claim": claim, "text": text} for claim, text in lines]
+        lines.append({"text": f"With {rest}, it {_movement(tally[_MOST_REPORTS], tally[-1])}."})
+    if not explained:
+        earlier = run.sources[step - 1].wiring
+        dropped = np.setdiff1d(earlier.speakers[earlier.rows_of(agent)], sources.wiring.speakers[rows])
+        cause = "the last words of those she stopped hearing" if len(dropped) else "her class's own rules"
+        lines.append({"text": f"By {cause}, her credence {_movement(tally[-1], last)}."})
+    return lines
 
 
-def _source(run: SocietyRun, source: int, step: int) -> dict[str, Any]:
-    then, now = (binned(*trust_density(run, source, moment)) for moment in (0, step))
+def _report(run: SocietyRun, row: int, step: int, before: float, after: float) -> dict[str, str]:
+    sources = run.sources[step]
+    speaker, listener = sources.wiring.speakers[row], sources.wiring.listeners[row]
+    claim = "p" if sources.reports[row] > 0 else "not-p"
+    opening = f"Heard {claim} from {run.names[speaker]}, whom"
+    if speaker == listener:
+        opening = f"Found {claim} by her own inquiry, which"
+    if sources.wiring.since[row] == step:
+        trust = np.dot(*prior_density(run, row, step))
+    else:
+        trust = run.sources[step - 1].trust[run.sources[step - 1].wiring.row(speaker, listener)]
     return {
-        "name": "Own inquiry" if source < len(run.names) else run.names[run.speakers[source]],
-        "trust": " → ".join(map(_trust_text, run.trust[[0, step], source])),
-        "svg": sparks.then_and_now(then, now, run.trust[step, source]),
+        "claim": claim,
+        "text": f"{opening} she trusts {trust:.5f}, so her credence {_movement(before, after)}.",
+        "sum": f"Odds on p: {odds_text(before)} × {odds_text(sources.pushes[row])} = {odds_text(after)}",
+    }
+
+
+def _source(run: SocietyRun, row: int, step: int) -> dict[str, Any]:
+    sources = run.sources[step]
+    then, now = prior_density(run, row, step), trust_density(run, row, step)
+    return {
+        "name": "Own inquiry" if row < len(run.names) else run.names[sources.wiring.speakers[row]],
+        "trust": f"{_trust_text(round(np.dot(*then), 7))} → {_trust_text(float(sources.trust[row]))}",
+        "svg": sparks.then_and_now(binned(*then), binned(*now), sources.trust[row]),
     }
 
 
@@ -108,5 +138,5 @@ def reader_story(run: ReaderRun, reader: int, step: int) -> dict[str, Any]:
     movement = _movement(*run.log_odds[step - 1 : step + 1, reader])
     return {
         "summary": f"In this step she {news}, so her credence in A {movement}.",
-        "reports": [{"claim": "", "text": text} for text in totals],
+        "reports": [{"text": text} for text in totals],
     }

@@ -1,5 +1,6 @@
 """The dashboard as one Jupyter widget, which Solara serves and a notebook shows as it is."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import traitlets
 from lagado.dashboard.runs import Keys
 from lagado.dashboard.session import Session
 from lagado.scenario import Scenario, load_scenario
+from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.loading import FilePath
 
 _WEB = Path(__file__).with_name("web")
@@ -22,20 +24,29 @@ class Dashboard(ipyvue.VueTemplate):
     Args:
         file: A scenario file, or a checked Scenario, to open.
         whole_page: Fill the browser's window, and keep the settings in its address bar.
+        agent_class: A subclass of Inquirer for everyone to be, or a list of subclasses for the page to offer.
         keys: Scenario keys, which override the file's.
     """
 
     whole_page = traitlets.Bool().tag(sync=True)
 
     def __init__(
-        self, file: FilePath | Scenario | None = None, whole_page: bool = False, **keys: Any
+        self,
+        file: FilePath | Scenario | None = None,
+        whole_page: bool = False,
+        agent_class: str | type | Sequence[type] = (),
+        **keys: Any,
     ) -> None:
+        offered = [] if isinstance(agent_class, str | type) else list(agent_class)
+        if isinstance(agent_class, str | type):
+            keys["agent_class"] = agent_class
         opening: Keys | None = None
-        if isinstance(file, Scenario):
-            opening = file.to_keys() | keys
-        elif file is not None or keys:
-            opening = load_scenario(file, **keys).to_keys()
-        self.session = Session(opening)
+        if file is not None or keys:
+            scenario = load_scenario(file, **keys)
+            opening = scenario.to_keys()
+            offered += [kind for kind in scenario.agent_classes if isinstance(kind, type)]
+        own = [kind for kind in dict.fromkeys(offered) if kind.__name__ not in BUILT_IN_CLASSES]
+        self.session = Session(opening, own)
         parts = {f"lagado-{name}": text for name, text in _PARTS.items() if name != "screen"}
         super().__init__(template=_PARTS["screen"], components=parts, css=_STYLE, whole_page=whole_page)
 

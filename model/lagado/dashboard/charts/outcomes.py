@@ -8,26 +8,24 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from lagado.dashboard.charts.palette import AGAINST, FOR, GRID, INK
-from lagado.dashboard.charts.svg import Axis, Drawing, Key, Plot, Size, shortened
+from lagado.dashboard.charts.palette import AGAINST, FOR, GRID, INK, NEUTRAL
+from lagado.dashboard.charts.svg import Axis, Drawing, Key, Plot, Size, group_colour, shortened
+from lagado.dashboard.formats import decimal_text, percent_text
+from lagado.dashboard.measures import MEASURES
 from lagado.rules.state import Array
 
-MEASURES = {
-    "polarization": "Polarization",
-    "mean_credence": "Mean credence",
-    "brier": "Brier score (error)",
-    "believers": "Share who lean to p",
-    "extremity": "Extremity",
-    "trust_in_allies": "Trust in allies",
-    "trust_in_opponents": "Trust in opponents",
-    "messages": "Messages",
-}
 ENDINGS = {
     "true_consensus": ("Agree on the truth", FOR),
     "split": ("Split", "#8a939d"),
     "false_consensus": ("Agree on the falsehood", AGAINST),
 }
+_ENDING_KEYS = [Key(label.lower(), colour) for label, colour in ENDINGS.values()]
 _BINS = 20
+
+
+def margin_of_error(standard_error: Array | float, count: Array | int) -> Array:
+    """Half the width of a 95% interval."""
+    return np.nan_to_num(standard_error * stdtrit(count - 1, 0.975))
 
 
 def empty(size: Size, title: str, note: str) -> Drawing:
@@ -36,109 +34,121 @@ def empty(size: Size, title: str, note: str) -> Drawing:
     return plot.drawing()
 
 
-def _measure_axis(measure: str, values: Array, count: int) -> Axis:
-    label = f"{MEASURES[measure]} at the end"
-    if measure == "messages":
-        return Axis.covering(label, 0, float(np.nanmax(values, initial=1)), count)
-    return Axis.spanning(label, 0, 0.5 if measure == "polarization" else 1, 5)
+def _measure_axis(measure: str, values: Array) -> Axis:
+    label, most, _ = MEASURES[measure]
+    if most is None:
+        return Axis.covering(f"{label} at the end", 0, float(np.nanmax(values, initial=1)))
+    return Axis.spanning(f"{label} at the end", 0, most)
 
 
-def spread(size: Size, trials: pd.DataFrame, measure: str, own: float) -> Drawing:
-    """A histogram built of one dot for each trial, so that any of them can be clicked."""
-    title = "Each dot is a trial: click one to replay it"
-    trials = trials.dropna(subset=measure).sort_values([measure, "trial"])
-    if trials.empty:
+def spread(size: Size, trials: pd.DataFrame, measure: str, own: float, side: str) -> Drawing:
+    values = trials[measure].to_numpy(float)
+    colours = np.array([colour for _, colour in ENDINGS.values()])[
+        trials[[*ENDINGS]].to_numpy().argmax(axis=1)
+    ]
+    axis = _measure_axis(measure, np.append(values, own))
+    return _dots(size, f"{side}Each dot is a trial", _ENDING_KEYS, axis, values, colours, own)
+
+
+def differences(size: Size, gaps: Array, measure: str, own: float) -> Drawing:
+    """B minus A, for each pair of trials with the same luck."""
+    label, most, _ = MEASURES[measure]
+    end = most or Axis.covering("", 0, float(np.nanmax(np.abs(np.append(gaps, own)), initial=1))).high
+    axis = Axis.spanning(f"{label} at the end: B minus A", -end, end, 4)
+    legend = [Key("higher in A", "#5c4bd1"), Key("the same", NEUTRAL), Key("higher in B", "#00897b")]
+    colours = np.array([key.look for key in legend])[np.digitize(gaps, [-1e-9, 1e-9])]
+    return _dots(size, "Each dot is a pair of trials", legend, axis, gaps, colours, own, _BINS + 1)
+
+
+def _dots(
+    size: Size,
+    title: str,
+    legend: list[Key],
+    axis: Axis,
+    values: Array,
+    colours: Array,
+    own: float,
+    count: int = _BINS,
+) -> Drawing:
+    """A histogram of `count` bars, built of one dot for each trial so that any of them can be clicked."""
+    trials = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+    if not len(trials):
         return empty(size, title, "This measure is undefined in every trial.")
-    values = trials[measure].to_numpy()
-    marked = (
-        []
-        if math.isnan(own)
-        else [Key(f"this run: {own:,.{2 * (measure != 'messages')}f}", INK, dashed=True)]
-    )
-    plot = Plot(size, title, [*(Key(label.lower(), colour) for label, colour in ENDINGS.values()), *marked])
-    axis = _measure_axis(measure, np.append(values, own), min(5, size[0] // 80))
-    bins = np.minimum(axis.share(values) * _BINS, _BINS - 1).astype(int)
+    marked = [] if math.isnan(own) else [Key(f"this run: {decimal_text(own)}", INK, dashed=True)]
+    plot = Plot(size, title, legend + marked)
+    bins = np.minimum(axis.share(values[trials]) * count, count - 1).astype(int)
     tallest = np.bincount(bins).max()
     # Bars are as few dots wide as lets the tallest fit.
-    width, height = max(2, (plot.right - plot.left - 60) / _BINS - 2), max(10, plot.bottom - plot.top - 32)
+    width, height = max(2, (plot.right - plot.left - 70) / count - 2), max(10, plot.bottom - plot.top - 32)
     abreast = next(n for n in itertools.count(1) if math.ceil(tallest / n) * width / n <= height)
     pitch = width / abreast
     plot.axes(axis, Axis.spanning("Trials", 0, height / pitch * abreast, whole=True))
     rows, columns = np.divmod(np.arange(len(bins)) - np.searchsorted(bins, bins), abreast)
-    xs = plot.left + (bins + 0.5) * (plot.right - plot.left) / _BINS + (columns + 0.5 - abreast / 2) * pitch
+    xs = plot.left + (bins + 0.5) * (plot.right - plot.left) / count + (columns + 0.5 - abreast / 2) * pitch
     ys = plot.bottom - (rows + 0.5) * pitch
-    colours = np.array([colour for _, colour in ENDINGS.values()])[
-        trials[[*ENDINGS]].to_numpy().argmax(axis=1)
-    ]
     if marked:
         plot.line(plot.x(own), plot.top, plot.x(own), plot.bottom, INK, 1.5, dashed=True)
-    for trial, value, x, y, colour in zip(trials["trial"], values, xs, ys, colours, strict=True):
-        plot.dot(x, y, pitch * 0.47, colour, f'data-trial="{trial}"', f"Trial {trial}: {value:,.6g}")
+    for trial, x, y in zip(trials.tolist(), xs, ys, strict=True):
+        hint = f"Trial {trial}: {values[trial]:,.6g}"
+        plot.dot(x, y, pitch * 0.49, colours[trial], f'data-trial="{trial}"', hint)
     return plot.drawing()
 
 
-def endings(size: Size, trials: pd.DataFrame, own: dict[str, float]) -> Drawing:
-    plot = Plot(size, "How the trials end", [Key("To agree is to have 90% on one side.", "")])
-    abreast = size[0] > 600
+def endings(size: Size, trials: pd.DataFrame, own: dict[str, float], side: str) -> Drawing:
+    plot = Plot(size, f"{side}How the trials end", [Key("to agree: 90% on one side", "")])
+    abreast = size[0] > 860 or size[1] < 120
     width = (plot.right - plot.left - 48) / 3 if abreast else plot.right - plot.left
+    pitch = min(48, (size[1] - plot.top - 2) / 3)
     for at, (ending, (label, colour)) in enumerate(ENDINGS.items()):
-        x, y = (
-            (plot.left + at * (width + 24), plot.top + 10)
-            if abreast
-            else (plot.left, plot.top + 10 + at * 48)
-        )
+        x, y = plot.left + abreast * at * (width + 24), plot.top + 10 + (not abreast) * at * pitch
         share, ours = trials[ending].mean(), bool(own[ending])
-        plot.text(x, y, label + " (this run)" * ours, size=13, fill=INK, weight=700 if ours else 400)
-        plot.text(x + width, y, f"{share:.0%}", "end", 13, INK, 500)
-        plot.box(x, y + 7, width, 14, GRID)
-        plot.box(x, y + 7, width * share, 14, colour)
+        plot.text(x, y, label + " (this run)" * (ours and width > 260), fill=INK, weight=700 if ours else 400)
+        plot.text(x + width, y, percent_text(share), "end", fill=INK, weight=500)
+        plot.box(x, y + 5, width, 9, GRID)
+        plot.box(x, y + 5, width * share, 9, colour)
     return plot.drawing()
 
 
 def sweep(
-    size: Size, summary: pd.DataFrame, label: str, values: Sequence[float | str], measure: str | None
+    size: Size,
+    summary: pd.DataFrame,
+    label: str,
+    values: Sequence[float | str],
+    groups: Sequence[str],
+    side: str,
+    breaks_at_half: bool,
+    measure: str | None,
 ) -> Drawing:
     """One measure, or with None the three endings, against the swept values, with 95% intervals."""
     if measure is None:
         curves = {ending: colour for ending, (_, colour) in ENDINGS.items()}
-        plot = Plot(
-            size, "How the trials end", [Key(text.lower(), colour) for text, colour in ENDINGS.values()]
-        )
+        plot = Plot(size, f"{side}How the trials end", _ENDING_KEYS)
         vertical = Axis.spanning("Share of trials", 0, 1, 4)
     else:
-        curves = {measure: INK}
-        plot = Plot(
-            size, MEASURES[measure], [Key("Means with 95% intervals. Click one to use its value.", "")]
-        )
-        vertical = _measure_axis(measure, summary[measure].to_numpy(), 5)
+        colours = dict(zip(groups, [*map(group_colour, range(len(groups) - 1)), NEUTRAL], strict=False))
+        curves = {f"{measure}[{name}]": colour for name, colour in colours.items()} | {measure: INK}
+        legend = [Key(shortened(name), colour) for name, colour in colours.items()]
+        plot = Plot(size, side + MEASURES[measure].label, [Key("means with 95% intervals", INK), *legend])
+        vertical = _measure_axis(measure, summary[measure].to_numpy())
     numeric = not any(isinstance(value, str) for value in values)
     places = np.array(values if numeric else range(len(values)), float)
     if numeric:
         horizontal = Axis.covering(label, places.min(), places.max(), min(8, size[0] // 70))
     else:
-        letters = max(2, (size[0] - 80) // len(values) // 6)
-        horizontal = Axis(
-            label,
-            -0.5,
-            len(values) - 0.5,
-            [(at, shortened(str(value), letters)) for at, value in enumerate(values)],
-        )
-    plot.axes(horizontal, vertical, room=10)
+        letters = max(2, (size[0] - 90) // len(values) // 8)
+        ticks = [(at, shortened(str(value), letters)) for at, value in enumerate(values)]
+        horizontal = Axis(label, -0.5, len(values) - 0.5, ticks)
+    plot.axes(horizontal, vertical, margin=10)
     for name, colour in curves.items():
         means = summary[name].to_numpy()
-        errors = np.nan_to_num(summary[f"{name}_se"] * stdtrit(summary["trials"] - 1, 0.975))
+        errors = margin_of_error(summary[f"{name}_se"].to_numpy(), summary[f"{name}_n"].to_numpy())
         cells = np.array([cell for cell in np.argsort(places) if not np.isnan(means[cell])], int)
-        if numeric:
-            plot.curve(plot.x(places[cells]), plot.y(means[cells]), colour)
+        stretches = np.sign(places[cells] - 0.5) * breaks_at_half
+        for stretch in (cells[stretches == each] for each in np.unique(stretches) if numeric):
+            plot.curve(plot.x(places[stretch]), plot.y(means[stretch]), colour)
         for cell in cells:
             x, mean, error = plot.x(places[cell]), means[cell], errors[cell]
             plot.line(x, plot.y(mean - error), x, plot.y(mean + error), colour, 1.5)
-            plot.dot(
-                x,
-                plot.y(mean),
-                4.5,
-                colour,
-                f'data-cell="{cell}"',
-                f"{values[cell]}: {mean:,.4g} ± {error:.2g}",
-            )
+            hint = f"{values[cell]}: {mean:,.4g} ± {error:.2g}"
+            plot.dot(x, plot.y(mean), 5, colour, f'data-cell="{cell}"', hint)
     return plot.drawing()

@@ -8,6 +8,8 @@ from lagado.rules.state import Array
 
 FOR, AGAINST = COLOURS[:2]
 TRUSTED, DISTRUSTED = "#1b7837", "#762a83"
+EVENT = "#d99a1c"
+GROUP_COLOURS = ("#c2187a", "#00897b", "#7a5c00", "#5c4bd1")
 INK, MUTED, NEUTRAL, GRID = "#1d2733", "#566270", "#a9b0b8", "#e7eaee"
 
 
@@ -26,4 +28,17 @@ class Ramp:
 
 
 CREDENCE = Ramp(AGAINST, "#bfc3c8", FOR)
-TRUST = Ramp(DISTRUSTED, "#dcdde0", TRUSTED)
+# Steep in the middle, since a trust of 0.4 or 0.6 already decides which way a report counts.
+TRUST = Ramp(
+    "#4d1259",
+    "#5f1d6c",
+    DISTRUSTED,
+    "#8b4597",
+    "#9f66ab",
+    "#dcdde0",
+    "#5aa56d",
+    "#349050",
+    TRUSTED,
+    "#12642c",
+    "#0b5022",
+)

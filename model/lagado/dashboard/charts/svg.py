@@ -12,14 +12,22 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
-from lagado.dashboard.charts.palette import GRID, INK, MUTED, NEUTRAL, Ramp
+from lagado.dashboard.charts.palette import GRID, GROUP_COLOURS, INK, MUTED, NEUTRAL, Ramp
 from lagado.rules.state import Array
 
 Size = tuple[int, int]
 Ticks = Sequence[tuple[float, str]]
 
 LARGEST = 4000  # pixels, either way
-_PAD, _GAP = 12, 14
+FONT = 14
+LINE = 17  # from one baseline to the next
+_PAD, _GAP = 10, 12
+_BUTTON, _MENU = 34, 78  # The page lays these over a chart's top right corner.
+# The corners of each group's marker: a square, a triangle, a diamond and a triangle on its point.
+_MARKERS = [
+    np.exp(1j * np.pi * (2 * np.arange(corners) / corners + turn)) * stretch
+    for corners, turn, stretch in ((4, 0.25, 1.3), (3, -0.5, 1.5), (4, 0, 1.35), (3, 0.5, 1.5))
+]
 
 
 class Drawing(TypedDict):
@@ -33,7 +41,7 @@ class Drawing(TypedDict):
 def text_width(*texts: str) -> float:
     """About how many pixels the widest of these takes."""
     return max(
-        (sum(3.3 if c in " .,:'-ijlftrI" else 9.5 if c in "mwMW" else 6.6 for c in t) for t in texts),
+        (sum(3.9 if c in " .,:'-ijlftrI" else 11.5 if c in "mwMW%" else 7.8 for c in t) for t in texts),
         default=0,
     )
 
@@ -76,12 +84,24 @@ class Key:
     look: str | Ramp
     after: str = ""
     dashed: bool = False
+    group: int | None = None  # whose marker it shows
 
     @property
     def width(self) -> float:
         return text_width(self.label + self.after) + (
-            50 if isinstance(self.look, Ramp) else 19 * bool(self.look)
+            40 if isinstance(self.look, Ramp) else 17 * bool(self.look)
         )
+
+
+def group_colour(group: int) -> str:
+    return GROUP_COLOURS[group % len(GROUP_COLOURS)]
+
+
+def _thinned(ticks: Ticks, pixels: float, each: float) -> Ticks:
+    """Every so many ticks, so that labels which need `each` pixels do not touch."""
+    gaps = len(ticks) - 1
+    strides = [n for n in range(1, gaps + 1) if gaps % n == 0 and pixels * n / gaps >= each]
+    return ticks[:: strides[0] if strides else max(gaps, 1)]
 
 
 def tip(text: str) -> str:
@@ -111,52 +131,68 @@ def _ramp_png(ramp: Ramp) -> str:
 class Plot:
     """A titled picture of a given size. Its drawing area runs from `left`, `top` to `right`, `bottom`."""
 
-    def __init__(self, size: Size, title: str, legend: Iterable[Key] = ()) -> None:
+    def __init__(self, size: Size, title: str, legend: Iterable[Key] = (), menu: bool = False) -> None:
         self.size, self._title = size, title
         self._layers: list[list[str]] = [[]]
         self.left, self.right, self.bottom = _PAD, size[0] - _PAD, size[1] - _PAD
-        self.text(_PAD, 22, title, size=14, fill=INK, weight=500)
-        self.top = self._legend(list(legend)) + 16
+        buttons = _BUTTON + _MENU * menu
+        width = size[0] - _PAD - buttons
+        while len(title) > 4 and 1.05 * text_width(title) > width:
+            title = shortened(title, len(title) - 1)
+        self.text(_PAD, 22, title, size=FONT + 1, fill=INK, weight=500)
+        self.top = self._legend(list(legend), _PAD + 1.1 * text_width(title), size[0] - buttons) + 14
         self._layers.append([])
 
-    def _legend(self, legend: list[Key]) -> int:
+    def _legend(self, legend: list[Key], start: float, end: float) -> int:
         """Beside the title if it fits, and otherwise in rows below it. Return the last baseline."""
-        x, y = self.right - sum(key.width + _GAP for key in legend) + _GAP, 22
-        if legend and x < 3 * _PAD + 1.2 * text_width(self._title):
-            x, y = _PAD, 40
+        x, y = end - sum(key.width + _GAP for key in legend) + _GAP, 22
+        if legend and x < start + _GAP:
+            x, y = _PAD, 42
         for key in legend:
-            if x + key.width > self.right + 1 and x > _PAD:
-                x, y = _PAD, y + 18
-            if isinstance(key.look, Ramp):
-                start = x + text_width(key.label) + 5
-                self.text(start - 5, y, key.label, anchor="end")
-                self._image(start, y - 9, 40, 10, _ramp_png(key.look))
-                self.text(start + 45, y, key.after)
-            elif key.look:
-                self.line(x, y - 4, x + 14, y - 4, key.look, 1.5 if key.dashed else 4, key.dashed)
-                self.text(x + 19, y, key.label)
-            else:
-                self.text(x, y, key.label)
+            if x + key.width > self.right + 6 and x > _PAD:
+                x, y = _PAD, y + LINE
+            if y > max(42, self.size[1] / 3):  # The picture matters more than the rest of its legend.
+                return y - LINE
+            self._key(x, y, key)
             x += key.width + _GAP
         return y
 
-    def axes(self, x: Axis, y: Axis, room: float = 6) -> None:
-        """Draw the axes, with `room` on their right. `x` and `y` then give pixels."""
+    def _key(self, x: float, y: float, key: Key) -> None:
+        if isinstance(key.look, Ramp):
+            start = x + text_width(key.label) + 4
+            self.text(start - 4, y, key.label, anchor="end")
+            self._image(start, y - 10, 32, 10, _ramp_png(key.look))
+            self.text(start + 36, y, key.after)
+            return
+        if key.group is not None:
+            self.marker(x + 6, y - 5, 4, "#fff", key.group)
+        elif key.look:
+            self.line(x, y - 5, x + 13, y - 5, key.look, 1.5 if key.dashed else 4, key.dashed)
+        self.text(x + 17 * bool(key.look), y, key.label)
+
+    def axes(self, x: Axis, y: Axis, margin: float = 6) -> None:
+        """Draw the axes, with a `margin` on their right. `x` and `y` then give pixels."""
         self._x, self._y = x, y
-        self.left += int(24 + text_width(*(text for _, text in y.ticks)))
-        self.right = max(self.right - int(room), self.left + 40)
         self.bottom = max(self.bottom - 32, self.top + 10)
-        for value, text in y.ticks:
+        y_ticks = _thinned(y.ticks, self.bottom - self.top, LINE + 3)
+        self.left += int(24 + text_width(*(text for _, text in y.ticks)))
+        self.right = max(self.right - int(margin), self.left + 40)
+        for value, text in y_ticks:
             at = self.y(value)
             self.line(self.left, at, self.right, at, GRID)
-            self.text(self.left - 6, at + 4, text, anchor="end")
+            self.text(self.left - 6, at + 5, text, anchor="end")
         self.line(self.left, self.bottom, self.right, self.bottom, NEUTRAL)
-        for value, text in x.ticks:
+        widest = text_width(*(text for _, text in x.ticks))
+        for value, text in _thinned(x.ticks, self.right - self.left, widest + 4):
             at = self.x(value)
             self.line(at, self.bottom, at, self.bottom + 4, NEUTRAL)
-            self.text(at, self.bottom + 17, text, anchor="middle")
-        self.text((self.left + self.right) / 2, self.bottom + 34, x.label, anchor="middle")
-        self.upright(_PAD + 9, (self.top + self.bottom) / 2, y.label)
+            self.text(at, self.bottom + 18, text, anchor="middle")
+        middle = min((self.left + self.right) / 2, self.size[0] - text_width(x.label) / 2 - 2)
+        self.text(middle, self.bottom + 35, x.label, anchor="middle")
+        if text_width(y.label) < self.size[1] - self.top:
+            self.upright(
+                _PAD + 10, max(self.top + self.bottom, 2 * self.top + text_width(y.label) - 10) / 2, y.label
+            )
         self._layers.append([])
 
     def x(self, values: Any) -> Any:
@@ -174,13 +210,14 @@ class Plot:
         y: float,
         text: str,
         anchor: str = "start",
-        size: int = 12,
+        size: int = FONT,
         fill: str = MUTED,
         weight: int = 400,
+        more: str = "",
     ) -> None:
         self.add(
             f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" font-size="{size}" fill="{fill}" '
-            f'font-weight="{weight}">{escape(text)}</text>'
+            f'font-weight="{weight}" {more}>{escape(text)}</text>'
         )
 
     def upright(self, x: float, y: float, text: str) -> None:
@@ -190,7 +227,7 @@ class Plot:
 
     def note(self, text: str) -> None:
         """A line in the middle of an empty chart."""
-        self.text((self.left + self.right) / 2, (self.top + self.bottom) / 2, text, anchor="middle", size=13)
+        self.text((self.left + self.right) / 2, (self.top + self.bottom) / 2, text, anchor="middle")
 
     def line(
         self, x0: float, y0: float, x1: float, y1: float, colour: str, width: float = 1, dashed: bool = False
@@ -202,10 +239,13 @@ class Plot:
         )
 
     def curve(self, xs: Array, ys: Array, colour: str, width: float = 2.5) -> None:
-        self.add(
-            f'<polyline points="{points(xs, ys)}" fill="none" stroke="{colour}" stroke-width="{width}" '
-            'stroke-linejoin="round"/>'
-        )
+        """It is broken wherever a height is NaN."""
+        known = np.flatnonzero(~np.isnan(ys))
+        for stretch in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
+            self.add(
+                f'<polyline points="{points(xs[stretch], ys[stretch])}" fill="none" stroke="{colour}" '
+                f'stroke-width="{width}" stroke-linejoin="round"/>'
+            )
 
     def box(
         self, x: float, y: float, width: float, height: float, fill: str, more: str = "", hint: str = ""
@@ -219,6 +259,16 @@ class Plot:
         self.add(
             f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}" fill="{fill}" {more}>'
             f"{hint and tip(hint)}</circle>"
+        )
+
+    def marker(
+        self, x: float, y: float, radius: float, fill: str, group: int, more: str = "", hint: str = ""
+    ) -> None:
+        """A dot in the shape of a group, outlined in its colour."""
+        corners = complex(x, y) + radius * _MARKERS[group % len(_MARKERS)]
+        self.add(
+            f'<polygon points="{points(corners.real, corners.imag)}" fill="{fill}" '
+            f'stroke="{group_colour(group)}" stroke-width="2" {more}>{hint and tip(hint)}</polygon>'
         )
 
     def ring(self, x: float, y: float, radius: float) -> None:

@@ -6,11 +6,23 @@ import networkx as nx
 import numpy as np
 from scipy.special import expit
 
-from lagado.dashboard.charts.credences import MANY, Scale, spread_out, step_axis
+from lagado.dashboard.charts.credences import spread_out
 from lagado.dashboard.charts.palette import CREDENCE, DISTRUSTED, GRID, INK, NEUTRAL, TRUST, TRUSTED
-from lagado.dashboard.charts.svg import Axis, Drawing, Key, Plot, Size, shortened, text_width
-from lagado.dashboard.runs import SocietyRun
+from lagado.dashboard.charts.scene import MANY, Scene
+from lagado.dashboard.charts.svg import (
+    Axis,
+    Drawing,
+    Key,
+    Plot,
+    Size,
+    group_colour,
+    shortened,
+    text_width,
+    tip,
+)
+from lagado.dashboard.runs import SocietyRun, Sources
 from lagado.rules.state import Array
+from lagado.scenario.notes import counted
 
 _KEY = Key("distrusts", TRUST, "trusts")
 _MOST_LINKS = 1_500
@@ -24,11 +36,12 @@ def _ranks(log_odds: Array) -> Array:
 
 def _places(run: SocietyRun, step: int) -> Array:
     """Each agent's place in the square from -1 to 1."""
-    count = len(run.names)
+    count, links, wiring = len(run.names), run.link_count(0), run.sources[0].wiring
     if count == 1:
         return np.zeros((1, 2))
-    if count > 3 and 0 < run.link_count <= _DENSE * count and run.link_count < count * (count - 1) / 4:
-        return _untangled(count, np.column_stack([run.speakers, run.listeners])[count:].tobytes())
+    sparse = count > 3 and 0 < links <= _DENSE * count and links < count * (count - 1) / 4
+    if sparse and not run.unfollowing:
+        return _untangled(count, np.column_stack([wiring.speakers, wiring.listeners])[count:].tobytes())
     # A ring by credence, from not-p on the left to p on the right, puts each camp on an arc.
     if count <= 3:
         angles = 2 * np.pi * np.arange(count) / count + np.pi / 2 * (count == 3)
@@ -42,66 +55,62 @@ def _places(run: SocietyRun, step: int) -> Array:
 def _untangled(count: int, links: bytes) -> Array:
     """Kept by the links themselves, so that a change to any other setting finds it ready."""
     graph = nx.empty_graph(count)
-    graph.add_edges_from(np.frombuffer(links, np.intp).reshape(-1, 2).tolist())
+    graph.add_edges_from(np.frombuffer(links, np.int32).reshape(-1, 2).tolist())
+    loners = list(nx.isolates(graph))
+    graph.remove_nodes_from(loners)
     if count <= MANY and nx.is_connected(graph):
         layout = nx.kamada_kawai_layout(graph)
     else:
         layout = nx.spring_layout(graph, seed=0, iterations=30)
-    places = np.array([layout[agent] for agent in range(count)])
-    return 2 * (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9) - 1
+    linked = np.array(list(layout.values()))
+    places = np.empty((count, 2))
+    places[list(layout)] = (linked - linked.min(axis=0)) / np.maximum(np.ptp(linked, axis=0), 1e-9)
+    if loners:  # They get a column of their own, on the right.
+        places[list(layout), 0] *= 0.88
+        places[loners] = np.column_stack([np.ones(len(loners)), (np.arange(len(loners)) + 0.5) / len(loners)])
+    return 2 * places - 1
 
 
-def network(size: Size, run: SocietyRun, step: int, scale: Scale, selected: int | None) -> Drawing:
-    count = len(run.names)
-    links = np.arange(count, len(run.speakers), 1 + run.link_count // (_MOST_LINKS + 1))
-    shown = f"{len(links):,} of " * (len(links) < run.link_count)
+def network(size: Size, scene: Scene) -> Drawing:
+    run, selected = scene.run, scene.selected
+    count, total, sources = len(run.names), run.link_count(scene.step), run.sources[scene.step]
+    links = np.arange(count, count + total, 1 + total // (_MOST_LINKS + 1))
+    shown = f"{len(links):,} of " if len(links) < total else "Network: "
     plot = Plot(
         size,
-        f"Network: {shown}{run.link_count:,} link{'s' * (run.link_count != 1)}",
-        [Key(scale.claims[0], CREDENCE, scale.claims[1]), _KEY],
+        scene.titled(shown + counted(total, "link")),
+        [*scene.group_keys, _KEY, scene.scale.key],
+        scene.scale.shared,
     )
-    radius = float(np.clip(42 / count**0.5, 2.5, 13))
-    margin = 30 if count <= _NAMED else radius + 2
-    reach = min(plot.right - plot.left, plot.bottom - plot.top) / 2 - margin
-    places = _places(run, step) * reach + [(plot.left + plot.right) / 2, (plot.top + plot.bottom) / 2]
+    across = min(plot.right - plot.left, plot.bottom - plot.top)
+    radius = float(np.clip(min(42, across / 5) / count**0.5, 2.5, 13))
+    margin = 28 if count <= _NAMED else radius + 2
+    middle = np.array([plot.left + plot.right, plot.top + plot.bottom]) / 2
+    places = _places(run, scene.step) * max(across / 2 - margin, 10) + middle
     if count <= _NAMED:
-        _add_arrows(plot, run, step, links, places)
+        _add_arrows(plot, run, sources, links, places)
     elif selected is None:
-        _add_links(plot, run, step, links, places, float(np.clip(7 / (len(links) + 1) ** 0.5, 0.2, 0.9)))
+        _add_links(plot, sources, links, places, float(np.clip(8 / (len(links) + 1) ** 0.5, 0.25, 0.9)))
     else:
-        _add_links(plot, run, step, links, places, 0.07)
-        _add_links(plot, run, step, run.model.members[selected].sources[1:], places, 1)
-    for agent, ((x, y), colour) in enumerate(
-        zip(places.tolist(), CREDENCE(expit(run.log_odds[step])), strict=True)
-    ):
-        plot.dot(
-            x,
-            y,
-            radius,
-            colour,
-            f'data-agent="{agent}"' + ' stroke="#fff"' * (count <= MANY),
-            run.names[agent] * (count <= MANY),
-        )
-        if count <= _NAMED:
-            below = y >= (plot.top + plot.bottom) / 2 - 1
-            plot.text(
-                x,
-                y + (radius + 16 if below else -radius - 7),
-                shortened(run.names[agent]),
-                "middle",
-                fill=INK,
-            )
+        hers = sources.wiring.rows_of(selected)[1:]
+        _add_links(plot, sources, links, places, 0.07)
+        _add_links(plot, sources, hers, places, 1)
+        _add_handles(plot, run, sources, hers[:MANY], places)
+    scene.add_agents(plot, places[:, 0], places[:, 1], radius, 'stroke="#fff"' * (count <= MANY))
+    for agent, (x, y) in enumerate(places.tolist() if count <= _NAMED else ()):
+        y += radius + 16 if y >= middle[1] - 1 else -radius - 6
+        plot.text(x, y, shortened(run.names[agent]), "middle", fill=INK, more=f'data-agent="{agent}"')
     if selected is not None:
         x, y = places[selected]
         plot.ring(x, y, radius + 2)
     return plot.drawing()
 
 
-def _add_links(plot: Plot, run: SocietyRun, step: int, links: Array, places: Array, opacity: float) -> None:
+def _add_links(plot: Plot, sources: Sources, links: Array, places: Array, opacity: float) -> None:
     """One path for each of five shades: a browser draws that far sooner than an element for each link."""
     spots = np.array([f"{x:.0f} {y:.0f}" for x, y in places.tolist()], object)
-    segments = "M" + spots[run.speakers[links]] + "L" + spots[run.listeners[links]]
-    shades = np.digitize(run.trust[step, links], [0.3, 0.45, 0.55, 0.7])
+    segments = "M" + spots[sources.wiring.speakers[links]] + "L" + spots[sources.wiring.listeners[links]]
+    shades = np.digitize(sources.trust[links], [0.3, 0.45, 0.55, 0.7])
     for shade, colour in sorted(
         enumerate([DISTRUSTED, "#a780b0", NEUTRAL, "#78a987", TRUSTED]), key=lambda pair: abs(pair[0] - 2)
     ):
@@ -109,81 +118,106 @@ def _add_links(plot: Plot, run: SocietyRun, step: int, links: Array, places: Arr
         plot.add(f'<path d="{path}" fill="none" stroke="{colour}" stroke-opacity="{opacity:.2f}"/>')
 
 
-def _add_arrows(plot: Plot, run: SocietyRun, step: int, links: Array, places: Array) -> None:
-    """From speaker to listener, a little to one side so that a link back has room."""
-    for link, colour in zip(links, TRUST(run.trust[step, links]), strict=True):
-        start, end = (complex(*places[ends[link]]) for ends in (run.speakers, run.listeners))
+def _add_handles(plot: Plot, run: SocietyRun, sources: Sources, links: Array, places: Array) -> None:
+    """An unseen stroke along each link, wide enough to click. It lies on the side where its arrow does."""
+    for speaker, listener in zip(
+        sources.wiring.speakers[links], sources.wiring.listeners[links], strict=True
+    ):
+        start, end = complex(*places[speaker]), complex(*places[listener])
+        aside = 3j * (end - start) / (abs(end - start) or 1)
+        path = "L".join(f"{(at + aside).real:.0f} {(at + aside).imag:.0f}" for at in (start, end))
+        plot.add(
+            f'<path d="M{path}" stroke="{INK}" stroke-opacity="0" stroke-width="7" data-agent="{listener}" '
+            f'data-speaker="{speaker}">{tip(f"{run.names[speaker]} → {run.names[listener]}")}</path>'
+        )
+
+
+def _add_arrows(plot: Plot, run: SocietyRun, sources: Sources, links: Array, places: Array) -> None:
+    """From speaker to listener, a little to one side so that a link back can be seen too."""
+    wiring = sources.wiring
+    for link, colour in zip(links, TRUST(sources.trust[links]), strict=True):
+        start, end = (complex(*places[ends[link]]) for ends in (wiring.speakers, wiring.listeners))
         along = (end - start) / (abs(end - start) or 1)
         start, end = start + along * (15 + 3j), end + along * (-16 + 3j)
         neck, wings = end - 9 * along, [end + along * (-11 + side) for side in (5j, -5j)]
         plot.line(start.real, start.imag, neck.real, neck.imag, colour, 2.5)
         corners = " ".join(f"{corner.real:.1f},{corner.imag:.1f}" for corner in (end, *wings))
         plot.add(f'<polygon points="{corners}" fill="{colour}"/>')
+    _add_handles(plot, run, sources, links, places)
 
 
-def matrix(size: Size, run: SocietyRun, step: int, selected: int | None) -> Drawing:
+def matrix(size: Size, scene: Scene) -> Drawing:
     """A row for each listener and a column for each speaker. The diagonal is trust in her own inquiry."""
-    plot = Plot(size, "Who trusts whom", [_KEY, Key("white: no link", "")])
+    run, sources = scene.run, scene.run.sources[scene.step]
+    plot = Plot(
+        size,
+        scene.titled("Who trusts whom"),
+        [_KEY, Key("white: no link", "")][: 1 + (size[0] > 280)],
+        scene.scale.shared,
+    )
     count, strip = len(run.names), 9
-    side = max(10, min(plot.right - plot.left, plot.bottom - plot.top + 4) - strip - 18)
-    left, top = (plot.left + plot.right - side + strip + 18) // 2, plot.top + strip - 2
+    side = max(10, min(plot.right - plot.left - 8, plot.bottom - plot.top + 6) - strip - 18)
+    left, top = (plot.left + plot.right - side + strip + 12) // 2, plot.top + strip - 4
     cells = min(count, side)  # Where agents outnumber pixels, a cell is the mean of several.
-    places = _ranks(run.log_odds[step]) * cells // count
-    cell_of = places[run.listeners] * cells + places[run.speakers]
+    places = _ranks(scene.log_odds) * cells // count
+    cell_of = places[sources.wiring.listeners] * cells + places[sources.wiring.speakers]
     filled = np.bincount(cell_of, None, cells**2)
-    shades = TRUST.indices(np.bincount(cell_of, run.trust[step], cells**2) / np.maximum(filled, 1))
+    shades = TRUST.indices(np.bincount(cell_of, sources.trust, cells**2) / np.maximum(filled, 1))
     shades[filled == 0] = len(TRUST.rgb)
     plot.picture(left, top, side, side, shades.reshape(cells, cells), np.vstack([TRUST.rgb, [1, 1, 1]]))
     plot.box(left, top, side, side, "none", f'stroke="{GRID}"')
-    credences = CREDENCE.indices(np.bincount(places, expit(run.log_odds[step])) / np.bincount(places))
+    credences = CREDENCE.indices(np.bincount(places, expit(scene.log_odds)) / np.bincount(places))
     plot.picture(left, top - strip, side, strip - 3, credences[None], CREDENCE.rgb)
     plot.picture(left - strip, top, strip - 3, side, credences[:, None], CREDENCE.rgb)
-    plot.text(left + side / 2, top + side + 16, "Speakers, by credence", "middle")
-    plot.upright(left - strip - 7, top + side / 2, "Listeners, by credence")
+    order = ", by credence" * (side > 160)
+    plot.text(left + side / 2, top + side + 17, f"Speakers{order}", "middle")
+    plot.upright(left - strip - 6, top + side / 2, f"Listeners{order}")
     height = side / cells
     for agent in range(count) if count <= MANY else ():
+        y, group = top + places[agent] * height, run.groups[agent]
+        if group < len(run.group_names) - 1:
+            plot.box(left + side + 3, y, 6, height, group_colour(group))
         more = f'fill-opacity="0" data-agent="{agent}"'
-        plot.box(
-            left - strip, top + places[agent] * height, side + strip, height, "#fff", more, run.names[agent]
-        )
-    if selected is not None:
-        plot.box(
-            left - strip,
-            top + places[selected] * height,
-            side + strip,
-            height,
-            "none",
-            f'stroke="{INK}" stroke-width="1.5"',
-        )
+        plot.box(left - strip, y, side + strip, height, "#fff", more, run.names[agent])
+    if scene.selected is not None:
+        y = top + places[scene.selected] * height
+        plot.box(left - strip, y, side + strip, height, "none", f'stroke="{INK}" stroke-width="1.5"')
     return plot.drawing()
 
 
-def over_time(size: Size, run: SocietyRun, step: int) -> Drawing:
-    """A line for each source that can report."""
-    plot = Plot(size, "Trust in each source", [_KEY])
-    sources = np.flatnonzero(run.model.state.chances > 0).tolist()
-    labels = [_trust_label(run, source) for source in sources]
-    plot.axes(
-        step_axis(run.length, size),
-        Axis.spanning("Trust", 0, 1, 4),
-        8 + text_width(*labels),
+def over_time(size: Size, scene: Scene) -> Drawing:
+    """A line for each source, but for those that never report in this run."""
+    run, step = scene.run, scene.step
+    plot = Plot(size, scene.titled("Trust in each source"), [_KEY])
+    run.play_to(run.length)
+    pairs = sorted(
+        {
+            (int(each.wiring.speakers[row]), int(each.wiring.listeners[row]))
+            for each in run.sources
+            for row in np.flatnonzero(each.reports)
+        }
     )
+    labels = [_trust_label(run, *pair) for pair in pairs]
+    scene.time_axes(plot, Axis.spanning("Trust", 0, 1, 4), 8 + text_width(*labels))
     plot.line(plot.left, plot.y(0.5), plot.right, plot.y(0.5), NEUTRAL, dashed=True)
-    if not sources:
+    series = np.array([run.trust_series(*pair, step) for pair in pairs]).reshape(-1, step + 1)
+    begun = np.flatnonzero(~np.isnan(series).all(axis=1))
+    if not len(begun):
         plot.note("Nobody inquires or speaks.")
         return plot.drawing()
-    xs, ys = plot.x(np.arange(step + 1)), plot.y(run.trust[: step + 1, sources].T)
-    for source, label, row, y in zip(sources, labels, ys, spread_out(ys[:, -1], plot.bottom), strict=True):
-        trust = run.trust[step, source]
+    xs, ys = plot.x(np.arange(step + 1)), plot.y(series)
+    ends = step - np.isnan(series[begun, ::-1]).argmin(axis=1)  # A link that was cut ends early.
+    for line, end, y in zip(begun, ends, spread_out(ys[begun, ends], plot.bottom), strict=True):
+        trust, mark = series[line, end], f'data-agent="{pairs[line][1]}"'
         colour = TRUSTED if trust > 0.5 else DISTRUSTED if trust < 0.5 else NEUTRAL
-        plot.curve(xs, row, colour)
-        plot.dot(xs[-1], row[-1], 5, colour, f'data-agent="{run.listeners[source]}"', f"{trust:.3f}")
-        plot.text(xs[-1] + 10, y + 4, label, fill=INK)
+        plot.curve(xs, ys[line], colour)
+        plot.dot(xs[end], ys[line, end], 5, colour, mark, f"{trust:.3f}")
+        plot.text(xs[end] + 10, y + 5, labels[line], fill=INK, more=mark)
     return plot.drawing()
 
 
-def _trust_label(run: SocietyRun, source: int) -> str:
-    listener, speaker = (shortened(run.names[ends[source]], 9) for ends in (run.listeners, run.speakers))
-    if source >= len(run.names):
-        return f"{listener} in {speaker}"
-    return "her inquiry" if len(run.names) == 1 else f"{listener} in inquiry"
+def _trust_label(run: SocietyRun, speaker: int, listener: int) -> str:
+    if len(run.names) == 1:
+        return "her inquiry"
+    source = "inquiry" if speaker == listener else shortened(run.names[speaker], 9)
+    return f"{shortened(run.names[listener], 9)} in {source}"

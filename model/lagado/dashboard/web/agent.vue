@@ -4,12 +4,15 @@
       <option value="">Nobody is selected</option>
       <option v-for="(name, agent) in names" :key="agent" :value="agent">{{ /^\d+$/.test(name) ? "Agent " + name : name }}</option>
     </select>
-    <p v-if="!story" class="lead">Choose an agent here, or click her dot or line in a chart, to see her reasons.</p>
-    <template v-else>
+    <p v-if="!story" class="lead">Choose an agent here, or click her dot, name or line in a chart, to see her reasons.</p>
+    <p v-else-if="story.group" class="help">Group: <b>{{ story.group }}</b></p>
+    <slot></slot>
+    <template v-if="story">
       <p class="question">{{ story.summary }}</p>
       <ul v-if="story.reports && story.reports.length" class="reports" tabindex="0" aria-label="Her reports">
-        <li v-for="(report, at) in story.reports" :key="at" :class="report.claim">{{ report.text }}</li>
+        <li v-for="(report, at) in story.reports" :key="at" :class="report.claim">{{ report.text }} <span class="sum">{{ report.sum }}</span></li>
       </ul>
+      <p v-if="story.rule" class="help">{{ story.rule }}</p>
       <template v-if="story.sources">
         <h2>Her trust in each source</h2>
         <p class="help">How reliable she thinks it is: dashed at the start, filled now.</p>

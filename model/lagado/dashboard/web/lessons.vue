@@ -1,38 +1,38 @@
 <template>
   <div>
-    <p v-if="!open" class="lead">{{ panel.introduction }} Press Play, or choose a lesson.</p>
-    <article v-if="open" class="lesson">
-      <h2>{{ open.title }}</h2>
-      <p class="question">{{ open.question }}</p>
-      <p v-if="panel.altered" class="remark pending">
-        The settings have changed. <button class="link" @click="$emit('act', 'teach', open.name)">Restore the lesson</button>
-      </p>
-      <details v-for="(label, part) in parts" :key="open.name + part" :open="part === 'watch'">
-        <summary>{{ label }}</summary>
-        <p>{{ open[part] }}</p>
-      </details>
-    </article>
-    <ol v-if="!open || panel.lessons.length > 1" class="lessons">
+    <!-- The list comes first, so that it stays under the pointer whatever opens. -->
+    <ol class="lessons">
       <li v-for="(lesson, at) in panel.lessons" :key="lesson.name">
-        <button :aria-current="String(lesson === open)" @click="choose(lesson)"><i aria-hidden="true">{{ at + 1 }}</i>{{ lesson.title }}</button>
+        <button :aria-current="String(lesson === open)" @click="$emit('act', 'teach', lesson.name)"><i aria-hidden="true">{{ at + 1 }}</i>{{ lesson.title }}</button>
       </li>
     </ol>
+    <article class="lesson">
+      <template v-if="open">
+        <p class="question">{{ open.question }}</p>
+        <p v-if="panel.altered" class="remark pending">
+          The settings have changed. <button class="link" @click="$emit('act', 'teach', open.name)">Restore the lesson</button>
+        </p>
+        <details v-for="(label, part) in parts" :key="open.name + part" :open="part === 'watch'">
+          <summary>{{ label }}</summary>
+          <p>{{ open[part] }}</p>
+        </details>
+      </template>
+      <details :key="String(!open)" :open="!open">
+        <summary>The model in four sentences</summary>
+        <p v-for="sentence in panel.model" :key="sentence">{{ sentence }}</p>
+      </details>
+      <p v-if="!open" class="lead">Press Play, or choose a lesson.</p>
+    </article>
   </div>
 </template>
 
 <script>
 module.exports = {
   props: ["panel"],
-  data: () => ({ parts: { watch: "What to watch", why: "Why it happens", then: "What to try next" } }),
+  data: () => ({ parts: { watch: "What to watch", outcome: "What happens", why: "Why it happens", then: "What to try next" } }),
   computed: {
     open() {
       return this.panel.lessons.find((lesson) => lesson.name === this.panel.lesson);
-    },
-  },
-  methods: {
-    choose(lesson) {
-      this.$emit("act", "teach", lesson.name);
-      this.$el.parentElement.scrollTop = 0;
     },
   },
 };

@@ -1,6 +1,6 @@
 <template>
   <div class="lagado-frame">
-    <div class="lagado" :class="{ whole: whole_page }" :aria-busy="String(!!waiting || !stage)" tabindex="-1" @keydown="shortcut">
+    <div ref="root" class="lagado" :class="{ whole: whole_page, presenting: presented }" :aria-busy="String(!!waiting || !stage)" tabindex="-1" @pointerdown.capture="pointing = true" @click="releaseFocus" @change="releaseFocus">
       <lagado-connection v-if="whole_page" @back="act('refresh')"></lagado-connection>
       <template v-if="stage && panel">
         <header>
@@ -10,50 +10,63 @@
           </nav>
           <span class="luck">{{ panel.luck }}</span>
           <button class="plain" @click="stopAnd('reseed')">New seed</button>
+          <button class="plain" title="Ctrl+Z" :disabled="!panel.can_undo" @click="stopAnd('undo')">Undo</button>
         </header>
 
         <main>
-          <lagado-batch v-if="stage.batch" :view="stage.view" :batch="stage.batch" :controls="panel.experiments" @act="act" @replay="replay"></lagado-batch>
+          <lagado-batch v-if="stage.batch" :view="stage.view" :batch="stage.batch" :sweep="panel.sweep" :menu="panel.menus[stage.view]" @act="act" @replay="replay"></lagado-batch>
           <div v-else class="bar transport">
-            <button class="strong play" @click="toggle">{{ playing || ticking ? "Pause" : "Play" }}</button>
-            <button class="plain" @click="stopAnd('advance', -1)">Back</button>
-            <button class="plain" @click="stopAnd('advance', 1)">Step</button>
-            <button class="plain" @click="stopAnd('seek', 0)">Reset</button>
+            <button class="strong play" title="Space" @click="toggle">{{ playing || ticking ? "Pause" : "Play" }}</button>
+            <button class="plain" title="←" @click="stopAnd('advance', -1)">Back</button>
+            <button class="plain" title="→" @click="stopAnd('advance', 1)">Step</button>
+            <button class="plain" title="Home" @click="stopAnd('seek', 0)">Reset</button>
             <span class="clock"><b>Step {{ stage.step }}</b> of {{ stage.length }}</span>
-            <input class="time" type="range" aria-label="Time" min="0" :max="stage.length" :value="sought === null ? stage.step : sought" @input="seek(+$event.target.value)" />
-            <label>Speed
-              <select v-model.number="speed" aria-label="Speed">
-                <option v-for="rate in [1, 2, 4, 10, 25]" :key="rate" :value="rate">{{ rate }} a second</option>
-                <option :value="0">Top speed</option>
-              </select>
-            </label>
+            <span class="time">
+              <input type="range" aria-label="Time" min="0" :max="stage.length" :value="sought === null ? stage.step : sought" @input="seek(+$event.target.value)" />
+              <i v-for="([step, text], at) in panel.events" :key="at" :title="`Step ${step}: ${text}`" :style="{ '--at': step / stage.length }"></i>
+            </span>
+            <select v-model.number="speed" aria-label="Speed" title="Speed">
+              <option v-for="rate in [1, 2, 4, 10, 25]" :key="rate" :value="rate">{{ rate }} a second</option>
+              <option :value="0">Top speed</option>
+            </select>
             <label title="Tells apart credences that have all but reached 0 or 1"><input type="checkbox" :checked="stage.log" @change="act('rescale', $event.target.checked)" /> Log-odds</label>
           </div>
+          <lagado-events v-if="stage.view === 'society' && panel.events.length" :events="panel.events" @act="stopAnd"></lagado-events>
           <p v-if="notice" class="notice" :class="{ bad: notice.bad }" :role="notice.bad ? 'alert' : 'status'">
             <span>{{ notice.text }}</span>
             <button class="link" @click="notice = null">Dismiss</button>
           </p>
-          <div class="charts" :class="stage.view" @click="pick">
-            <h2 v-for="(heading, at) in panel.headings" :key="at" :class="'heading-' + 'ab'[at]" :title="heading">
-              <b>{{ "AB"[at] }}</b>
-              <span>{{ heading }}</span>
-              <button class="link" @click="turnTo('ab'[at], 'Settings')">Change {{ "AB"[at] }}</button>
+          <p v-for="fault in panel.misfits" :key="fault" class="notice bad" role="alert">
+            <span>One of B's changes is set aside until it fits A again: {{ fault }}</span>
+          </p>
+          <div v-if="panel.headings" class="headings">
+            <h2 v-for="side in bothSides ? 'ab' : 'b'" :key="side" :title="heading(side)">
+              <b>{{ side.toUpperCase() }}</b>
+              <span>{{ heading(side) }}</span>
+              <button v-if="bothSides" class="link" @click="turnTo(side, 'Settings')">Change {{ side.toUpperCase() }}</button>
+              <button v-else class="link" @click="act('turn_to', 'a')">Show side A</button>
             </h2>
-            <lagado-chart v-for="chart in stage.charts" :key="chart.slot" :name="chart.slot" :drawing="chart.drawing" @resize="measure"></lagado-chart>
+            <button v-if="stage.view === 'compare' && panel.events.length" class="link ask" @click="askOfPairs">Does it help?</button>
+          </div>
+          <div class="charts" :class="stage.view" @pointerdown="press" @pointerup="pick">
+            <lagado-chart v-for="chart in charts" :key="chart.slot" :name="chart.slot" :drawing="chart.drawing" :menu="menuOf(chart.slot)" :shortcut="kinds.indexOf(kind(chart.slot)) + 1" :presented="!!presented" @resize="measure" @present="present(kind(chart.slot))" @act="act"></lagado-chart>
           </div>
         </main>
 
         <aside :class="{ raised }">
           <nav aria-label="Panels">
             <button v-for="name in ['Lessons', 'Settings', 'Agent', 'Share']" :key="name" :aria-current="String(tab === name)" @click="choosePanel(name)">{{ name }}</button>
+            <button class="close" aria-label="Close the panel" @click="raised = false">×</button>
           </nav>
           <div v-if="panel.headings && tab !== 'Lessons'" class="sides" role="group" aria-label="Which side">
             <button v-for="side in 'ab'" :key="side" :aria-pressed="String(panel.side === side)" @click="act('turn_to', side)">Side {{ side.toUpperCase() }}</button>
           </div>
           <div class="panel" :key="tab + (stage.view === 'reader')">
             <lagado-lessons v-if="tab === 'Lessons'" :panel="panel" @act="stopAnd"></lagado-lessons>
-            <lagado-settings v-if="tab === 'Settings'" :form="panel.form" @act="stopAnd"></lagado-settings>
-            <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act"></lagado-agent>
+            <lagado-settings v-if="tab === 'Settings'" :panel="panel" @act="stopAnd"></lagado-settings>
+            <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act">
+              <lagado-reach-in v-if="stage.view !== 'reader' && !stage.batch" :names="panel.names" :story="stage.story" :speaker.sync="speaker" @act="stopAnd"></lagado-reach-in>
+            </lagado-agent>
             <lagado-share v-if="tab === 'Share'" :panel="panel" :whole="whole_page" :view="stage.view" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
           </div>
         </aside>
@@ -63,14 +76,30 @@
 </template>
 
 <script>
+// What the tab keeps for a reload. A browser may refuse, and then only the link is left.
+function keep(name, value) {
+  try {
+    sessionStorage.setItem("lagado-" + name, value);
+  } catch {}
+}
+function kept(name) {
+  try {
+    return sessionStorage.getItem("lagado-" + name) || "";
+  } catch {
+    return "";
+  }
+}
+
 module.exports = {
   data: () => ({
-    views: { society: "Society", compare: "Compare", typical: "Is it typical?", sweep: "Sweep", reader: "Readers" },
+    views: { society: "Society", typical: "Is it typical?", compare: "Compare", paired: "A against B", sweep: "Sweep", reader: "Readers" },
     stage: null,
     panel: null,
     notice: null,
     tab: "Lessons",
     raised: false, // On a phone, the panel is a sheet over the foot of the charts.
+    enlarged: null, // the kind of chart that was asked to fill the screen
+    speaker: null, // at the far end of the selected link
     speed: 4,
     playing: false,
     ticking: false, // A step that Play asked for is on its way.
@@ -81,22 +110,40 @@ module.exports = {
     slots() {
       return this.stage.charts.map((chart) => chart.slot).join(" ");
     },
+    kinds() {
+      return [...new Set(this.slots.split(" ").map(this.kind))];
+    },
+    presented() {
+      return this.stage && this.kinds.includes(this.enlarged) && this.enlarged;
+    },
+    charts() {
+      return this.stage.charts.filter((chart) => !this.presented || this.kind(chart.slot) === this.presented);
+    },
+    bothSides() {
+      return ["compare", "paired"].includes(this.stage.view);
+    },
   },
   watch: {
     "stage.view"(view, before) {
       // A reader's run is hundreds of steps long.
       if (view === "reader") this.speed = 25;
       else if (before === "reader") this.speed = 4;
+      this.enlarged = null;
     },
   },
   mounted() {
-    this.follow();
-    if (this.whole_page) {
-      window.addEventListener("hashchange", this.follow);
-      this.$el.firstChild.focus();
-    }
+    // On the window, keys still arrive after the button that had the focus has gone.
+    this.keyboard = this.whole_page ? window : this.$refs.root;
+    this.keyboard.addEventListener("keydown", this.shortcut);
+    if (!this.whole_page) return this.act("open", "");
+    window.addEventListener("hashchange", this.follow);
+    this.$refs.root.focus();
+    // The bare address starts afresh, unless it is bare because the settings were too large for a link.
+    const link = location.hash.slice(1);
+    this.act("open", link, link || !kept("link") ? kept("saved") : "", +kept("step"));
   },
   beforeDestroy() {
+    this.keyboard.removeEventListener("keydown", this.shortcut);
     window.removeEventListener("hashchange", this.follow);
     clearTimeout(this.timer);
   },
@@ -113,9 +160,9 @@ module.exports = {
       this.act(...message);
     },
     follow() {
-      this.stopAnd("open", this.whole_page ? location.hash.slice(1) : "");
+      this.stopAnd("open", location.hash.slice(1));
     },
-    jupyter_reply(ticket, { stage, panel, file, notice }) {
+    jupyter_reply(ticket, { stage, panel, file, notice, saved }) {
       if (ticket === this.waiting) this.waiting = null;
       if (!stage) {
         this.playing = this.ticking = false;
@@ -124,13 +171,19 @@ module.exports = {
         return;
       }
       this.stage = Object.freeze(stage);
-      if (panel) {
-        this.panel = Object.freeze(panel);
-        if (this.whole_page) history.replaceState(history.state, "", "#" + panel.link);
-      }
+      if (panel) this.panel = Object.freeze(panel);
+      if (this.whole_page) this.remember(saved);
       if (notice !== undefined) this.notice = notice;
+      if (notice && notice.bad) this.playing = false;
       if (file) this.save(file.name, new Blob([file.text]));
       if (!this.waiting) this.carryOn();
+    },
+    remember(saved) {
+      keep("step", this.stage.step);
+      if (!saved) return;
+      keep("saved", saved);
+      keep("link", this.panel.link);
+      history.replaceState(history.state, "", "#" + this.panel.link);
     },
     // The next request waits for the last one's reply, so a slow machine is never buried in frames.
     carryOn() {
@@ -172,12 +225,23 @@ module.exports = {
       this.playing = true;
       this.ticked = performance.now();
     },
-    pick(event) {
-      const { agent, trial, cell } = event.target.dataset;
+    askOfPairs() {
+      this.stopAnd("show", "paired");
+      this.act("start_batch");
+    },
+    // During Play a mark is redrawn between the press and the release, and so never gets a click.
+    press(event) {
+      const figure = event.target.closest("figure");
+      this.pressed = figure && !event.button && { ...event.target.dataset, slot: figure.dataset.name };
+    },
+    pick() {
+      const { agent, speaker, trial, cell, slot } = this.pressed || {};
+      this.pressed = null;
       if (trial) this.replay(+trial);
       if (cell) this.act("use_cell", +cell);
       if (agent) {
-        this.turnTo(event.target.closest("figure").dataset.name.endsWith("-b") ? "b" : "a", "Agent");
+        this.turnTo(this.bothSides ? slot.slice(-1) : this.panel.side, "Agent");
+        this.speaker = speaker ? +speaker : null;
         this.act("select", +agent);
       }
     },
@@ -190,24 +254,50 @@ module.exports = {
       this.tab = tab;
       this.raised = true;
     },
+    heading(side) {
+      return this.panel.headings["ab".indexOf(side)];
+    },
+    kind(slot) {
+      return slot.split("-")[1];
+    },
+    menuOf(slot) {
+      const name = this.kind(slot) === "measures" ? "measure" : this.stage.view === "compare" && "chart";
+      return this.panel.menus && this.panel.menus[name] && { name, ...this.panel.menus[name] };
+    },
+    present(kind) {
+      this.enlarged = kind === this.presented ? null : kind;
+    },
+    // A control that was worked by pointer gives the focus back, so that Space plays and does not work it again.
+    releaseFocus({ type, target }) {
+      const worked = target.closest(type === "change" ? "select" : "button, summary, [type=checkbox], [type=range]");
+      const moved = document.activeElement.matches("input[type=text], textarea");
+      if (this.pointing && worked && !moved) this.$refs.root.focus({ preventScroll: true });
+    },
     shortcut(event) {
-      const typing = event.target.closest("input, select, textarea");
-      if (typing || event.ctrlKey || event.metaKey || event.altKey || !this.stage || this.stage.batch) return;
-      if (event.key === " " && !event.target.closest("button, summary")) this.toggle();
-      else if (event.key === "ArrowRight") this.stopAnd("advance", 1);
-      else if (event.key === "ArrowLeft") this.stopAnd("advance", -1);
-      else if (event.key === "Home") this.stopAnd("seek", 0);
-      else if (event.key === "End") this.stopAnd("seek", this.stage.length);
+      const { key, target } = event;
+      this.pointing = false;
+      if (!this.stage || event.altKey || target.closest("input:not([type=range], [type=checkbox]), select, textarea")) return;
+      const moves = { ArrowRight: ["advance", 1], ArrowLeft: ["advance", -1], Home: ["seek", 0], End: ["seek", this.stage.length] };
+      if (event.ctrlKey || event.metaKey) {
+        if (key !== "z") return;
+        this.stopAnd("undo");
+      } else if (this.kinds[key - 1]) this.present(this.kinds[key - 1]);
+      else if (key === "Escape" && this.presented) this.enlarged = null;
+      else if (this.stage.batch) return;
+      else if (key === " " && !target.closest("button, summary, [type=checkbox]")) this.toggle();
+      else if (key in moves && !target.closest("[type=range]")) this.stopAnd(...moves[key]);
       else return;
       event.preventDefault();
       event.stopPropagation();
     },
-    // Python draws each chart at the size that the layout gave it.
+    // Python draws each chart for the room that the layout gave it. Drawn smaller and stretched, its text grows.
     measure() {
-      const pixels = (length) => Math.min(Math.max(length, 80), 4000);
+      const { clientWidth, clientHeight } = this.$refs.root;
       const sizes = {};
-      for (const figure of this.$el.querySelectorAll("figure")) {
-        sizes[figure.dataset.name] = [pixels(figure.clientWidth), pixels(figure.clientHeight)];
+      for (const figure of this.$el.querySelectorAll("figure[data-name]")) {
+        const room = [figure.clientWidth, figure.clientHeight];
+        const zoom = this.presented ? Math.min(room[0] / 380, room[1] / 320) : Math.min(clientWidth / 1366, clientHeight / 768);
+        sizes[figure.dataset.name] = room.map((length) => Math.min(Math.max(Math.round(length / Math.max(zoom, 1)), 80), 4000));
       }
       if (this.sizes !== (this.sizes = JSON.stringify(sizes))) this.act("resize", sizes);
     },
@@ -218,7 +308,7 @@ module.exports = {
       this.send(["upload", file.name, isAgentTable], [data]);
     },
     async saveFigure(slot, format) {
-      const svg = new XMLSerializer().serializeToString(this.$el.querySelector(`[data-name="${slot}"] svg`));
+      const svg = new XMLSerializer().serializeToString(this.$el.querySelector(`[data-name="${slot}"] > svg`));
       const drawing = new Blob([svg], { type: "image/svg+xml" });
       if (format === "svg") return this.save(slot + ".svg", drawing);
       const image = new Image();

@@ -12,13 +12,12 @@
       <p v-else class="help">This network is too large for a link. Download the scenario instead.</p>
     </template>
 
-    <template v-if="view !== 'reader'">
-      <h2>Open a file</h2>
-      <p class="help">A scenario, a Laputa file, or a network: an edge list, a matrix, GraphML, GML, GEXF or Pajek.</p>
-      <button class="plain wide" @click="browse(false)">Upload…</button>
-      <button v-if="panel.has_names" class="plain wide" @click="browse(true)">Add a table of agents…</button>
-      <input ref="file" type="file" hidden @change="upload" />
-    </template>
+    <h2>Open a file</h2>
+    <p v-if="view === 'reader'" class="help">Settings that were downloaded from this view.</p>
+    <p v-else class="help">A scenario, a Laputa file, or a network: an edge list, a matrix, GraphML, GML, GEXF or Pajek.</p>
+    <button class="plain wide" @click="browse(false)">Upload…</button>
+    <button v-if="panel.has_names" class="plain wide" @click="browse(true)">Add a table of agents…</button>
+    <input ref="file" type="file" hidden @change="upload" />
 
     <h2>Download</h2>
     <div v-for="[name, label] in panel.files" :key="name" class="entry">

@@ -1,0 +1,92 @@
+"""What the charts of one run at one step have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from lagado.dashboard.charts.palette import CREDENCE, EVENT
+from lagado.dashboard.charts.svg import Axis, Key, Plot, group_colour, shortened
+from lagado.dashboard.runs import Run
+from lagado.rules.state import Array
+
+MANY = 150  # With more agents than this, marks are merged and lose their tooltips.
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How credences are laid along an axis, and the words for the two claims and those who weigh them."""
+
+    runs: Sequence[Run]  # that share it
+    axis: Axis
+    log: bool
+    claims: tuple[str, str]
+    noun: str
+
+    @classmethod
+    def fitting(
+        cls, runs: Sequence[Run], step: int, log: bool, claims: tuple[str, str], noun: str
+    ) -> "Scale":
+        histories = [run.log_odds[: run.play_to(step) + 1] for run in runs]
+        if not log:
+            return cls(runs, Axis.spanning(f"Credence in {claims[1]}", 0, 1, 4), log, claims, noun)
+        most = max(np.abs(past).max(initial=1, where=np.isfinite(past)) for past in histories)
+        end = Axis.covering("", 0, float(np.ceil(most)), 3, whole=True).high
+        ticks = [(at, f"{at + 0.0:,g}".replace("-", "−")) for at in np.linspace(-end, end, 5).tolist()]
+        return cls(runs, Axis(f"Log-odds on {claims[1]}", -end, end, ticks), log, claims, noun)
+
+    @property
+    def shared(self) -> bool:
+        return len(self.runs) > 1
+
+    def values(self, log_odds: Any) -> Any:
+        return log_odds if self.log else expit(log_odds)
+
+    @property
+    def key(self) -> Key:
+        return Key(self.claims[0], CREDENCE, self.claims[1])
+
+
+@dataclass(frozen=True)
+class Scene:
+    run: Any
+    step: int
+    scale: Scale
+    selected: int | None = None
+    side: str = ""  # "A" or "B", where there are two
+    limit: float = np.nan  # where the credences are heading, if that is known
+
+    def titled(self, title: str) -> str:
+        return f"{self.side}: {title}" if self.side else title
+
+    @property
+    def log_odds(self) -> Array:
+        return self.run.log_odds[self.step]
+
+    @cached_property
+    def colours(self) -> list[str]:
+        return CREDENCE(expit(self.log_odds))
+
+    @property
+    def group_keys(self) -> list[Key]:
+        names = self.run.group_names[:-1]
+        return [Key(shortened(name), group_colour(group), group=group) for group, name in enumerate(names)]
+
+    def time_axes(self, plot: Plot, vertical: Axis, margin: float = 6) -> None:
+        """Steps across, with a line at each event."""
+        plot.axes(Axis.spanning("Step", 0, self.run.length, 6, whole=True), vertical, margin)
+        for x in plot.x(np.array(self.run.event_steps)):
+            plot.line(x, plot.top, x, plot.bottom, EVENT, 2, dashed=True)
+
+    def add_agents(self, plot: Plot, xs: Array, ys: Array, radius: float, outline: str = "") -> None:
+        """A mark for each agent, to click on. Members of groups have shapes of their own, and lie on top."""
+        names, groups, in_none = self.run.names, self.run.groups, max(len(self.run.group_names) - 1, 0)
+        for agent in np.argsort(-groups, kind="stable").tolist():
+            mark, hint = f'data-agent="{agent}"', names[agent] * (len(names) <= MANY)
+            if groups[agent] == in_none:
+                plot.dot(xs[agent], ys[agent], radius, self.colours[agent], f"{mark} {outline}", hint)
+            else:
+                plot.marker(xs[agent], ys[agent], radius, self.colours[agent], groups[agent], mark, hint)

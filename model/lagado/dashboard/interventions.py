@@ -1,0 +1,80 @@
+"""Reaching into a run: each thing that can be done by hand, as an event."""
+
+from typing import Literal
+
+from lagado.dashboard.editing import require_effect
+from lagado.dashboard.groups import unused
+from lagado.dashboard.runs import Keys, SocietyRun, without
+from lagado.errors import InputError
+from lagado.scenario.events import SELECTORS, Event
+
+Kind = Literal["silence", "lie", "persuade", "cut", "connect", "check"]
+
+_EFFECTS: dict[Kind, tuple[Keys, str]] = {
+    "silence": ({"communication_chance": 0}, "{source}: silenced"),
+    "lie": ({"threshold": 0.4}, "{source}: lying"),
+    "cut": ({"cut": True}, "{source} → {target}: cut"),
+    "connect": ({"connect": True}, "{source} → {target}: linked"),
+    "check": ({"connect": True, "communication_trust": "normal(0.8, 0.1)"}, "{source}: heard by all"),
+}
+# She starts with an open mind, so she finds the truth whichever it is.
+FACT_CHECKER = {
+    "starting_belief": 0.5,
+    "inquiry_chance": 1,
+    "inquiry_accuracy": 0.99,
+    "inquiry_trust": 0.99,
+    "communication_chance": 1,
+    "threshold": 0.9,
+}
+
+
+def with_event(
+    run: SocietyRun, step: int, kind: Kind, agent: int, speaker: int, credence: float | str
+) -> Keys:
+    """The keys with something done to `agent`, or to her link from `speaker`, after `step` steps."""
+    if step >= run.length:
+        raise InputError("The run is over. Go back to an earlier step, and reach in there.")
+    keys = run.keys
+    event: Keys
+    match kind:
+        case "persuade":
+            event = {"who": _selector(run, agent), "credence": credence}
+        case "silence" | "lie":
+            event = {"source": _selector(run, agent)}
+        case "cut" | "connect":
+            event = {"source": _selector(run, speaker), "target": _selector(run, agent)}
+        case "check":
+            # Drawing the network again for one more agent would change everyone's past.
+            keys, name = run.spelled_out(), unused("Fact-checker", [*run.names, *run.group_names])
+            honest = {"agent_class": "Inquirer"} if keys["agent_class"] != "Inquirer" else {}
+            keys = keys | {"agent": [*keys["agent"], {"name": name} | FACT_CHECKER | honest]}
+            event = {"source": name}
+    event = {"step": step + 1 if step else 0} | event | _EFFECTS.get(kind, ({}, ""))[0]
+    if event in (events := keys.get("event", []))[-1:]:
+        raise InputError("That is done already. It shows from the next step on.")
+    keys = keys | {"event": [*events, event]}
+    require_effect(keys, "event")
+    return keys
+
+
+def _selector(run: SocietyRun, agent: int) -> str | list[str]:
+    if agent >= len(run.names):
+        raise InputError("There is no such agent on this side.")
+    name = run.names[agent]
+    return [name] if name in run.group_names else name
+
+
+def in_words(event: Event) -> str:
+    keys = event.to_keys()
+    names = {
+        key: f"Agent {name}" if name.isdigit() else name
+        for key in SELECTORS
+        if isinstance(name := keys.get(key), str)
+    }
+    values = without(keys, "step", *names)
+    if list(values) == ["credence"] and "who" in names:
+        return f"{names['who']}: credence set to {values['credence']}"
+    for effect, words in _EFFECTS.values():
+        if values == effect and list(names) == [key for key in SELECTORS if f"{{{key}}}" in words]:
+            return words.format(**names)
+    return event.describe()

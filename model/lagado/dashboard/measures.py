@@ -1,0 +1,21 @@
+"""The measures that the page offers."""
+
+from typing import NamedTuple
+
+
+class Measure(NamedTuple):
+    label: str
+    most: float | None = 1  # None for a count
+    better: int = 0  # 1 if more is nearer the truth, and -1 if less is
+
+
+MEASURES = {
+    "polarization": Measure("Polarization", 0.5),
+    "mean_credence": Measure("Mean credence"),
+    "brier": Measure("Error (Brier)", better=-1),
+    "believers": Measure("Share who lean to p"),
+    "extremity": Measure("Extremity"),
+    "trust_in_allies": Measure("Trust in allies"),
+    "trust_in_opponents": Measure("Trust in opponents"),
+    "messages": Measure("Messages", None),
+}

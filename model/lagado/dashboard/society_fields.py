@@ -1,0 +1,247 @@
+"""The society's controls."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lagado.dashboard import caps
+from lagado.dashboard.fields import LUCK_FIELDS, SHARE, Field, Sweep, by_key
+from lagado.scenario import to_toml
+from lagado.scenario.classes import parameters_of
+from lagado.studies.groups import GROUPS
+
+_TENTHS = "0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1"
+_CENTRES = "0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.8, 0.9"
+_TRUSTS = {
+    "Distrustful": "normal(0.3, 0.2)",
+    "Neutral": "normal(0.5, 0.2)",
+    "Slightly trusting": "normal(uniform(0.5, 0.6), 0.2)",
+    "Very trusting": "normal(0.85, 0.2)",
+    "No idea": "uniform(0, 1)",
+}
+_CHANCES = {"Never": "0.0", "Seldom": "0.1", "It varies": "uniform(0, 1)", "Every step": "1.0"}
+_UPDATES = {"By what she expected": "expectation", "Never": "fixed", "Jointly with her credence": "joint"}
+_EVIDENCE = {
+    "At any time": "none",
+    "After a result of her own": "inquiry",
+    "After a message": "communication",
+    "After either": "either",
+}
+_REWIRING = {"Nobody": "none", "Anyone": "random", "The like-minded": "like_minded"}
+_SCHEDULES = {"All at once": "simultaneous", "In turns, in random order": "random_order"}
+
+SOCIETY_FIELDS = by_key(
+    Field(
+        "starting_belief",
+        "Starting beliefs",
+        "Credence in p at step 0. The presets are the five groups of Pallavicini et al.",
+        "shape",
+        {name.capitalize(): notation for name, notation in GROUPS.items()},
+        basic=True,
+        sweep=Sweep(
+            "0.3, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7", "normal(x, 0.15)", "Centre of the starting beliefs"
+        ),
+    ),
+    Field(
+        "communication_trust",
+        "Trust in others",
+        "How reliable she first takes a speaker to be. Below 0.5 she believes the opposite.",
+        "shape",
+        _TRUSTS,
+        basic=True,
+        sweep=Sweep(_CENTRES, "normal(x, 0.2)", "Centre of the trust in others"),
+    ),
+    Field(
+        "threshold",
+        "Honesty",
+        "How sure she must be to speak. Below 0.5 she says the opposite of what she believes.",
+        "shape",
+        {
+            "All truthful": "uniform(0.531, 1)",
+            "Truthful and cautious": "0.95",
+            "Half the links mislead": "0.5*uniform(0, 0.469) + 0.5*uniform(0.531, 1)",
+            "All mislead": "uniform(0, 0.469)",
+            "All toss a coin": "0.5",
+        },
+        basic=True,
+        sweep=Sweep("0.1, 0.3, 0.45, 0.55, 0.7, 0.9, 0.99", label="Threshold for speaking"),
+    ),
+    Field(
+        "inquiry_accuracy",
+        "Quality of evidence",
+        "The chance that a result of her own inquiry is right.",
+        "shape",
+        {"Misleading": "0.4", "Worthless": "0.5", "Weak and uneven": "normal(0.6, 0.15)", "Good": "0.8"},
+        basic=True,
+        sweep=Sweep(_TENTHS),
+    ),
+    Field(
+        "agents",
+        "Agents",
+        "How many there are. A range such as integers(2, 20) draws the number.",
+        "whole",
+        slider=(1, 200, 1),
+        basic=True,
+        sweep=Sweep("2, 5, 10, 20, 35, 50, 75"),
+    ),
+    Field(
+        "network",
+        "Network",
+        "Who listens to whom. To use a file of your own, go to Share.",
+        "notation",
+        {
+            "Random, dense": "random(uniform(0, 1))",
+            "Random, sparse": "random(0.06)",
+            "Everyone hears everyone": "complete",
+            "Nobody talks": "none",
+            **{name.capitalize(): name for name in ("ring", "star", "wheel", "lattice")},
+            "Small world": "small_world(4, 0.1)",
+            "A few hubs": "scale_free(2)",
+            "Two communities": "communities(2, 0.3, 0.02)",
+        },
+        basic=True,
+        sweep=Sweep("0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1", "random(x)", "Share of the others that each hears"),
+    ),
+    Field(
+        "trust_update",
+        "How trust changes",
+        "By default she trusts a source more when it says what she expected.",
+        "choice",
+        _UPDATES,
+        basic=True,
+        sweep=Sweep(", ".join(_UPDATES.values())),
+    ),
+    Field(
+        "steps",
+        "Steps",
+        "How long the run is.",
+        "whole",
+        slider=(1, 200, 1),
+        basic=True,
+        sweep=Sweep("1, 2, 5, 10, 20, 30, 50"),
+    ),
+    Field(
+        "inquiry_chance",
+        "How often they inquire",
+        "The chance of a result in each step.",
+        "shape",
+        _CHANCES,
+        sweep=Sweep(_TENTHS),
+    ),
+    Field(
+        "inquiry_trust",
+        "Trust in own inquiry",
+        "How reliable she first takes her own results to be.",
+        "shape",
+        _TRUSTS,
+        sweep=Sweep(_CENTRES, "normal(x, 0.2)", "Centre of the trust in own inquiry"),
+    ),
+    Field(
+        "communication_chance",
+        "How often they talk",
+        "The chance that a link is used in each step.",
+        "shape",
+        _CHANCES,
+        sweep=Sweep(_TENTHS),
+    ),
+    Field(
+        "new_evidence",
+        "When she may speak again",
+        "Without this limit, listeners count the same opinion many times.",
+        "choice",
+        _EVIDENCE,
+        sweep=Sweep(", ".join(_EVIDENCE.values())),
+    ),
+    Field(
+        "unfollow_below",
+        "Unfollowing",
+        "She stops listening to anyone whom she trusts less than this.",
+        "shape",
+        {"Never": "0.0", "Only the worst": "0.3", "Anyone she distrusts": "0.5"},
+        sweep=Sweep("0, 0.2, 0.3, 0.4, 0.45, 0.5"),
+    ),
+    Field(
+        "rewire",
+        "Whom she follows instead",
+        "For each speaker whom she unfollows.",
+        "choice",
+        _REWIRING,
+        sweep=Sweep(", ".join(_REWIRING.values())),
+    ),
+    Field(
+        "schedule",
+        "Order within a step",
+        "In turns, she hears what the others believe at that moment.",
+        "choice",
+        _SCHEDULES,
+        sweep=Sweep(", ".join(_SCHEDULES.values())),
+    ),
+    Field(
+        "base_rate",
+        "Chance that p is true",
+        "Drawn once for each trial. Error and agreement are scored against the truth.",
+        "number",
+        slider=SHARE,
+        sweep=Sweep(_TENTHS),
+    ),
+    Field(
+        "agent_class",
+        "Kind of agent",
+        "The three kinds of speaker put every threshold on one side of 0.5.",
+        "choice",
+        {
+            "As each threshold says": "Inquirer",
+            "Truthful": "TruthfulSpeaker",
+            "Misleading": "MisleadingSpeaker",
+            "Random": "RandomSpeaker",
+        },
+    ),
+    Field("group", "Groups, as tables", "The groups above, as [[group]] tables.", "tables"),
+    Field(
+        "event", "Events", "[[event]] tables. Reach in, in the Agent panel, writes them for you.", "tables"
+    ),
+    Field(
+        "agent",
+        "Named agents and links",
+        "[[agent]] and [[link]] tables. They take the place of the network.",
+        "tables",
+        {
+            "None": "",
+            "One speaks to another": to_toml(
+                {"agent": [{"name": "Ada"}, {"name": "Ben"}], "link": [{"source": "Ada", "target": "Ben"}]}
+            ),
+        },
+    ),
+    Field(
+        "direction",
+        "Direction of the links",
+        "For a network from a file or from tables.",
+        "choice",
+        {"As given": "forward", "Reversed": "reversed", "Both ways": "both"},
+    ),
+    Field("trials", "Trials", f"How many runs a batch has. The dashboard stops at {caps.TRIALS:,}.", "whole"),
+    *LUCK_FIELDS,
+)
+
+
+def class_field(classes: Sequence[type]) -> Field:
+    """The choice of a class, with the user's own among the built-in ones."""
+    field = SOCIETY_FIELDS["agent_class"]
+    own = {kind.__name__: kind.__name__ for kind in classes}
+    return replace(field, choices={**field.choices, **own}, basic=bool(own))
+
+
+def parameter_fields(classes: Sequence[str | type]) -> dict[str, Field]:
+    """A control for each parameter that these classes declare."""
+    fields = {}
+    for kind in classes:
+        for name, declared in parameters_of(kind).items():
+            least, most = declared.least, declared.most
+            if most - least == math.inf:  # Sweep from 0 to twice the default, as far as that is allowed.
+                ends = (0, *(2 * end for end in declared.default.bounds))
+                least, most = max(least, min(ends)), min(most, max(ends) or 1)
+            values = ", ".join(f"{least + (most - least) * at / 4:g}" for at in range(5))
+            label = name.replace("_", " ").capitalize()
+            about = f"A parameter of {getattr(kind, '__name__', kind)}: a number, or notation."
+            fields[name] = Field(name, label, about, "notation", basic=True, sweep=Sweep(values))
+    return fields

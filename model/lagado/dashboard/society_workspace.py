@@ -1,0 +1,310 @@
+"""The society's page: a run, a second one to compare with it, and batches of trials."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from lagado.dashboard import groups, interventions
+from lagado.dashboard.charts import credences, trust
+from lagado.dashboard.charts.scene import Scale, Scene
+from lagado.dashboard.editing import caveat, edited, text_of, without_fixed_network
+from lagado.dashboard.experiments import (
+    Experiments,
+    PairedQuestion,
+    Question,
+    SweepQuestion,
+    affordable_trials,
+)
+from lagado.dashboard.fields import Field, Sweep
+from lagado.dashboard.lessons import SOCIETY_LESSONS
+from lagado.dashboard.links import Setup
+from lagado.dashboard.measures import MEASURES
+from lagado.dashboard.runs import Keys, SocietyRun, without
+from lagado.dashboard.sides import LUCK, changes_between, side_b
+from lagado.dashboard.society_fields import SOCIETY_FIELDS, class_field, parameter_fields
+from lagado.dashboard.story import inquirer_story
+from lagado.dashboard.workspace import OPENING_SEED, Charts, Files, Remarks, Workspace
+from lagado.errors import InputError
+from lagado.scenario import keys_from_upload, make_scenario, to_toml
+from lagado.scenario.files.agent_table import with_agent_table
+from lagado.scenario.roster import Roster
+from lagado.scenario.schema import OTHERS
+from lagado.scenario.traits import AGENT_TRAITS
+from lagado.seeds import fresh_seed
+from lagado.society import Society, export
+
+BATCH_VIEWS = ("typical", "paired", "sweep")
+_FEW_SOURCES = 8
+_MEASURE_LABELS = {name: measure.label for name, measure in MEASURES.items()}
+# Each menu's options. "measure" is for one run, and each batch view has one of its own.
+MENUS = {
+    "chart": {"lines": "Each credence", "histogram": "Histogram", "network": "Network", "matrix": "Matrix"},
+    **dict.fromkeys(("measure", *BATCH_VIEWS), _MEASURE_LABELS),
+}
+_FIRST_CHOICES = dict.fromkeys(MENUS, "polarization") | {"chart": "lines", "paired": "brier"}
+
+
+class SocietyWorkspace(Workspace):
+    """`run` is side A. While `on_b`, the panels and the views of a single side are about B."""
+
+    model_in_words = (
+        "A claim p is true, and each agent has a credence in it.",
+        "In each step she may get a result from her own inquiry, and may hear p or not-p from others.",
+        "She weighs each report by her trust in its source: above 0.5 it counts for what it says, "
+        "and below 0.5 against.",
+        "Then she trusts the source more if she expected the report, and less if she did not.",
+    )
+    lessons = SOCIETY_LESSONS
+    run: SocietyRun
+
+    def __init__(self, keys: Keys, classes: Sequence[type] = ()) -> None:
+        super().__init__()
+        self.classes = classes
+        self.run = SocietyRun({"seed": fresh_seed()} | keys, classes)
+        self.changes: Keys = {"trust_update": "fixed"}
+        self.on_b = False
+        self.choices = _FIRST_CHOICES
+        self.sweep: tuple[str, str] | None = None  # the key, and its values as typed
+        self.experiments = Experiments()
+        self._b: tuple[SocietyRun, dict[str, str]] | None = None
+        self._other_remarks: Remarks = {}
+
+    def load(self, keys: Keys) -> None:
+        run = SocietyRun(
+            keys | {"seed": self.keys["seed"]} if keys.get("seed") is None else keys, self.classes
+        )
+        if without(run.keys, "trial") != without(self.keys, "trial"):
+            self.experiments.cancel()
+        self.run, self._b, self.step, self.remarks = run, None, 0, self.refusals
+
+    def revise(self, keys: Keys) -> None:
+        """Load these keys on the side that is shown."""
+        if not self.on_b:
+            self.load(keys)
+            return
+        before, run = self.run_b, SocietyRun(keys | {key: self.keys[key] for key in LUCK}, self.classes)
+        waiting = {
+            key: self.changes[key] for key in self.misfits if run.keys.get(key) == before.keys.get(key)
+        }
+        self.changes = changes_between(self.keys, run.keys) | waiting
+        self._b, self.step, self.remarks = None if waiting else (run, {}), 0, self.refusals
+        self.experiments.cancel()
+
+    def completed(self, keys: Keys) -> Keys:
+        return make_scenario(keys).to_keys()
+
+    def setup(self) -> Setup:
+        chosen = {menu: choice for menu, choice in self.choices.items() if choice != _FIRST_CHOICES[menu]}
+        more = {"changes": self.changes, "on_b": self.on_b, "sweep": self.sweep, "choices": chosen}
+        return super().setup().model_copy(update=more)
+
+    def resume(self, setup: Setup) -> None:
+        super().resume(setup)
+        self.changes, self.on_b, self.sweep = without(setup.changes, *LUCK), setup.on_b, setup.sweep
+        known = {menu: choice for menu, choice in setup.choices.items() if choice in MENUS.get(menu, ())}
+        self.choices, self._other_remarks = _FIRST_CHOICES | known, {}
+
+    def restore_defaults(self) -> None:
+        self.revise({"seed": OPENING_SEED})
+        self.remarks, self.lesson = {}, self.lesson if self.on_b else None
+
+    def upload(self, name: str, data: bytes) -> list[str]:
+        """A scenario replaces the settings, and a bare network joins them."""
+        keys = without(keys_from_upload(name, data), "record")
+        bare = list(keys) == ["network"] and isinstance(keys["network"], Roster)
+        self.revise(without(without_fixed_network(self.current.keys), "agents") | keys if bare else keys)
+        self.lesson, self.selected, self.remarks = None, None, {}
+        return [*self.current.scenario.notes, *["The other settings are as they were."] * bare]
+
+    def add_agent_table(self, name: str, data: bytes) -> list[str]:
+        keys = self.current.keys
+        if "agent" not in keys:
+            raise InputError("a table of agents needs a network with names. Upload the network first.")
+        roster = with_agent_table(Roster.from_tables(keys["agent"], keys.get("link", [])), name, data)
+        if column := roster.agent_columns.get("group"):
+            keys = groups.with_members(keys, (label for label in column.values if label != OTHERS))
+        self.revise(keys | roster.to_tables())
+        return [roster.reading.line(len(roster.names), len(roster.speakers))] if roster.reading else []
+
+    def _side_b(self) -> tuple[SocietyRun, dict[str, str]]:
+        self._b = self._b or side_b(self.run, self.changes, self.classes)
+        return self._b
+
+    @property
+    def run_b(self) -> SocietyRun:
+        return self._side_b()[0]
+
+    @property
+    def misfits(self) -> dict[str, str]:
+        """Those of B's changes that do not fit A as it is now, and why. They come back when they do."""
+        return self._side_b()[1]
+
+    @property
+    def current(self) -> SocietyRun:
+        return self.run_b if self.on_b else self.run
+
+    def turn_to(self, on_b: bool) -> None:
+        if on_b != self.on_b:
+            self.on_b, self.remarks, self._other_remarks = on_b, self._other_remarks, self.refusals
+
+    def set_beside_left_alone(self) -> None:
+        """Make A the run that is shown, and B the same run without its events."""
+        step = self.step
+        if self.on_b:
+            self.load(self.run_b.keys)
+            self.turn_to(False)
+        self.changes, self._b, self.step = {"event": None}, None, step
+
+    def fields(self) -> dict[str, Field]:
+        run = self.current
+        parameters = parameter_fields(run.scenario.agent_classes)
+        fields = SOCIETY_FIELDS | {"agent_class": class_field(self.classes)} | parameters
+        traits = {key: field for key, field in fields.items() if key in AGENT_TRAITS or key in parameters}
+        return fields | {field.key: field for field in groups.fields(run.keys, traits)}
+
+    def apply(self, field: Field, text: str) -> None:
+        if field.key in LUCK:
+            self.load(edited(self.keys, field, text))
+        else:
+            self.revise(edited(self.current.keys, field, text))
+
+    def control(self, field: Field) -> dict[str, Any]:
+        run = self.current
+        text, (note, shut) = text_of(run, field.key), caveat(run.keys, run.scenario, field.key)
+        return field.shown(text) | {"note": note, "shut": shut}
+
+    def sweepable(self) -> dict[str, Field]:
+        run = self.current
+        fields = {key: field for key, field in self.fields().items() if field.sweep}
+        steps = Sweep(", ".join(map(str, sorted({run.length * part // 6 for part in range(7)}))))
+        for at, event in enumerate(run.scenario.event):
+            key = f"event.{at}.step"
+            fields[key] = Field(key, f"Step of “{interventions.in_words(event)}”", "", "whole", sweep=steps)
+        return fields
+
+    def question(self, view: str) -> Question:
+        measure, side = self.choices[view], "B: " * self.on_b
+        if view == "typical":
+            return Question(self.current, measure, side)
+        if view == "paired":
+            return PairedQuestion(self.run, measure, "", self.run_b)
+        return self.sweep_question()
+
+    def sweep_question(self) -> SweepQuestion:
+        fields = self.sweepable()
+        key, text = self.sweep if self.sweep and self.sweep[0] in fields else ("communication_trust", "")
+        field = fields[key]
+        values = text or (field.sweep.values if field.sweep else "")
+        return SweepQuestion(self.current, self.choices["sweep"], "B: " * self.on_b, field, values)
+
+    def headings(self) -> list[str]:
+        """What sets A and B apart, in the words of the controls."""
+        runs = (self.run, self.run_b)
+        changed = changes_between(self.keys, self.run_b.keys).keys()
+        classes = [kind for run in runs for kind in run.scenario.agent_classes]
+        fields = SOCIETY_FIELDS | {"agent_class": class_field(self.classes)} | parameter_fields(classes)
+        differing = [
+            field for key, field in fields.items() if key in changed or (key == "agent" and "link" in changed)
+        ]
+        return ["; ".join(_setting(run, field) for field in differing) or "The same settings" for run in runs]
+
+    def panel(self, view: str) -> dict[str, Any]:
+        run, sweep = self.current, self.sweep_question()
+        two_sides = self.on_b or view in ("compare", "paired")
+        pattern = sweep.field.sweep.pattern if sweep.field.sweep else "x"
+        return {
+            "side": "b" if self.on_b else "a",
+            "headings": self.headings() if two_sides else None,
+            "misfits": [*dict.fromkeys(self.misfits.values())] if two_sides else [],
+            "has_names": "agent" in run.keys,
+            "groups": run.group_names[:-1],
+            "group_presets": list(groups.PRESETS),
+            "events": [(event.step, interventions.in_words(event)) for event in run.scenario.event],
+            "menus": {
+                menu: {"options": list(MENUS[menu].items()), "value": self.choices[menu]} for menu in MENUS
+            },
+            "sweep": {
+                "key": sweep.field.key,
+                "keys": [(key, field.sweep_label) for key, field in self.sweepable().items()],
+                "values": sweep.text,
+                "pattern": "Values" if pattern == "x" else f"Values of x in {pattern}",
+            },
+        }
+
+    def length(self, view: str) -> int:
+        return max(self.run.length, self.run_b.length) if view == "compare" else self.current.length
+
+    def charts(self, view: str, step: int) -> Charts:
+        if view in BATCH_VIEWS:
+            return self.experiments.charts(self.question(view))
+        sides = (
+            {"A": self.run, "B": self.run_b}
+            if view == "compare"
+            else {"B" if self.on_b else "": self.current}
+        )
+        scale = Scale.fitting(list(sides.values()), step, self.log, ("not-p", "p"), "agent")
+        charts: Charts = {}
+        for side, run in sides.items():
+            selected = self.selected if (self.selected or 0) < len(run.names) else None
+            scene = Scene(run, run.play_to(step), scale, selected, side)
+            if view == "compare":
+                names, ending = [self.choices["chart"], "measures"], f"-{side.lower()}"
+            else:
+                few = len(run.names) + run.scenario.most_links <= _FEW_SOURCES
+                last = ["measures", "lines", "trust"] if few else ["matrix", "lines", "measures"]
+                names, ending = ["histogram", "network", *last], ""
+            charts |= {name + ending: partial(self._drawer(name), scene=scene) for name in names}
+        return charts
+
+    def _drawer(self, name: str) -> Callable[..., Any]:
+        drawers: dict[str, Callable[..., Any]] = {
+            "histogram": credences.histogram,
+            "lines": credences.lines,
+            "measures": partial(credences.measures, measure=self.choices["measure"]),
+            "network": trust.network,
+            "matrix": trust.matrix,
+            "trust": trust.over_time,
+        }
+        return drawers[name]
+
+    def story(self, agent: int, page: int) -> dict[str, Any]:
+        return inquirer_story(self.current, agent, self.current.play_to(self.step), page)
+
+    def files(self, view: str) -> Files:
+        side = ", side " + "AB"[self.on_b] if self.on_b or view in ("compare", "paired") else ""
+        files: Files = {
+            "scenario.toml": (
+                f"The scenario{' and its sweep' * (view == 'sweep')}{side}",
+                partial(self._toml, view),
+            ),
+            **super().files(view),
+            "agents.csv": ("Agents at this step", partial(self._export, export.agents_csv)),
+            "links.csv": ("Links at this step", partial(self._export, export.links_csv)),
+            "society.graphml": ("Network at this step", partial(self._export, export.graphml)),
+        }
+        for asked in BATCH_VIEWS:
+            if asked != "paired" or self._b:
+                files |= self.experiments.files(self.question(asked))
+        return files
+
+    def _toml(self, view: str) -> str:
+        if view == "sweep":
+            sweep = self.sweep_question()
+            return to_toml(sweep.keys() | {"trials": affordable_trials(sweep.experiment())})
+        keys = self.current.keys
+        return to_toml(keys if keys["trial"] else without(keys, "trial"))
+
+    def _export(self, write: Callable[[Society], str]) -> str:
+        return write(self.current.society_at(self.step))
+
+
+def _setting(run: SocietyRun, field: Field) -> str:
+    match field.key:
+        case "event":
+            events = [f"{interventions.in_words(event)} at step {event.step}" for event in run.scenario.event]
+            return "; ".join(events) or "Left alone"
+        case "group":
+            return f"Groups: {', '.join(run.group_names[:-1]) or 'none'}"
+    text = text_of(run, field.key)
+    ready = {value: label for label, value in field.choices.items()}
+    return f"{field.label}: {ready.get(text) or ('its own' if field.kind == 'tables' or not text else text)}"

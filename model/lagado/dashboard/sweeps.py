@@ -1,0 +1,51 @@
+"""A sweep of one control, as the keys that `lagado run` would take."""
+
+import re
+
+from lagado.dashboard import caps, groups
+from lagado.dashboard.editing import with_value
+from lagado.dashboard.fields import THOUSANDS, Field
+from lagado.dashboard.runs import Keys, without
+from lagado.errors import InputError, located, quoted
+
+
+def values_of(field: Field, text: str) -> list[float | str]:
+    """Values are parted by commas or spaces. Where there are spaces, 1,000 is one number."""
+    text = text.strip(" ,;")
+    words = re.split(r"[,;]*\s[\s,;]*|;" if re.search(r"[\s;]", text) else ",", text)
+    caps.require_at_most(len(words), caps.SWEEP_VALUES, "values")
+    for word in words:
+        if re.match(r"0\d", word) or ("," in word and not THOUSANDS.fullmatch(word)):
+            raise InputError(
+                f"{quoted(word)} can be read in two ways. "
+                "Put a space after each value, and write decimals with a point."
+            )
+    if len(words) < 2:
+        raise InputError(f"give two values or more, such as {field.sweep and field.sweep.values}.")
+    values = [field.read(word.replace(",", "")) for word in words]
+    if len(set(values)) < len(values):
+        raise InputError("a value is given twice. Remove one.")
+    return values
+
+
+def filled(field: Field, value: float | str) -> float | str:
+    pattern = field.sweep.pattern if field.sweep else "x"
+    return value if pattern == "x" else pattern.replace("x", str(value))
+
+
+def with_swept_value(keys: Keys, field: Field, value: float | str) -> Keys:
+    if field.key.startswith("group."):
+        return groups.sized_by(keys, int(field.key.split(".")[1]), value)
+    return with_value(keys, field.key, filled(field, value))
+
+
+def sweep_keys(keys: Keys, field: Field, text: str) -> Keys:
+    """They hold nothing of the swept key's present value, so a sweep outlives a change to it."""
+    values, keys = values_of(field, text), without(keys, "trial")
+    if "." in field.key:
+        name = "size" if field.key.startswith("group.") else "when"
+        return with_swept_value(keys, field, f"{{{name}}}") | {"sweep": {name: values}}
+    for value in values:
+        with located(f"with {quoted(value)}"):
+            caps.check_counts({field.key: value})
+    return without(keys, field.key) | {"sweep": {field.key: [filled(field, value) for value in values]}}

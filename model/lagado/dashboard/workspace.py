@@ -1,0 +1,132 @@
+"""What the society and the readers have in common on the page: settings, a run, and a place in it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from lagado.dashboard.charts.svg import Drawing, Size
+from lagado.dashboard.fields import Field
+from lagado.dashboard.lessons import Lesson
+from lagado.dashboard.links import Setup
+from lagado.dashboard.runs import Keys
+from lagado.errors import InputError
+from lagado.spreadsheet import csv_text
+
+Charts = dict[str, Callable[[Size], Drawing]]
+Files = dict[str, tuple[str, Callable[[], str]]]  # each file's name, with its label and what makes its text
+Remarks = dict[str, dict[str, Any]]  # beside the fields, by key
+
+# A class sees the runs that its teacher rehearsed. With this seed, each lesson opens on its usual outcome.
+OPENING_SEED = 17
+
+
+class Workspace(ABC):
+    """A change that is refused leaves everything as it was."""
+
+    model_in_words: ClassVar[tuple[str, ...]]
+    lessons: ClassVar[tuple[Lesson, ...]]
+
+    run: Any
+
+    def __init__(self) -> None:
+        self.step = 0
+        self.log = False
+        self.selected: int | None = None
+        self.lesson: Lesson | None = None
+        self.remarks: Remarks = {}
+
+    @abstractmethod
+    def load(self, keys: Keys) -> None:
+        """Check these keys, with defaults for the rest, and start a run of them."""
+
+    @abstractmethod
+    def completed(self, keys: Keys) -> Keys:
+        """These keys, with defaults for the rest."""
+
+    @abstractmethod
+    def fields(self) -> dict[str, Field]:
+        """The controls that there are now, by key."""
+
+    @abstractmethod
+    def upload(self, name: str, data: bytes) -> list[str]:
+        """Take up a file, and return what the user should be told of how it was read."""
+
+    @abstractmethod
+    def charts(self, view: str, step: int) -> Charts:
+        """How to draw each chart of a view, in order."""
+
+    @abstractmethod
+    def story(self, agent: int, page: int) -> dict[str, Any]: ...
+
+    @property
+    def keys(self) -> Keys:
+        return self.run.keys
+
+    @property
+    def current(self) -> Any:
+        """The run that the side panels speak of."""
+        return self.run
+
+    def setup(self) -> Setup:
+        return Setup.model_construct(keys=self.keys, lesson=self.lesson and self.lesson.name, log=self.log)
+
+    def resume(self, setup: Setup) -> None:
+        self.load(setup.keys)
+        self.lesson = next((lesson for lesson in self.lessons if lesson.name == setup.lesson), None)
+        self.log, self.remarks = setup.log, {}
+
+    def teach(self, lesson: Lesson) -> None:
+        self.resume(lesson.setup(OPENING_SEED))
+        self.selected = None
+
+    def restore_defaults(self) -> None:
+        self.resume(Setup(keys={"seed": OPENING_SEED}))
+
+    @property
+    def lesson_altered(self) -> bool:
+        """Whether the settings differ from the lesson's in more than their luck."""
+        luck = {"seed": 0, "trial": 0}
+        return self.lesson is not None and self.keys | luck != self.completed(self.lesson.keys) | luck
+
+    def change(self, field: Field, text: str) -> bool:
+        """Take what was typed in a field, say beside it what came of that, and return whether it applied.
+
+        Refused text stays in its field until it is mended.
+        """
+        try:
+            self.apply(field, text)
+        except InputError as error:
+            fault = str(error).removeprefix(f"{field.key}: ")
+            remark = {"bad": True, "typed": text, "text": f"Not applied: {fault}"}
+        else:
+            remark = {"bad": False, "text": "Applied. The run is back at step 0."}
+        self.remarks = self.refusals | {field.key: remark}
+        return not remark["bad"]
+
+    @property
+    def refusals(self) -> Remarks:
+        return {key: remark for key, remark in self.remarks.items() if remark["bad"]}
+
+    def apply(self, field: Field, text: str) -> None:
+        self.load(self.keys | {field.key: field.read(text)})
+
+    def form(self) -> list[dict[str, Any]]:
+        return [
+            self.control(field) | {"remark": self.remarks.get(key)} for key, field in self.fields().items()
+        ]
+
+    def control(self, field: Field) -> dict[str, Any]:
+        return field.shown(str(self.keys[field.key]))
+
+    def panel(self, view: str) -> dict[str, Any]:
+        """What the side panels show of this workspace alone."""
+        return {}
+
+    def length(self, view: str) -> int:
+        return self.run.length
+
+    def files(self, view: str) -> Files:
+        return {
+            "measures.csv": ("Measures at every step", lambda: csv_text(self.current.measure_table())),
+            "credences.csv": ("Credences at every step", lambda: csv_text(self.current.credence_table())),
+        }
