@@ -1,5 +1,6 @@
 """A network that fails, a server that is restarted or still starting, and too many tabs."""
 
+import re
 import socket
 import threading
 from contextlib import ExitStack, suppress
@@ -107,6 +108,29 @@ def test_play_goes_on_after_a_cut_that_loses_a_reply(page, proxy, url):
     at_step(page, 30)
     expect(page.get_by_text(LOST)).to_be_hidden()
     assert page.evaluate("window.neverReloaded")
+
+
+def test_after_a_restart_the_page_comes_back_at_the_same_step(page, proxy, serve):
+    page.goto(proxy.url)
+    at_step(page, 0)
+    press(page, "New seed")
+    for step in (1, 2, 3):
+        press(page, "Step")
+        at_step(page, step)
+    seed = page.get_by_text(re.compile(r"^seed \d+")).inner_text()
+    histogram = page.locator("[data-name$=histogram]").text_content()
+    proxy.cut()
+    expect(page.get_by_text(LOST)).to_be_visible()
+
+    with serve("lagado") as restarted:
+        with page.expect_event("load"):
+            proxy.join(restarted)
+        at_step(page, 3)
+        expect(page.get_by_text(seed, exact=True)).to_be_visible()
+        expect(page.locator("[data-name$=histogram]")).to_have_text(histogram)
+        press(page, "Step")
+        at_step(page, 4)
+        page.close()
 
 
 def test_the_waiting_page_says_why_and_gives_way_to_the_dashboard(page, proxy, url):
