@@ -1,6 +1,8 @@
 """The two ways to start the server, and what it refuses."""
 
 import socket
+import subprocess
+import sys
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -59,3 +61,10 @@ def test_a_file_past_the_caps_is_refused_before_the_server_starts(tmp_path):
     (file := tmp_path / "big.toml").write_text('agents = 5000\nnetwork = "ring"\n')
     with pytest.raises(InputError, match=r"big\.toml: .*5,000 agents.*cap is 1,000"):
         dashboard(file, open_browser=False)
+
+
+def test_a_file_of_agents_must_hold_a_class(tmp_path):
+    (tmp_path / "empty.py").write_text("x = 1\n")
+    line = [sys.executable, "-m", "lagado", "dashboard", "--no-open", "--agents", "empty.py"]
+    refused = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert refused.returncode == 2 and "no subclass of lagado.Inquirer in empty.py" in refused.stderr

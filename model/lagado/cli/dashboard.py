@@ -5,13 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from lagado.errors import located
+from lagado.cli.agents import AgentFiles, run_agent_files
+from lagado.errors import InputError, located
 
 
 def dashboard(
     file: Annotated[
         Path | None, typer.Argument(help="A scenario (TOML), a Laputa file or a network file to open.")
     ] = None,
+    agents: AgentFiles = None,
     port: Annotated[
         int | None,
         typer.Option(metavar="N", min=0, max=65535, help="By default 8765, or the next one that is free."),
@@ -24,17 +26,31 @@ def dashboard(
     """Watch a society in the browser, and teach with it."""
     from lagado.dashboard.server import serve
 
-    serve({} if file is None else {"file": _checked_scenario(file)}, host, port, open_browser)
+    classes = _classes_in(agents) if agents else []
+    scenario = None if file is None else _checked_scenario(file, classes)
+    serve({"file": scenario, "agent_class": classes}, host, port, open_browser)
 
 
-def _checked_scenario(file: Path) -> Any:
+def _classes_in(files: list[Path]) -> list[type]:
+    from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES
+
+    run_agent_files(files)
+    classes = [kind for name, kind in AGENT_CLASSES.items() if name not in BUILT_IN_CLASSES]
+    if not classes:
+        raise InputError(
+            f"--agents: there is no subclass of lagado.Inquirer in {', '.join(map(str, files))}."
+        )
+    return classes
+
+
+def _checked_scenario(file: Path, classes: list[type]) -> Any:
     from lagado.dashboard import caps
     from lagado.dashboard.runs import without
     from lagado.scenario import make_scenario, read_keys
 
     with located(file):
         scenario = make_scenario(without(read_keys(file), "record"), file.parent)
-        caps.check(scenario)
+        caps.check(scenario, classes)
     for note in scenario.notes:
         print(note)
     return scenario

@@ -2,7 +2,6 @@
 
 import os
 import re
-import runpy
 import shlex
 import sys
 import tomllib
@@ -14,6 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
+from lagado.cli.agents import AgentFiles, run_agent_files
 from lagado.errors import InputError, RunError, quoted
 
 Workers = Annotated[int | None, typer.Option(metavar="N", help="How many cores to use. By default, all.")]
@@ -40,10 +40,7 @@ def run(
             metavar="TABLE", help="Also keep steps, credences, agents, links or network. Repeat it for more."
         ),
     ] = None,
-    agents: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE.py", help="Run this Python file first, for the agent classes in it."),
-    ] = None,
+    agents: AgentFiles = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -51,13 +48,7 @@ def run(
     if record and not out:
         raise InputError("--record needs --out DIR, where the tables will go.")
     overrides = _overrides(settings or []) | ({"record": record} if record else {})
-    for path in agents or []:
-        if not path.is_file():
-            raise InputError(
-                f"--agents: there is no file {path}. For the number of agents, use --set agents=N."
-            )
-        sys.path.insert(0, str(path.absolute().parent))  # as for a script
-        runpy.run_path(str(path))
+    run_agent_files(agents or [])
 
     from lagado.cli.display import print_summary
     from lagado.experiment import runner
