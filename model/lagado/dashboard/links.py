@@ -3,14 +3,16 @@
 import base64
 import json
 import zlib
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from lagado.dashboard import caps
 from lagado.errors import InputError
 
-View = Literal["society", "compare", "paired", "typical", "sweep", "reader"]
+View = Literal["society", "compare", "paired", "typical", "sweep", "draw", "reader"]
+Coordinate = Annotated[float, Field(ge=-1, le=1)]
+Places = dict[str, tuple[Coordinate, Coordinate]]  # by name, with y downwards
 Packable = TypeVar("Packable", bound=BaseModel)
 
 
@@ -24,6 +26,7 @@ class Setup(BaseModel):
     on_b: bool = False
     sweep: tuple[str, str] | None = None  # the key, and its values as typed
     choices: dict[str, str] = {}  # in the charts' menus
+    places: Places = {}  # of the agents in a drawing
 
 
 class Link(Setup):

@@ -209,6 +209,13 @@ class Session:
         self.society.remarks = {key: it for key, it in self.society.remarks.items() if "." not in key}
 
     @edit
+    def draw(self, name: str, arguments: list[Any]) -> None:
+        was_generated = "agent" not in self.society.current.keys
+        self.society.draw(name, arguments)
+        if was_generated and name != "start_again":
+            self._tell("The network is now fixed as it was drawn, in every trial.")
+
+    @edit
     def reach_in(
         self, kind: interventions.Kind, agent: Count = 0, speaker: Count = 0, credence: Text = ""
     ) -> None:

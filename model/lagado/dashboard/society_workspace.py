@@ -7,7 +7,7 @@ from typing import Any
 from lagado.dashboard import groups, interventions
 from lagado.dashboard.charts import credences, trust
 from lagado.dashboard.charts.scene import Scale, Scene
-from lagado.dashboard.editing import caveat, edited, text_of, without_fixed_network
+from lagado.dashboard.editing import caveat, edited, text_of, without_fixed_network, without_idle_parameters
 from lagado.dashboard.experiments import (
     Experiments,
     PairedQuestion,
@@ -17,10 +17,11 @@ from lagado.dashboard.experiments import (
 )
 from lagado.dashboard.fields import Field, Sweep
 from lagado.dashboard.lessons import SOCIETY_LESSONS
-from lagado.dashboard.links import Setup
+from lagado.dashboard.links import Places, Setup
 from lagado.dashboard.measures import MEASURES
 from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.dashboard.sides import LUCK, changes_between, side_b
+from lagado.dashboard.sketch import Sketch
 from lagado.dashboard.society_fields import SOCIETY_FIELDS, class_field, parameter_fields
 from lagado.dashboard.story import inquirer_story
 from lagado.dashboard.workspace import OPENING_SEED, Charts, Files, Remarks, Workspace
@@ -64,6 +65,7 @@ class SocietyWorkspace(Workspace):
         self.changes: Keys = {"trust_update": "fixed"}
         self.on_b = False
         self.choices = _FIRST_CHOICES
+        self.places: Places = {}
         self.sweep: tuple[str, str] | None = None  # the key, and its values as typed
         self.experiments = Experiments()
         self._b: tuple[SocietyRun, dict[str, str]] | None = None
@@ -96,13 +98,14 @@ class SocietyWorkspace(Workspace):
     def setup(self) -> Setup:
         chosen = {menu: choice for menu, choice in self.choices.items() if choice != _FIRST_CHOICES[menu]}
         more = {"changes": self.changes, "on_b": self.on_b, "sweep": self.sweep, "choices": chosen}
-        return super().setup().model_copy(update=more)
+        return super().setup().model_copy(update=more | {"places": self.places})
 
     def resume(self, setup: Setup) -> None:
         super().resume(setup)
         self.changes, self.on_b, self.sweep = without(setup.changes, *LUCK), setup.on_b, setup.sweep
         known = {menu: choice for menu, choice in setup.choices.items() if choice in MENUS.get(menu, ())}
         self.choices, self._other_remarks = _FIRST_CHOICES | known, {}
+        self.places = setup.places
 
     def restore_defaults(self) -> None:
         self.revise({"seed": OPENING_SEED})
@@ -113,7 +116,7 @@ class SocietyWorkspace(Workspace):
         keys = without(keys_from_upload(name, data), "record")
         bare = list(keys) == ["network"] and isinstance(keys["network"], Roster)
         self.revise(without(without_fixed_network(self.current.keys), "agents") | keys if bare else keys)
-        self.lesson, self.selected, self.remarks = None, None, {}
+        self.lesson, self.selected, self.remarks, self.places = None, None, {}, {}
         return [*self.current.scenario.notes, *["The other settings are as they were."] * bare]
 
     def add_agent_table(self, name: str, data: bytes) -> list[str]:
@@ -156,11 +159,35 @@ class SocietyWorkspace(Workspace):
         self.changes, self._b, self.step = {"event": None}, None, step
 
     def fields(self) -> dict[str, Field]:
+        traits = self._traits()
+        in_groups = groups.fields(self.current.keys, traits)
+        return SOCIETY_FIELDS | traits | {field.key: field for field in in_groups}
+
+    def _traits(self) -> dict[str, Field]:
+        """The controls for what a group or an agent can have of her own."""
+        built_in = {key: field for key, field in SOCIETY_FIELDS.items() if key in AGENT_TRAITS}
+        parameters = parameter_fields(self.current.scenario.agent_classes)
+        return built_in | {"agent_class": class_field(self.classes)} | parameters
+
+    def sketch(self) -> Sketch:
         run = self.current
-        parameters = parameter_fields(run.scenario.agent_classes)
-        fields = SOCIETY_FIELDS | {"agent_class": class_field(self.classes)} | parameters
-        traits = {key: field for key, field in fields.items() if key in AGENT_TRAITS or key in parameters}
-        return fields | {field.key: field for field in groups.fields(run.keys, traits)}
+        return Sketch(Scene(run, 0, self._scale([run], 0), places=self._places_in(run)), self._traits())
+
+    def draw(self, edit: str, arguments: Sequence[Any]) -> None:
+        sketch = self.sketch()
+        sketch.edit(edit, arguments)
+        if edit != "move" or "agent" not in self.current.keys:
+            try:
+                self.revise(without_idle_parameters(sketch.keys))
+            except InputError as error:
+                raise InputError(sketch.in_words(error)) from None
+        self.places = self._places_in(self.run) | self._places_in(self.run_b) | sketch.places
+
+    def _places_in(self, run: SocietyRun) -> Places:
+        return {name: self.places[name] for name in self.places.keys() & run.names if "agent" in run.keys}
+
+    def _scale(self, runs: list[SocietyRun], step: int) -> Scale:
+        return Scale.fitting(runs, step, self.log, ("not-p", "p"), "agent")
 
     def apply(self, field: Field, text: str) -> None:
         if field.key in LUCK:
@@ -216,6 +243,7 @@ class SocietyWorkspace(Workspace):
             "side": "b" if self.on_b else "a",
             "headings": self.headings() if two_sides else None,
             "misfits": [*dict.fromkeys(self.misfits.values())] if two_sides else [],
+            "sketch": self.sketch().shown() if view == "draw" else None,
             "has_names": "agent" in run.keys,
             "groups": run.group_names[:-1],
             "group_presets": list(groups.PRESETS),
@@ -237,16 +265,18 @@ class SocietyWorkspace(Workspace):
     def charts(self, view: str, step: int) -> Charts:
         if view in BATCH_VIEWS:
             return self.experiments.charts(self.question(view))
+        if view == "draw":
+            return {}
         sides = (
             {"A": self.run, "B": self.run_b}
             if view == "compare"
             else {"B" if self.on_b else "": self.current}
         )
-        scale = Scale.fitting(list(sides.values()), step, self.log, ("not-p", "p"), "agent")
+        scale = self._scale(list(sides.values()), step)
         charts: Charts = {}
         for side, run in sides.items():
             selected = self.selected if (self.selected or 0) < len(run.names) else None
-            scene = Scene(run, run.play_to(step), scale, selected, side)
+            scene = Scene(run, run.play_to(step), scale, selected, side, places=self._places_in(run))
             if view == "compare":
                 names, ending = [self.choices["chart"], "measures"], f"-{side.lower()}"
             else:
@@ -286,6 +316,11 @@ class SocietyWorkspace(Workspace):
             if asked != "paired" or self._b:
                 files |= self.experiments.files(self.question(asked))
         return files
+
+    def slides(self, view: str, headings: Sequence[str] = ()) -> str:
+        if view in ("compare", "paired"):
+            return super().slides("compare", self.headings())
+        return super().slides("society")
 
     def _toml(self, view: str) -> str:
         if view == "sweep":

@@ -1,7 +1,7 @@
 """What the society and the readers have in common on the page: settings, a run, and a place in it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from lagado.dashboard.charts.svg import Drawing, Size
@@ -9,6 +9,7 @@ from lagado.dashboard.fields import Field
 from lagado.dashboard.lessons import Lesson
 from lagado.dashboard.links import Setup
 from lagado.dashboard.runs import Keys
+from lagado.dashboard.slides import slides_html
 from lagado.errors import InputError
 from lagado.spreadsheet import csv_text
 
@@ -125,8 +126,13 @@ class Workspace(ABC):
     def length(self, view: str) -> int:
         return self.run.length
 
+    def slides(self, view: str, headings: Sequence[str] = ()) -> str:
+        title = self.lesson.title if self.lesson and not self.lesson_altered else "Lagado"
+        return slides_html(title, headings, self.length(view), lambda step: self.charts(view, step))
+
     def files(self, view: str) -> Files:
         return {
+            "slides.html": ("Save for slides", lambda: self.slides(view)),
             "measures.csv": ("Measures at every step", lambda: csv_text(self.current.measure_table())),
             "credences.csv": ("Credences at every step", lambda: csv_text(self.current.credence_table())),
         }

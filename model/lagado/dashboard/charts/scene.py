@@ -1,7 +1,7 @@
 """What the charts of one run at one step have in common."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from lagado.dashboard.charts.palette import CREDENCE, EVENT
 from lagado.dashboard.charts.svg import Axis, Key, Plot, group_colour, shortened
+from lagado.dashboard.links import Places
 from lagado.dashboard.runs import Run
 from lagado.rules.state import Array
 
@@ -58,6 +59,7 @@ class Scene:
     selected: int | None = None
     side: str = ""  # "A" or "B", where there are two
     limit: float = np.nan  # where the credences are heading, if that is known
+    places: Places = field(default_factory=dict)  # where agents were put by hand
 
     def titled(self, title: str) -> str:
         return f"{self.side}: {title}" if self.side else title

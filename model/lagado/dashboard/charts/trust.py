@@ -34,8 +34,15 @@ def _ranks(log_odds: Array) -> Array:
     return np.argsort(np.argsort(log_odds, kind="stable"))
 
 
-def _places(run: SocietyRun, step: int) -> Array:
+def layout(scene: Scene) -> Array:
     """Each agent's place in the square from -1 to 1."""
+    places = _places(scene.run, scene.step)
+    if not scene.places:
+        return places
+    return np.array([scene.places.get(name, at) for name, at in zip(scene.run.names, places, strict=True)])
+
+
+def _places(run: SocietyRun, step: int) -> Array:
     count, links, wiring = len(run.names), run.link_count(0), run.sources[0].wiring
     if count == 1:
         return np.zeros((1, 2))
@@ -86,7 +93,13 @@ def network(size: Size, scene: Scene) -> Drawing:
     radius = float(np.clip(min(42, across / 5) / count**0.5, 2.5, 13))
     margin = 28 if count <= _NAMED else radius + 2
     middle = np.array([plot.left + plot.right, plot.top + plot.bottom]) / 2
-    places = _places(run, scene.step) * max(across / 2 - margin, 10) + middle
+    places, extent = layout(scene), np.array([across, across])
+    if scene.places:  # A drawing is stretched to fill the chart.
+        places = (2 * places - places.min(axis=0) - places.max(axis=0)) / np.maximum(
+            np.ptp(places, axis=0), 1
+        )
+        extent = np.array([plot.right - plot.left, plot.bottom - plot.top])
+    places = places * np.maximum(extent / 2 - margin, 10) + middle
     if count <= _NAMED:
         _add_arrows(plot, run, sources, links, places)
     elif selected is None:

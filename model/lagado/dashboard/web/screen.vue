@@ -15,7 +15,7 @@
 
         <main>
           <lagado-batch v-if="stage.batch" :view="stage.view" :batch="stage.batch" :sweep="panel.sweep" :menu="panel.menus[stage.view]" @act="act" @replay="replay"></lagado-batch>
-          <div v-else class="bar transport">
+          <div v-else-if="!drawing" class="bar transport">
             <button class="strong play" title="Space" @click="toggle">{{ playing || ticking ? "Pause" : "Play" }}</button>
             <button class="plain" title="←" @click="stopAnd('advance', -1)">Back</button>
             <button class="plain" title="→" @click="stopAnd('advance', 1)">Step</button>
@@ -48,7 +48,8 @@
             </h2>
             <button v-if="stage.view === 'compare' && panel.events.length" class="link ask" @click="askOfPairs">Does it help?</button>
           </div>
-          <div class="charts" :class="stage.view" @pointerdown="press" @pointerup="pick">
+          <lagado-sketch v-if="drawing" :sketch="panel.sketch" :refused="!!notice && notice.bad" @edit="(name, values) => act('draw', name, values)" @done="act('show', 'society')"></lagado-sketch>
+          <div v-else class="charts" :class="stage.view" @pointerdown="press" @pointerup="pick">
             <lagado-chart v-for="chart in charts" :key="chart.slot" :name="chart.slot" :drawing="chart.drawing" :menu="menuOf(chart.slot)" :shortcut="kinds.indexOf(kind(chart.slot)) + 1" :presented="!!presented" @resize="measure" @present="present(kind(chart.slot))" @act="act"></lagado-chart>
           </div>
         </main>
@@ -92,7 +93,7 @@ function kept(name) {
 
 module.exports = {
   data: () => ({
-    views: { society: "Society", typical: "Is it typical?", compare: "Compare", paired: "A against B", sweep: "Sweep", reader: "Readers" },
+    views: { society: "Society", typical: "Is it typical?", compare: "Compare", paired: "A against B", sweep: "Sweep", draw: "Draw", reader: "Readers" },
     stage: null,
     panel: null,
     notice: null,
@@ -118,6 +119,9 @@ module.exports = {
     },
     charts() {
       return this.stage.charts.filter((chart) => !this.presented || this.kind(chart.slot) === this.presented);
+    },
+    drawing() {
+      return this.stage.view === "draw";
     },
     bothSides() {
       return ["compare", "paired"].includes(this.stage.view);
@@ -283,7 +287,7 @@ module.exports = {
         this.stopAnd("undo");
       } else if (this.kinds[key - 1]) this.present(this.kinds[key - 1]);
       else if (key === "Escape" && this.presented) this.enlarged = null;
-      else if (this.stage.batch) return;
+      else if (this.stage.batch || this.drawing) return;
       else if (key === " " && !target.closest("button, summary, [type=checkbox]")) this.toggle();
       else if (key in moves && !target.closest("[type=range]")) this.stopAnd(...moves[key]);
       else return;

@@ -1,0 +1,62 @@
+"""One HTML file that plays a run or a comparison, with no server and no network."""
+
+import base64
+import hashlib
+import json
+import zlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+
+from lagado.dashboard.charts.svg import Drawing, Size
+
+MOST_STEPS = 100  # Of a longer run, the file keeps evenly spaced steps.
+
+_WEB = Path(__file__).with_name("web")
+_COLUMN = (480, 440)  # Drawn this small and then enlarged, the text can be read from the back row.
+
+
+def slides_html(
+    title: str,
+    headings: Sequence[str],
+    length: int,
+    charts_at: Callable[[int], Mapping[str, Callable[[Size], Drawing]]],
+) -> str:
+    """`headings` says what sets two runs apart, and is empty for one. `charts_at` takes a step."""
+    columns = _columns(charts_at(0))
+    frames = []
+    for step in _kept_steps(length):
+        charts = charts_at(step)
+        drawings = [
+            [charts[name]((_COLUMN[0], _COLUMN[1] // len(column))) for name in column] for column in columns
+        ]
+        frames.append({"step": step, "columns": drawings})
+    script = (_WEB / "slides.js").read_text(encoding="utf-8")
+    return Template((_WEB / "slides.html").read_text(encoding="utf-8")).substitute(
+        title=escape(title),
+        headings="".join(
+            f"<h2><b>{'AB'[side]}</b> {escape(text)}</h2>" for side, text in enumerate(headings)
+        ),
+        frames=_base64(zlib.compress(json.dumps(frames).encode())),
+        script=script,
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+    )
+
+
+def _columns(charts: Collection[str]) -> list[list[str]]:
+    if "histogram" not in charts:
+        return [[name for name in charts if name.endswith(f"-{side}")] for side in "ab"]
+    return [
+        [next(name for name in ("trust", "network", "measures") if name in charts)],
+        ["histogram", "lines"],
+    ]
+
+
+def _kept_steps(length: int) -> list[int]:
+    stride = max(1, -(-length // MOST_STEPS))
+    return [*range(0, length, stride), length]
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
