@@ -1,11 +1,15 @@
 """What each lesson tells a class holds over many seeds, and in the run that the lesson opens on."""
 
+import re
+
 import numpy as np
 import pytest
 
 import lagado
+from dashboard.driving import drawn, run_batch
 from lagado.dashboard.lessons import READER_LESSONS, SOCIETY_LESSONS
 from lagado.dashboard.runs import ReaderRun, SocietyRun
+from lagado.dashboard.session import Session
 from lagado.dashboard.workspace import OPENING_SEED
 
 LESSONS = {lesson.name: lesson for lesson in SOCIETY_LESSONS + READER_LESSONS}
@@ -65,6 +69,10 @@ def test_a_like_minded_group_grows_extreme():
 def test_a_liar_becomes_informative():
     log_odds, trust = played("liar")
     alone, _ = played("liar", changed=True)
+    holds(log_odds[:, :, 1].min(axis=1) < log_odds[:, 0, 1], 0.9)
+    holds(
+        log_odds[np.arange(len(trust)), (trust[:, :, 2] < 0.5).argmax(axis=1), 1] < 2, 0.9
+    )  # in plain sight
     holds((trust[:, 0, 2] > 0.5) & (trust[:, -1, 2] < 0.5), 0.9)
     holds(log_odds[:, -1, 1] > np.maximum(alone[:, -1, 1], 0), 0.9)
 
@@ -90,6 +98,50 @@ def test_reading_more_does_not_settle_it_but_own_tests_do(seed):
     assert reading.model.mean_credence == pytest.approx(reading.model.limit, abs=0.05)
     assert reading.model.credences.max() < 0.99
     assert testing.model.mean_credence > 0.97
+
+
+# For each lesson that quotes results: the part that does, what it says to do, and the view that it names.
+QUOTED = [
+    ("inquirer", "then", [], "paired"),
+    ("split", "then", [], "typical"),
+    ("extreme", "then", [], "paired"),
+    ("liar", "then", [], "paired"),
+    ("cure", "outcome", [], "paired"),
+    ("cure", "then", [("change", "network", "none")], "typical"),
+]
+RESULT = r"(?<![\d.])(?:\d+%|0\.\d\d)(?!\d)"
+
+
+def test_no_lesson_quotes_a_result_that_is_not_checked():
+    parts = {
+        (each.name, part)
+        for each in SOCIETY_LESSONS
+        for part in ("outcome", "why", "then")
+        if re.search(RESULT, getattr(each, part))
+    }
+    assert parts == {row[:2] for row in QUOTED}
+
+
+@pytest.mark.parametrize(("name", "part", "requests", "view"), QUOTED)
+def test_each_quoted_result_is_on_the_screen_that_the_lesson_names(name, part, requests, view):
+    session = Session()
+    for request in [("teach", name), *requests]:
+        session.handle(*request)
+    text = getattr(LESSONS[name], part)
+    assert {"paired": "A against B", "typical": "Is it typical?"}[view] in text
+    assert set(re.findall(RESULT, text)) <= set(re.findall(RESULT, run_batch(session, view)))
+
+
+def test_the_readers_numbers_are_on_their_screen():
+    session, lesson = Session(), LESSONS["reading"]
+    for request in (("show", "reader"), ("seek", 500)):
+        session.handle(*request)
+    assert "limit of reading, 0.78, and all 100 stay undecided" in lesson.outcome
+    assert "limit of reading 0.78" in drawn(session) and "100 undecided" in drawn(session)
+    for request in (("change", "own_tests", "0.2"), ("seek", 500)):
+        session.handle(*request)
+    assert "99 become sure of A and 1 of B" in lesson.then
+    assert "limit of reading 0.78" in drawn(session) and "99 of A 1 of B" in drawn(session)
 
 
 def test_the_page_opens_on_a_run_that_splits():

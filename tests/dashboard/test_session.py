@@ -1,18 +1,13 @@
 """The dashboard's state and drawings, with no browser."""
 
-import io
-import json
 import re
 import subprocess
 import sys
-import time
 import zlib
 from base64 import urlsafe_b64encode
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -20,6 +15,7 @@ from scipy import stats
 from scipy.special import logit
 
 import lagado
+from dashboard.driving import SMALL, drawn, finish, remark, table
 from lagado.dashboard import Dashboard, caps, links
 from lagado.dashboard.densities import BINS, preview, trust_density
 from lagado.dashboard.formats import credence_text, decimal_text, percent_text
@@ -31,36 +27,6 @@ from lagado.dashboard.society_fields import SOCIETY_FIELDS
 from lagado.scenario import Scenario
 
 SHARED = Path(__file__).parents[3] / "shared"
-SMALL = {"agents": 8, "steps": 6, "trials": 20, "seed": 3}
-
-
-def drawn(session, size=(400, 300)):
-    """Draw the view, check that it can be sent and is sound SVG, and return its text."""
-    slots = [chart["slot"] for chart in session.handle("refresh")["stage"]["charts"]]
-    session.handle("resize", dict.fromkeys(slots, size))
-    reply = session.handle("refresh")
-    json.dumps(reply, allow_nan=False)
-    markup = "".join("".join(chart["drawing"]["layers"]) for chart in reply["stage"]["charts"])
-    root = ElementTree.fromstring(f"<svg>{markup}</svg>")
-    for element in root.iter():
-        for name in element.attrib.keys() - {"href"}:
-            assert not re.search("nan|inf", element.get(name))
-    return " ".join(root.itertext())
-
-
-def finish(session):
-    while (batch := session.handle("refresh")["stage"]["batch"])["running"]:
-        time.sleep(0.01)
-    return batch
-
-
-def remark(session, key, text):
-    form = session.handle("change", key, text)["panel"]["form"]
-    return next(field["remark"] for field in form if field["key"] == key)
-
-
-def table(session, name):
-    return pd.read_csv(io.StringIO(session.handle("download", name)["file"]["text"]))
 
 
 def test_every_scenario_key_has_a_control():
@@ -148,6 +114,21 @@ def test_the_story_of_a_step_that_can_be_worked_by_hand():
         == "Heard not-p from 12, whom she trusts 0.31000, so her credence rose from 0.500 to 0.690."
     )
     assert report["sum"] == "Odds on p: 1.0000 × 2.2258 = 2.2258"  # 0.69 / 0.31
+
+
+def test_a_student_can_check_every_step_of_a_lesson_from_the_digits_shown():
+    session = Session()
+    session.handle("teach", "inquirer")
+    session.handle("select", 0)
+    for _ in range(30):
+        (report,) = session.handle("advance", 1)["stage"]["story"]["reports"]
+        trust, credence = map(float, re.search(r"trusts ([\d.]+),.* ([\d.]+)\.$", report["text"]).groups())
+        before, factor, after = map(float, re.findall(r"[\d.]+", report["sum"]))
+        assert factor == pytest.approx(
+            (trust / (1 - trust)) ** (1 if report["claim"] == "p" else -1), rel=1e-4
+        )
+        assert after == pytest.approx(before * factor, rel=2e-4)
+        assert credence == pytest.approx(after / (1 + after), abs=5e-4)
 
 
 def test_a_saturated_credence_keeps_its_digits():

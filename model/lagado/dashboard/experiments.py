@@ -35,11 +35,7 @@ class Question:
     measure: str
     side: str  # before each title
 
-    title, note, hint = (
-        "Is this run typical?",
-        "Run the same settings with other luck.",
-        "Click a dot to replay it.",
-    )
+    title, note = "Is this run typical?", "Run the same settings with other luck."
 
     def keys(self) -> Any:
         return without(self.run.keys, "trial")
@@ -60,7 +56,7 @@ class Question:
                 f"The mean of {len(known):,} trials is {decimal_text(known.mean())}: "
                 f"{below} end lower than this run and {above} higher."
             )
-        return {"text": text, "picks": _picks(values)}
+        return {"text": text} | _picks(values)
 
     def charts(self, batch: Batch) -> Charts:
         shown: dict[str, Any] = {"trials": batch.trials, "side": self.side}
@@ -116,7 +112,7 @@ class PairedQuestion(Question):
             f"{verdict}. The mean is {mean_a} in A and {mean_b} in B: "
             f"B − A = {decimal_text(gaps.mean(), 3)} ± {decimal_text(error, 3)} (95%)."
         )
-        return {"text": text, "picks": _picks(b - a)}
+        return {"text": text} | _picks(b - a)
 
     def charts(self, batch: Batch) -> Charts:
         (a, b), runs = self._values(batch), (self.run, self.run_b)
@@ -144,7 +140,6 @@ class SweepQuestion(Question):
     text: str
 
     title, note = "What does one setting change?", "Run many trials for each of its values."
-    hint = "Click a point to use its value."
 
     def keys(self) -> Keys:
         return sweeps.sweep_keys(self.run.keys, self.field, self.text)
@@ -164,7 +159,10 @@ class SweepQuestion(Question):
         return "Run the sweep"
 
     def answer(self, batch: Batch) -> dict[str, Any]:
-        return {"text": f"{batch.summary['trials'].max():,} trials for each value."}
+        return {
+            "text": f"{batch.summary['trials'].max():,} trials for each value.",
+            "hint": "Click a point to use its value.",
+        }
 
     def charts(self, batch: Batch) -> Charts:
         curve = partial(
@@ -182,14 +180,13 @@ class SweepQuestion(Question):
         return {"sweep.csv": ("The sweep's results", partial(csv_text, batch.summary))}
 
 
-def _picks(values: Array) -> list[tuple[str, int]]:
+def _picks(values: Array) -> dict[str, Any]:
     """Three trials to replay."""
     ranked = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))].tolist()
-    return (
-        [("lowest", ranked[0]), ("median", ranked[len(ranked) // 2]), ("highest", ranked[-1])]
-        if ranked
-        else []
-    )
+    if not ranked:
+        return {}
+    picks = [("lowest", ranked[0]), ("median", ranked[len(ranked) // 2]), ("highest", ranked[-1])]
+    return {"picks": picks, "hint": "Click a dot to replay it, or the"}
 
 
 def affordable_trials(experiment: Experiment) -> int:
@@ -234,7 +231,7 @@ class Experiments:
         batch = self._batch(question)
         status = batch.status() if batch else {"running": False, "text": ""}
         if batch and batch.finished:
-            status |= question.answer(batch) | {"hint": question.hint}
+            status |= question.answer(batch)
         return status | {"caption": question.caption()}
 
     def charts(self, question: Question) -> Charts:

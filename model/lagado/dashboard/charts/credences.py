@@ -133,7 +133,7 @@ def spread_out(ys: Array, floor: float) -> Array:
 def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawing:
     """One measure over time: for each group if there are any, and otherwise beside the mean credence."""
     run, step, about = scene.run, scene.step, MEASURES[measure]
-    curves = [(about.label.lower(), INK, measure)]
+    curves = [(about.label[0].lower() + about.label[1:], INK, measure)]
     if run.group_names:
         colours = [*map(group_colour, range(len(run.group_names) - 1)), NEUTRAL]
         curves = [("all", INK, measure)] + [

@@ -95,7 +95,11 @@ def _dots(
 
 
 def endings(size: Size, trials: pd.DataFrame, own: dict[str, float], side: str) -> Drawing:
-    plot = Plot(size, f"{side}How the trials end", [Key("to agree: 90% on one side", "")])
+    plot = Plot(
+        size,
+        f"{side}How the trials end",
+        [Key("to agree: 90% on one side", "")] * (size[0] > 420 or size[1] > 160),
+    )
     abreast = size[0] > 860 or size[1] < 120
     width = (plot.right - plot.left - 48) / 3 if abreast else plot.right - plot.left
     pitch = min(48, (size[1] - plot.top - 2) / 3)

@@ -128,7 +128,8 @@ def _add_links(plot: Plot, sources: Sources, links: Array, places: Array, opacit
         enumerate([DISTRUSTED, "#a780b0", NEUTRAL, "#78a987", TRUSTED]), key=lambda pair: abs(pair[0] - 2)
     ):
         path = "".join(segments[shades == shade])
-        plot.add(f'<path d="{path}" fill="none" stroke="{colour}" stroke-opacity="{opacity:.2f}"/>')
+        strength = min(1, opacity * (1.5 if shade in (0, 4) else 1))
+        plot.add(f'<path d="{path}" fill="none" stroke="{colour}" stroke-opacity="{strength:.2f}"/>')
 
 
 def _add_handles(plot: Plot, run: SocietyRun, sources: Sources, links: Array, places: Array) -> None:

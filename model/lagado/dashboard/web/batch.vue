@@ -19,9 +19,7 @@
       </label>
       <progress v-if="batch.running" :value="batch.share" aria-label="Progress"></progress>
       <span class="picks">{{ batch.hint }}
-        <template v-if="batch.picks && batch.picks.length">Or the
-          <button v-for="[name, trial] in batch.picks" :key="name" class="link" :aria-label="`Replay the ${name}`" @click="$emit('replay', trial)">{{ name }}</button>
-        </template>
+        <button v-for="[name, trial] in batch.picks" :key="name" class="link" :aria-label="`Replay the ${name}`" @click="$emit('replay', trial)">{{ name }}</button>
       </span>
       <span v-show="batch.text" class="verdict" :class="{ answer: batch.picks }" role="status">{{ batch.text }}</span>
     </div>

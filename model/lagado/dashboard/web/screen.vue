@@ -101,6 +101,7 @@ module.exports = {
     raised: false, // On a phone, the panel is a sheet over the foot of the charts.
     enlarged: null, // the kind of chart that was asked to fill the screen
     speaker: null, // at the far end of the selected link
+    pointing: false, // The latest input came from a pointer, not from the keyboard.
     speed: 4,
     playing: false,
     ticking: false, // A step that Play asked for is on its way.
@@ -300,8 +301,9 @@ module.exports = {
       const sizes = {};
       for (const figure of this.$el.querySelectorAll("figure[data-name]")) {
         const room = [figure.clientWidth, figure.clientHeight];
-        const zoom = this.presented ? Math.min(room[0] / 380, room[1] / 320) : Math.min(clientWidth / 1366, clientHeight / 768);
-        sizes[figure.dataset.name] = room.map((length) => Math.min(Math.max(Math.round(length / Math.max(zoom, 1)), 80), 4000));
+        const zoom = Math.max(1, this.presented ? Math.min(room[0] / 380, room[1] / 320) : Math.min(clientWidth / 1366, clientHeight / 768));
+        figure.style.setProperty("--zoom", zoom);
+        sizes[figure.dataset.name] = room.map((length) => Math.min(Math.max(Math.round(length / zoom), 80), 4000));
       }
       if (this.sizes !== (this.sizes = JSON.stringify(sizes))) this.act("resize", sizes);
     },

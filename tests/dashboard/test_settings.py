@@ -1,0 +1,231 @@
+"""No work is lost, and the page says only what is so."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lagado
+from dashboard.driving import SMALL, control, downloaded, drawn, remark, run_batch, table
+from lagado.dashboard.session import Session
+
+TIES = b"source,target\nAda,Ben\nBen,Cy\nCy,Di\n"
+# Made by version 0.1, each with the first three log-odds at the end of each of its runs.
+OLD_LINKS = json.loads(Path(__file__).with_name("links-0.1.json").read_text())
+
+
+@pytest.mark.parametrize("old", OLD_LINKS, ids=lambda old: old["name"])
+def test_a_link_from_version_0_1_opens_the_same_run(old):
+    session = Session()
+    assert session.handle("open", old["link"])["notice"] is None
+    assert session.view == old["view"]
+    for side, expected in zip("ab", old["log_odds"], strict=False):
+        session.handle("turn_to", side)
+        credences = table(session, "credences.csv")
+        last = credences[credences["step"] == credences["step"].max()]
+        assert last["log_odds"][:3].tolist() == pytest.approx(expected, abs=1e-6)
+
+
+EDITS = st.sampled_from(
+    [
+        ("change", "agents", "5"),
+        ("change", "threshold", "0.8"),
+        ("change", "steps", "none"),
+        ("reseed",),
+        ("teach", "parting"),
+        ("restore_defaults",),
+        ("add_group", "Liars"),
+        ("remove_group", 0),
+        ("upload", "ties.csv", False, TIES),
+        ("set_sweep", "steps", "1, 2"),
+        ("replay", 3),
+        ("turn_to", "b"),
+    ]
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.lists(EDITS, max_size=5))
+def test_undo_leads_back_to_the_start_and_a_reload_to_the_end(edits):
+    session, saved = Session(SMALL), None
+    start = drawn(session)
+    for edit in [("open", ""), *edits]:
+        reply = session.handle(*edit)
+        saved = reply["saved"] or saved
+    reloaded = Session()
+    reloaded.handle("open", reply["panel"]["link"], saved, 0)
+    assert drawn(reloaded) == drawn(session)
+    while session.handle("undo")["panel"]["can_undo"]:
+        pass
+    session.handle("turn_to", "a")
+    assert drawn(session) == start
+
+
+def test_a_reload_keeps_both_workspaces_a_sweep_and_a_network_too_large_for_a_link():
+    session = Session(SMALL)
+    ties = "".join(f"{at % 400},{400 + at * at % 593}\n" for at in range(30_000))
+    session.handle("upload", "big.csv", False, f"source,target\n{ties}".encode())
+    session.handle("set_sweep", "threshold", "0.6, 0.7")
+    session.handle("show", "reader")
+    session.handle("change", "a", "0.9")
+    reply = session.handle("show", "society")
+    assert reply["panel"]["link"] == ""
+
+    reloaded = Session()
+    after = reloaded.handle("open", "", reply["saved"], 4)
+    assert (after["stage"]["step"], after["panel"]["sweep"]["values"]) == (4, "0.6, 0.7")
+    assert after["panel"]["names"] == reply["panel"]["names"]
+    reloaded.handle("show", "reader")
+    assert control(reloaded, "a")["text"] == "0.9"
+
+
+def test_refused_text_outlives_other_changes():
+    session = Session(SMALL)
+    session.handle("change", "threshold", "uniform(0.6, 1")
+    session.handle("change", "agents", "9")
+    session.handle("reseed")
+    assert control(session, "threshold")["remark"]["typed"] == "uniform(0.6, 1"
+    assert not remark(session, "threshold", "uniform(0.6, 1)")["bad"]
+
+
+def test_restoring_the_defaults_of_b_leaves_a_alone():
+    session = Session(SMALL)
+    session.handle("turn_to", "b")
+    session.handle("restore_defaults")
+    assert control(session, "agents")["text"] == "50"
+    session.handle("turn_to", "a")
+    assert control(session, "agents")["text"] == "8"
+
+
+def test_a_change_of_b_that_stops_fitting_is_set_aside_alone_and_comes_back():
+    session = Session(SMALL)
+    for request in (
+        ("show", "compare"),
+        ("turn_to", "b"),
+        ("add_group", "Liars"),
+        ("change", "group.0.size", "6"),
+        ("turn_to", "a"),
+    ):
+        session.handle(*request)
+    panel = session.handle("change", "agents", "4")["panel"]
+    assert "the groups take 6 agents" in panel["misfits"][0]
+    assert panel["headings"][1] == "How trust changes: Never"
+    panel = session.handle("change", "agents", "7")["panel"]
+    assert (panel["misfits"], panel["headings"][1]) == ([], "How trust changes: Never; Groups: liars")
+
+
+def test_a_batch_is_of_the_side_that_is_shown():
+    session = Session(SMALL)
+    session.handle("turn_to", "b")
+    assert "B: Each dot" in run_batch(session, "typical")
+    expected = lagado.run(SMALL, trust_update="fixed", workers=1, progress=False).trials["brier"]
+    assert table(session, "trials.csv")["brier"].tolist() == pytest.approx(expected.tolist())
+    session.handle("turn_to", "a")
+    assert "Each dot" not in drawn(session)
+
+
+def test_the_downloaded_scenario_gives_the_trial_that_was_replayed(tmp_path):
+    session, other = Session(SMALL), Session()
+    session.handle("replay", 241)
+    (file := tmp_path / "scenario.toml").write_text(downloaded(session, "scenario.toml"))
+    other.handle("upload", file.name, False, file.read_bytes())
+    assert drawn(other) == drawn(session)
+
+
+@pytest.mark.parametrize(("key", "values"), [("communication_trust", "0.4, 0.8"), ("group.0.size", "0, 0.5")])
+def test_a_sweep_downloads_as_a_scenario_and_outlives_a_click(key, values, tmp_path):
+    session = Session(SMALL)
+    session.handle("add_group", "Liars")
+    session.handle("set_sweep", key, values)
+    shown = run_batch(session, "sweep")
+    (file := tmp_path / "scenario.toml").write_text(downloaded(session, "scenario.toml"))
+    expected = lagado.run(file, workers=1, progress=False).summary["brier[others]"].tolist()
+    assert table(session, "sweep.csv")["brier[others]"].tolist() == pytest.approx(expected)
+    assert expected[0] != expected[1]
+
+    session.handle("use_cell", 1)
+    assert control(session, key)["text"] in ("normal(0.8, 0.2)", "50%")
+    session.handle("show", "sweep")
+    assert shown.endswith(drawn(session, (900, 300)))
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("10, 100, 1,000", [10, 100, 1000]),
+        ("1,2,3", [1, 2, 3]),
+        ("1 2; 3,", [1, 2, 3]),
+        ("10,100,1,000", "can be read in two ways"),
+        ("1,5 2,5", "can be read in two ways"),
+        ("1.000, 2", "whole number"),
+        ("5, 5000", "from 0 to 1,000, not 5000"),
+    ],
+)
+def test_the_values_of_a_sweep_are_read_as_meant_or_refused(text, outcome):
+    session = Session(SMALL)
+    session.handle("show", "sweep")
+    session.handle("set_sweep", "steps", text)
+    reply = session.handle("download", "scenario.toml")
+    if isinstance(outcome, str):
+        assert outcome in reply["notice"]["text"]
+    else:
+        assert tomllib.loads(reply["file"]["text"])["sweep"] == {"steps": outcome}
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "message"),
+    [
+        ("agents", "1.000", "a whole number such as 20 or 1,000"),
+        ("agents", "100000", "from 1 to 1,000"),
+        ("agents", "integers(2, 2000000)", "from 1 to 1,000"),
+        ("steps", "50,000", "from 0 to 1,000"),
+        ("trials", "many", "a whole number such as"),
+        ("base_rate", "half", "a number such as 0.25"),
+    ],
+)
+def test_messages_give_the_pages_own_limits_in_its_own_words(key, text, message):
+    assert message in remark(Session(SMALL), key, text)["text"]
+
+
+def test_a_thousand_can_be_typed_with_its_comma():
+    session = Session(SMALL | {"network": "ring"})
+    assert len(session.handle("change", "agents", "1,000")["panel"]["names"]) == 1000
+
+
+def test_a_setting_with_no_effect_is_neither_applied_nor_swept():
+    session = Session({"agent": [{"name": "Ada", "inquiry_accuracy": 0.9}]})
+    assert "no effect" in control(session, "inquiry_accuracy")["note"]
+    assert "Not applied: it has no effect" in remark(session, "inquiry_accuracy", "0.2")["text"]
+    session.handle("show", "sweep")
+    session.handle("set_sweep", "inquiry_accuracy")
+    assert "no effect" in session.handle("start_batch")["notice"]["text"]
+
+
+def test_a_table_of_agents_keeps_the_direction_and_makes_its_groups():
+    session = Session(SMALL)
+    session.handle("upload", "ties.csv", False, TIES)
+    session.handle("change", "direction", "reversed")
+    session.handle("add_group", "Liars")
+    session.handle("change", "group.0.size", "3")
+    session.handle("upload", "who.csv", True, b"name,group\nAda,liars\nBen,\nCy,press\nDi,press\n")
+    assert control(session, "direction")["text"] == "reversed"
+    assert sorted(table(session, "links.csv")["source"]) == ["Ben", "Cy", "Di"]
+    assert table(session, "agents.csv")["group"].tolist() == ["liars", "others", "press", "press"]
+
+    session.handle("change", "group.1.name", "papers")
+    session.handle("remove_group", 0)
+    assert table(session, "agents.csv")["group"].tolist() == ["others", "others", "papers", "papers"]
+    session.handle("change", "network", "ring")
+    assert control(session, "group.0.size")["text"] == "2"
+
+
+def test_the_readers_settings_go_out_and_come_back():
+    session, other = Session(), Session()
+    for each in (session, other):
+        each.handle("show", "reader")
+    session.handle("change", "steps", "20")
+    other.handle("upload", "readers.toml", False, downloaded(session, "readers.toml").encode())
+    assert drawn(other) == drawn(session)
