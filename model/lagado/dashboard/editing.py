@@ -28,6 +28,8 @@ def edited(keys: Keys, field: Field, text: str) -> Keys:
         keys = without_fixed_network(keys) | {key: text.strip()}
     else:
         keys = with_value(keys, key, field.read(text))
+    if key == "trials":
+        caps.require_at_most(keys[key], caps.TRIALS, "trials")
     if key.endswith("agent_class"):
         keys = without_idle_parameters(keys)
     require_effect(keys, key)
@@ -73,8 +75,6 @@ def text_of(run: SocietyRun, key: str) -> str:
     keys = run.keys
     if key.startswith("group."):
         return groups.text_of(keys, key)
-    if key.startswith("event."):
-        return str(keys["event"][int(key.split(".")[1])]["step"])
     if key in _TABLES:
         return "" if _too_many(keys, key) else to_toml({name: keys.get(name, ()) for name in _TABLES[key]})
     if key == "agents" and "agent" in keys:

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from lagado.dashboard import caps
 from lagado.dashboard.fields import Field, Sweep, whole_number
 from lagado.dashboard.runs import Keys, without
 from lagado.errors import InputError, quoted
@@ -28,7 +29,7 @@ def fields(keys: Keys, traits: Mapping[str, Field]) -> Iterable[Field]:
             f"group.{at}.size",
             "How many",
             "A number, or a share such as 20%.",
-            "notation",
+            "whole" if "count" in group else "number",
             sweep=Sweep(sizes, label=label),
         )
         yield Field(f"group.{at}.placement", "Who they are", "", "choice", _PLACEMENTS)
@@ -52,7 +53,9 @@ def edited(keys: Keys, field: Field, text: str) -> Keys:
     if name == "name":
         return _renamed(_replaced(keys, at, group | {"name": text}), group["name"], text)
     if name == "size":
-        return _replaced(keys, at, without(group, *_SIZES) | (_size(text) if text else {}))
+        size = _size(text) if text else {}
+        caps.require_at_most(size.get("count", 0), caps.AGENTS, "agents")
+        return _replaced(keys, at, without(group, *_SIZES) | size)
     return _replaced(keys, at, group | {name: field.read(text)} if text else without(group, name))
 
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+import numpy as np
+
 from lagado.dashboard.editing import require_effect
 from lagado.dashboard.groups import unused
 from lagado.dashboard.runs import Keys, SocietyRun, without
@@ -78,3 +80,14 @@ def in_words(event: Event) -> str:
         if values == effect and list(names) == [key for key in SELECTORS if f"{{{key}}}" in words]:
             return words.format(**names)
     return event.describe()
+
+
+def arrival_in_words(before: SocietyRun, after: SocietyRun, step: int) -> str:
+    """What else changed when a fact-checker was brought in."""
+    theirs = after.log_odds[after.play_to(step), : len(before.names)]
+    same_past = np.allclose(theirs, before.log_odds[before.play_to(step)])
+    return (
+        f"{after.names[-1]} has been inquiring from the start, and everyone hears her from the next step on."
+        + " The network is now fixed as it was drawn, in every trial." * ("agent" not in before.keys)
+        + " Her being there has changed the earlier steps too." * (not same_past)
+    )

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Annotated, Any, Literal, TypeVar
 
-import numpy as np
 from pydantic import Field, ValidationError, validate_call
 
 from lagado.dashboard import caps, groups, interventions, links, sweeps
@@ -225,13 +224,7 @@ class Session:
         society.revise(interventions.with_event(before, step, kind, agent, speaker, value))
         self.seek(step)
         if kind == "check":
-            run, count = society.current, len(before.names)
-            same = np.allclose(run.log_odds[run.play_to(step), :count], before.log_odds[before.play_to(step)])
-            self._tell(
-                f"{run.names[-1]} has been inquiring from the start, and now everyone hears her."
-                + " The network is now fixed as it was drawn." * ("agent" not in before.keys)
-                + " Since others could choose to follow her, the earlier steps have changed too." * (not same)
-            )
+            self._tell(interventions.arrival_in_words(before, society.current, step))
 
     @edit
     def remove_event(self, at: Count) -> None:

@@ -1,8 +1,10 @@
 """Side B of a comparison: side A with some changes, and the same luck."""
 
-from collections.abc import Sequence
-
+from lagado.dashboard.editing import text_of
+from lagado.dashboard.fields import Field
+from lagado.dashboard.interventions import in_words
 from lagado.dashboard.runs import Keys, SocietyRun
+from lagado.dashboard.society_fields import SOCIETY_FIELDS, parameter_fields
 from lagado.errors import InputError
 
 LUCK = ("seed", "trial")
@@ -15,12 +17,12 @@ def changes_between(a: Keys, b: Keys) -> Keys:
     return {key: b.get(key) for key in a | b if key not in LUCK and b.get(key) != a.get(key)}
 
 
-def side_b(a: SocietyRun, changes: Keys, classes: Sequence[type]) -> tuple[SocietyRun, dict[str, str]]:
+def side_b(a: SocietyRun, changes: Keys) -> tuple[SocietyRun, dict[str, str]]:
     """B with as many of its changes as fit A, and for each key that does not, the reason."""
 
     def run_with(chosen: Keys) -> SocietyRun:
         return SocietyRun(
-            {key: value for key, value in (a.keys | chosen).items() if value is not None}, classes
+            {key: value for key, value in (a.keys | chosen).items() if value is not None}, a.classes
         )
 
     try:
@@ -39,3 +41,23 @@ def side_b(a: SocietyRun, changes: Keys, classes: Sequence[type]) -> tuple[Socie
         except InputError as error:
             misfits |= dict.fromkeys(part, str(error))
     return run, misfits
+
+
+def headings(a: SocietyRun, b: SocietyRun) -> list[str]:
+    """What sets A and B apart, in the words of the controls."""
+    changed = {"agent" if key == "link" else key for key in changes_between(a.keys, b.keys)}
+    parameters = parameter_fields([*a.scenario.agent_classes, *b.scenario.agent_classes])
+    differing = [field for key, field in (SOCIETY_FIELDS | parameters).items() if key in changed]
+    return ["; ".join(_setting(run, field) for field in differing) or "The same settings" for run in (a, b)]
+
+
+def _setting(run: SocietyRun, field: Field) -> str:
+    match field.key:
+        case "event":
+            events = [f"{in_words(event)} at step {event.step}" for event in run.scenario.event]
+            return "; ".join(events) or "Left alone"
+        case "group":
+            return f"Groups: {', '.join(run.group_names[:-1]) or 'none'}"
+    text = text_of(run, field.key)
+    ready = {value: label for label, value in field.choices.items()}
+    return f"{field.label}: {ready.get(text) or ('its own' if field.kind == 'tables' or not text else text)}"

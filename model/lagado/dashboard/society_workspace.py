@@ -4,23 +4,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from lagado.dashboard import groups, interventions
+from lagado.dashboard import groups, interventions, sweeps
 from lagado.dashboard.charts import credences, trust
 from lagado.dashboard.charts.scene import Scale, Scene
 from lagado.dashboard.editing import caveat, edited, text_of, without_fixed_network, without_idle_parameters
-from lagado.dashboard.experiments import (
-    Experiments,
-    PairedQuestion,
-    Question,
-    SweepQuestion,
-    affordable_trials,
-)
-from lagado.dashboard.fields import Field, Sweep
+from lagado.dashboard.experiments import Experiments
+from lagado.dashboard.fields import Field
 from lagado.dashboard.lessons import SOCIETY_LESSONS
 from lagado.dashboard.links import Places, Setup
 from lagado.dashboard.measures import MEASURES
+from lagado.dashboard.questions import PairedQuestion, Question, SweepQuestion, affordable_trials
 from lagado.dashboard.runs import Keys, SocietyRun, without
-from lagado.dashboard.sides import LUCK, changes_between, side_b
+from lagado.dashboard.sides import LUCK, changes_between, headings, side_b
 from lagado.dashboard.sketch import Sketch
 from lagado.dashboard.society_fields import SOCIETY_FIELDS, class_field, parameter_fields
 from lagado.dashboard.story import inquirer_story
@@ -35,6 +30,7 @@ from lagado.seeds import fresh_seed
 from lagado.society import Society, export
 
 BATCH_VIEWS = ("typical", "paired", "sweep")
+_TWO_SIDED = ("compare", "paired")
 _FEW_SOURCES = 8
 _MEASURE_LABELS = {name: measure.label for name, measure in MEASURES.items()}
 # Each menu's options. "measure" is for one run, and each batch view has one of its own.
@@ -130,7 +126,7 @@ class SocietyWorkspace(Workspace):
         return [roster.reading.line(len(roster.names), len(roster.speakers))] if roster.reading else []
 
     def _side_b(self) -> tuple[SocietyRun, dict[str, str]]:
-        self._b = self._b or side_b(self.run, self.changes, self.classes)
+        self._b = self._b or side_b(self.run, self.changes)
         return self._b
 
     @property
@@ -201,13 +197,7 @@ class SocietyWorkspace(Workspace):
         return field.shown(text) | {"note": note, "shut": shut}
 
     def sweepable(self) -> dict[str, Field]:
-        run = self.current
-        fields = {key: field for key, field in self.fields().items() if field.sweep}
-        steps = Sweep(", ".join(map(str, sorted({run.length * part // 6 for part in range(7)}))))
-        for at, event in enumerate(run.scenario.event):
-            key = f"event.{at}.step"
-            fields[key] = Field(key, f"Step of “{interventions.in_words(event)}”", "", "whole", sweep=steps)
-        return fields
+        return sweeps.sweepable(self.current, self.fields())
 
     def question(self, view: str) -> Question:
         measure, side = self.choices[view], "B: " * self.on_b
@@ -224,24 +214,13 @@ class SocietyWorkspace(Workspace):
         values = text or (field.sweep.values if field.sweep else "")
         return SweepQuestion(self.current, self.choices["sweep"], "B: " * self.on_b, field, values)
 
-    def headings(self) -> list[str]:
-        """What sets A and B apart, in the words of the controls."""
-        runs = (self.run, self.run_b)
-        changed = changes_between(self.keys, self.run_b.keys).keys()
-        classes = [kind for run in runs for kind in run.scenario.agent_classes]
-        fields = SOCIETY_FIELDS | {"agent_class": class_field(self.classes)} | parameter_fields(classes)
-        differing = [
-            field for key, field in fields.items() if key in changed or (key == "agent" and "link" in changed)
-        ]
-        return ["; ".join(_setting(run, field) for field in differing) or "The same settings" for run in runs]
-
     def panel(self, view: str) -> dict[str, Any]:
         run, sweep = self.current, self.sweep_question()
-        two_sides = self.on_b or view in ("compare", "paired")
+        two_sides = self.on_b or view in _TWO_SIDED
         pattern = sweep.field.sweep.pattern if sweep.field.sweep else "x"
         return {
             "side": "b" if self.on_b else "a",
-            "headings": self.headings() if two_sides else None,
+            "headings": headings(self.run, self.run_b) if two_sides else None,
             "misfits": [*dict.fromkeys(self.misfits.values())] if two_sides else [],
             "sketch": self.sketch().shown() if view == "draw" else None,
             "has_names": "agent" in run.keys,
@@ -277,31 +256,22 @@ class SocietyWorkspace(Workspace):
         for side, run in sides.items():
             selected = self.selected if (self.selected or 0) < len(run.names) else None
             scene = Scene(run, run.play_to(step), scale, selected, side, places=self._places_in(run))
+            drawers = _drawers(scene, self.choices["measure"])
             if view == "compare":
-                names, ending = [self.choices["chart"], "measures"], f"-{side.lower()}"
+                charts |= {
+                    f"{name}-{side.lower()}": drawers[name] for name in (self.choices["chart"], "measures")
+                }
             else:
                 few = len(run.names) + run.scenario.most_links <= _FEW_SOURCES
                 last = ["measures", "lines", "trust"] if few else ["matrix", "lines", "measures"]
-                names, ending = ["histogram", "network", *last], ""
-            charts |= {name + ending: partial(self._drawer(name), scene=scene) for name in names}
+                charts = {name: drawers[name] for name in ("histogram", "network", *last)}
         return charts
-
-    def _drawer(self, name: str) -> Callable[..., Any]:
-        drawers: dict[str, Callable[..., Any]] = {
-            "histogram": credences.histogram,
-            "lines": credences.lines,
-            "measures": partial(credences.measures, measure=self.choices["measure"]),
-            "network": trust.network,
-            "matrix": trust.matrix,
-            "trust": trust.over_time,
-        }
-        return drawers[name]
 
     def story(self, agent: int, page: int) -> dict[str, Any]:
         return inquirer_story(self.current, agent, self.current.play_to(self.step), page)
 
     def files(self, view: str) -> Files:
-        side = ", side " + "AB"[self.on_b] if self.on_b or view in ("compare", "paired") else ""
+        side = ", side " + "AB"[self.on_b] if self.on_b or view in _TWO_SIDED else ""
         files: Files = {
             "scenario.toml": (
                 f"The scenario{' and its sweep' * (view == 'sweep')}{side}",
@@ -317,10 +287,10 @@ class SocietyWorkspace(Workspace):
                 files |= self.experiments.files(self.question(asked))
         return files
 
-    def slides(self, view: str, headings: Sequence[str] = ()) -> str:
-        if view in ("compare", "paired"):
-            return super().slides("compare", self.headings())
-        return super().slides("society")
+    def slides(self, view: str) -> str:
+        if view in _TWO_SIDED:
+            return self._slides_of("compare", headings(self.run, self.run_b))
+        return self._slides_of("society")
 
     def _toml(self, view: str) -> str:
         if view == "sweep":
@@ -333,13 +303,12 @@ class SocietyWorkspace(Workspace):
         return write(self.current.society_at(self.step))
 
 
-def _setting(run: SocietyRun, field: Field) -> str:
-    match field.key:
-        case "event":
-            events = [f"{interventions.in_words(event)} at step {event.step}" for event in run.scenario.event]
-            return "; ".join(events) or "Left alone"
-        case "group":
-            return f"Groups: {', '.join(run.group_names[:-1]) or 'none'}"
-    text = text_of(run, field.key)
-    ready = {value: label for label, value in field.choices.items()}
-    return f"{field.label}: {ready.get(text) or ('its own' if field.kind == 'tables' or not text else text)}"
+def _drawers(scene: Scene, measure: str) -> Charts:
+    return {
+        "histogram": partial(credences.histogram, scene=scene),
+        "lines": partial(credences.lines, scene=scene),
+        "measures": partial(credences.measures, scene=scene, measure=measure),
+        "network": partial(trust.network, scene=scene),
+        "matrix": partial(trust.matrix, scene=scene),
+        "trust": partial(trust.over_time, scene=scene),
+    }

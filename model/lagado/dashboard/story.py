@@ -103,10 +103,10 @@ def _report(run: SocietyRun, row: int, step: int, before: float, after: float) -
     opening = f"Heard {claim} from {run.names[speaker]}, whom"
     if speaker == listener:
         opening = f"Found {claim} by her own inquiry, which"
-    if sources.wiring.since[row] == step:
-        trust = np.dot(*prior_density(run, row, step))
-    else:
-        trust = run.sources[step - 1].trust[run.sources[step - 1].wiring.row(speaker, listener)]
+    earlier = run.sources[step - 1]
+    was = earlier.wiring.row(speaker, listener)
+    is_new = was is None or earlier.wiring.since[was] != sources.wiring.since[row]
+    trust = np.dot(*prior_density(run, row, step)) if is_new else earlier.trust[was]
     return {
         "claim": claim,
         "text": f"{opening} she trusts {trust:.5f}, so her credence {_movement(before, after)}.",

@@ -1,12 +1,24 @@
 """A sweep of one control, as the keys that `lagado run` would take."""
 
 import re
+from collections.abc import Mapping
 
 from lagado.dashboard import caps, groups
 from lagado.dashboard.editing import with_value
-from lagado.dashboard.fields import THOUSANDS, Field
-from lagado.dashboard.runs import Keys, without
+from lagado.dashboard.fields import THOUSANDS, Field, Sweep, by_key
+from lagado.dashboard.interventions import in_words
+from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.errors import InputError, located, quoted
+
+
+def sweepable(run: SocietyRun, fields: Mapping[str, Field]) -> dict[str, Field]:
+    """Those of the controls that can be swept, and the step of each event."""
+    steps = Sweep(", ".join(map(str, sorted({run.length * part // 6 for part in range(7)}))))
+    events = [
+        Field(f"event.{at}.step", f"Step of “{in_words(event)}”", "", "whole", sweep=steps)
+        for at, event in enumerate(run.scenario.event)
+    ]
+    return by_key(*(field for field in fields.values() if field.sweep), *events)
 
 
 def values_of(field: Field, text: str) -> list[float | str]:

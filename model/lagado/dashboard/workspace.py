@@ -126,7 +126,10 @@ class Workspace(ABC):
     def length(self, view: str) -> int:
         return self.run.length
 
-    def slides(self, view: str, headings: Sequence[str] = ()) -> str:
+    def slides(self, view: str) -> str:
+        return self._slides_of(view)
+
+    def _slides_of(self, view: str, headings: Sequence[str] = ()) -> str:
         title = self.lesson.title if self.lesson and not self.lesson_altered else "Lagado"
         return slides_html(title, headings, self.length(view), lambda step: self.charts(view, step))
 
