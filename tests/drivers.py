@@ -3,13 +3,16 @@
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
 import lagado
-from lagado.experiment.loop import Outcomes, run_trials
-from lagado.planning import blueprint_of
-from lagado.scenario import load_scenario
+from lagado.engine.blueprint import Blueprint
+from lagado.engine.population import draw_society
+from lagado.scenario import make_scenario, read_keys
+from lagado.society.plumbing.tables import Snapshot
+from lagado.society.plumbing.trials import Trials
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "tests" / "reference"
@@ -33,10 +36,22 @@ def finished(file=None, **keys):
 
 
 def compiled(file=None, trials=1, seed=1, every_step=False, credences=False, **keys):
-    plan = blueprint_of(load_scenario(file, **keys)).plan
-    outcomes = Outcomes.blank(plan, trials, every_step, credences)
-    run_trials(plan, seed, 0, outcomes, np.empty(20_000))  # which only the smaller societies fit in
-    return outcomes
+    """Asking for credences, or for every step, turns the shortcut off."""
+    driver = Trials(make_scenario((read_keys(file) if file else {}) | keys | {"seed": seed}))
+    assert driver.prepare() == []
+    if not credences:
+        return SimpleNamespace(measures=driver.measures(range(trials), every_step))
+    rows = [(measures, final.credences) for measures, final in driver.finals(range(trials), every_step)]
+    return SimpleNamespace(measures=np.array([row[0] for row in rows]), credences=[row[1] for row in rows])
+
+
+def starts(trials=(0,), seed=1, **keys):
+    """Each trial's society at step 0, without Mesa's objects. Each lasts until the next is asked for."""
+    blueprint = Blueprint(make_scenario({"steps": 1} | keys))
+    state = blueprint.new_state()
+    for trial in trials:
+        draw_society(state, seed, trial)
+        yield Snapshot(state, blueprint)
 
 
 def command(*words, cwd=None):

@@ -12,31 +12,35 @@ _HOMES = {
     "run": "experiment.runner",
     "load": "experiment.results",
     "Results": "experiment.results",
-    "Society": "society",
-    "Inquirer": "society",
-    "TruthfulSpeaker": "society",
-    "MisleadingSpeaker": "society",
-    "RandomSpeaker": "society",
-    "P": "rules.state",
-    "NOT_P": "rules.state",
-    "SILENT": "rules.state",
+    "Society": "society.model",
+    "Link": "society.plumbing.link",
+    "Parameter": "society.plumbing.attributes",
+    "Inquirer": "society.inquirer",
+    "TruthfulSpeaker": "society.inquirer",
+    "MisleadingSpeaker": "society.inquirer",
+    "RandomSpeaker": "society.inquirer",
+    "P": "engine.state",
+    "NOT_P": "engine.state",
+    "SILENT": "engine.state",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from lagado.engine.state import NOT_P as NOT_P
+    from lagado.engine.state import SILENT as SILENT
+    from lagado.engine.state import P as P
     from lagado.errors import InputError as InputError
     from lagado.errors import RunError as RunError
     from lagado.experiment.results import Results as Results
     from lagado.experiment.results import load as load
     from lagado.experiment.runner import run as run
-    from lagado.rules.state import NOT_P as NOT_P
-    from lagado.rules.state import SILENT as SILENT
-    from lagado.rules.state import P as P
-    from lagado.society import Inquirer as Inquirer
-    from lagado.society import MisleadingSpeaker as MisleadingSpeaker
-    from lagado.society import RandomSpeaker as RandomSpeaker
-    from lagado.society import Society as Society
-    from lagado.society import TruthfulSpeaker as TruthfulSpeaker
+    from lagado.society.inquirer import Inquirer as Inquirer
+    from lagado.society.inquirer import MisleadingSpeaker as MisleadingSpeaker
+    from lagado.society.inquirer import RandomSpeaker as RandomSpeaker
+    from lagado.society.inquirer import TruthfulSpeaker as TruthfulSpeaker
+    from lagado.society.model import Society as Society
+    from lagado.society.plumbing.attributes import Parameter as Parameter
+    from lagado.society.plumbing.link import Link as Link
 
 
 def __getattr__(name: str) -> Any:

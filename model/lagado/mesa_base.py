@@ -11,6 +11,7 @@ import numpy as np
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
+from lagado.seeds import fresh_seed
 
 _DEFAULT_MAX_STEPS = inspect.signature(mesa.batch_run).parameters["max_steps"].default
 
@@ -25,7 +26,7 @@ if hasattr(mesa.Agent, "_ids"):
     mesa.Agent._ids = _IdCounters(mesa.Agent._ids)
 
 
-def seed_from(rng: Any) -> Any:
+def _seed_from(rng: Any) -> Any:
     """Turn Mesa's `rng` argument into a seed. A number is the seed itself, and None stays None."""
     if isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
         return int(np.random.default_rng(rng).integers(limits.SEED))
@@ -38,17 +39,25 @@ class FiniteModel(mesa.Model):
     A subclass makes `datacollector`, and calls `collect` at the end of `__init__` and of `step`.
     """
 
-    datacollector: mesa.DataCollector
+    datacollector: Any
     step: Any
 
-    def __init__(self, length: int, seed: int, trial: int) -> None:
+    def __init__(
+        self, length: int, rng: Any, seed: int | None, trial: int | None, usual_trial: int = 0
+    ) -> None:
+        """`rng` goes before `seed`. With neither, a seed is drawn."""
+        self._batch_limit, iteration = _calling_batch()
+        if rng is not None or seed is None:
+            seed, iteration = fresh_seed() if rng is None else _seed_from(rng), 0
+        if iteration and trial is not None:
+            raise InputError("iterations would only repeat each trial. Give either iterations or trial.")
+        trial = usual_trial + iteration if trial is None else trial
         for name, value in (("seed", seed), ("trial", trial)):
-            if not (isinstance(value, numbers.Integral) and 0 <= value <= limits.SEED):
+            if not (isinstance(value, numbers.Integral) and 0 <= int(value) <= limits.SEED):
                 raise InputError(f"{name}: must be a whole number from 0 to 2⁶³ − 1, but is {quoted(value)}.")
         super().__init__(rng=np.random.default_rng([seed, trial]))
         self.length, self.seed, self.trial = length, int(seed), int(trial)
         self._mesa_step = self.step
-        self._batch_limit = _limit_of_calling_batch()
         self.step = self._step_once if self._batch_limit is None else self._step_for_batch
 
     def collect(self) -> None:
@@ -67,8 +76,9 @@ class FiniteModel(mesa.Model):
                 break
             self._mesa_step()
         self.running = False
-        # Each row gets the seed that was really used, which may have been drawn or have come from `rng`.
-        self.datacollector.model_vars["seed"] = [self.seed] * (self.steps + 1)
+        # Each row gets the seed and the trial that were really played.
+        for name, value in (("seed", self.seed), ("trial", self.trial)):
+            self.datacollector.model_vars[name] = [value] * (self.steps + 1)
         if hasattr(self.datacollector, "_collection_steps"):
             self.datacollector._collection_steps = _KeepsLast(self.datacollector._collection_steps)
         else:
@@ -83,11 +93,12 @@ class _KeepsLast(list[float]):
         return [*picked, self[-1]] if isinstance(index, slice) and self[-1] not in picked else picked
 
 
-def _limit_of_calling_batch() -> int | None:
-    """The `max_steps` of the `batch_run` that is making this model. Mesa has no way to ask for it."""
+def _calling_batch() -> tuple[int | None, int]:
+    """The `max_steps` and iteration of the `batch_run` that is making this model. Mesa has no way to ask."""
     frame = inspect.currentframe()
     while frame:
         if frame.f_code.co_name == "_model_run_func" and frame.f_globals["__name__"] == "mesa.batchrunner":
-            return None if "model" in frame.f_locals else frame.f_locals["max_steps"]
+            found = frame.f_locals
+            return (None, 0) if "model" in found else (found["max_steps"], found["iteration"])
         frame = frame.f_back
-    return None
+    return None, 0

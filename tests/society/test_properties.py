@@ -1,5 +1,6 @@
 """What must hold of every society."""
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 
 import lagado
 from drivers import compiled, finished, on_mesa
-from lagado.rules.measures import MEASURES
+from lagado.society.measures import MEASURES
 
 TRUSTS = ["normal(0.6, 0.2)", "beta(0.7, 1.9)", "uniform(0.3, 0.9)", "freeform(0, 3, 1)", 0.62]
 inside = st.integers(1, 99).map(lambda percent: percent / 100)
@@ -80,6 +81,31 @@ SCENARIOS = {
     "fixed": {"trust_update": "fixed", "communication_trust": "between(0.3, 0.95, uniform(0, 1))"},
     "evidence": {"new_evidence": "either", "network": "small_world(4, 0.2)", "steps": 40},
     "long": {"steps": 800, "agents": 6, "communication_trust": "beta(uniform(1, 3), 2)"},
+    "turns": {
+        "schedule": "random_order",
+        "new_evidence": "communication",
+        "trust_update": "joint",
+        "agents": 12,
+    },
+    "false": {"base_rate": 0.1, "threshold": "uniform(0, 1)"},
+    "rewired": {"unfollow_below": "uniform(0.3, 0.6)", "rewire": "like_minded", "agents": 20, "steps": 40},
+    "two points": {
+        "communication_trust": "0.5*0.5 + 0.5*1",
+        "inquiry_trust": "normal(inquiry_accuracy, 0.1)",
+    },
+    "function": {"network": lambda rng: nx.barabasi_albert_graph(int(rng.integers(5, 15)), 2, seed=rng)},
+    "events": {
+        "agents": 14,
+        "unfollow_below": 0.45,
+        "rewire": "random",
+        "group": [{"name": "hubs", "count": 3, "placement": "hubs", "trust_update": "joint"}],
+        "event": [
+            {"step": 0, "who": [3, 4], "credence": "uniform(0, 0.2)"},
+            {"step": 4, "source": "hubs", "connect": True, "threshold": "uniform(0, 0.4)"},
+            {"step": 9, "source": "others", "target": "hubs", "cut": True},
+            {"step": 12, "inquiry_chance": "beta(2, 1)", "communication_trust": "beta(uniform(1, 4), 2)"},
+        ],
+    },
     "groups": {
         "group": [
             {"name": "liars", "count": 5, "agent_class": "MisleadingSpeaker", "trust_update": "fixed"},
@@ -96,10 +122,10 @@ def test_trial_k_is_the_same_on_both_drivers(keys):
     for trial in (0, 5):
         society = finished(rng=7, trial=trial, **keys)
         collected = society.datacollector.get_model_vars_dataframe()
-        batch = batch[list(collected)]
+        assert list(collected) == list(batch)
         np.testing.assert_allclose(batch.iloc[trial], collected.iloc[-1], rtol=0, atol=1e-9)
         np.testing.assert_array_equal(every_step.measures[trial].reshape(collected.shape), collected)
-        np.testing.assert_array_equal(every_step.credences[trial, : len(society.names)], society.credences)
+        np.testing.assert_array_equal(every_step.credences[trial], society.credences)
 
 
 @pytest.mark.parametrize(
@@ -183,7 +209,7 @@ def test_the_measures_are_as_defined():
         "polarization_change": now.std() - start.std(),
         "mean_credence": now.mean(),
         "mean_credence_change": now.mean() - start.mean(),
-        "messages": np.count_nonzero(society.heard[21:]),
+        "messages": np.count_nonzero(society.source_columns()["report"][21:]),
         "brier": ((1 - now) ** 2).mean(),
         "believers": (now > 0.5).mean(),
         "extremity": np.abs(2 * now - 1).mean(),
@@ -192,6 +218,14 @@ def test_the_measures_are_as_defined():
         "true_consensus": 0,
         "false_consensus": 0,
         "split": 1,
+        "veritistic_value": now.mean(),
+        "veritistic_value_change": now.mean() - start.mean(),
+        "majority": 0.5 + 0.5 * ((now > 0.5).mean() > 0.5) - 0.5 * ((now < 0.5).mean() > 0.5),
+        "settled_at": int((sides != np.sign(start - 0.5)).any()),
+        "homophily": (agreement > 0).mean(),
+        "agent_count": 21,
+        "link_count": len(links),
+        "truth": 1,
     }
     assert tuple(expected) == MEASURES
     assert society.measures == pytest.approx(expected, abs=1e-12)
@@ -203,5 +237,5 @@ def test_the_measures_are_as_defined():
 def test_consensus_takes_ninety_percent(above, below, outcome):
     beliefs = [0.6] * above + [0.4] * below + [0.5] * (10 - above - below)
     measures = lagado.Society(agent=[{"starting_belief": belief} for belief in beliefs]).measures
-    assert [name for name in MEASURES[-3:] if measures[name]] == [outcome]
+    assert [name for name in ("true_consensus", "false_consensus", "split") if measures[name]] == [outcome]
     assert np.isnan(measures["trust_in_opponents"])

@@ -6,9 +6,10 @@ import pytest
 
 import lagado
 from drivers import REFERENCE, compiled, on_mesa
-from lagado.rules.measures import MEASURES
+from lagado.scenario import read_keys
+from lagado.society.measures import MEASURES
 
-SOCIETIES = sorted((REFERENCE / "societies").glob("*.toml"))
+SOCIETIES = sorted([*REFERENCE.glob("societies/*.toml"), *REFERENCE.glob("changing/*.toml")])
 ROWS = [
     pytest.param(row, slack, id=f"{name}-{number}")
     for name, slack in (("published-rule", 0), ("laputa-1.7", 0.005))
@@ -29,9 +30,10 @@ def test_mesa_follows_the_reference_society(path):
 def test_the_trial_loop_follows_the_reference_society(path):
     expected = expected_for(path)
     for steps in {1, 2, 5, len(expected) // 2, len(expected) - 1}:
-        found = compiled(path, steps=steps, credences=True).credences[0]
+        events = [event for event in read_keys(path).get("event", []) if event["step"] <= steps]
+        found = compiled(path, steps=steps, event=events, credences=True).credences[0]
         np.testing.assert_allclose(found, expected[steps], rtol=0, atol=1e-7)
-    measures = dict(zip(MEASURES, compiled(path).measures.ravel(), strict=True))
+    measures = dict(zip(MEASURES, compiled(path).measures[0, 0, 0], strict=True))
     assert measures["polarization"] == pytest.approx(expected[-1].std(), abs=1e-7)
     assert measures["mean_credence"] == pytest.approx(expected[-1].mean(), abs=1e-7)
 
@@ -45,6 +47,16 @@ def test_batches_agree_with_other_programs(row, slack):
         error = np.hypot(found[f"{measure}_se"], row[f"{measure}_se"])
         assert found[measure] == pytest.approx(row[measure], abs=4 * error + slack)
     assert found["messages"] == pytest.approx(row["messages"], rel=0.02)
+
+
+@pytest.mark.parametrize("row", pd.read_csv(REFERENCE / "changing.csv").to_dict("records"), ids=range(6))
+def test_changing_worlds_agree_with_a_separate_implementation(row):
+    measures = [name for name in row if f"{name}_se" in row]
+    keys = {key: value for key, value in row.items() if key.removesuffix("_se") not in measures}
+    found = lagado.run(keys, seed=1, trials=6000).summary.iloc[0]
+    for measure in measures:
+        error = np.hypot(found[f"{measure}_se"], row[f"{measure}_se"])
+        assert found[measure] == pytest.approx(row[measure], abs=4 * error), measure
 
 
 def test_angeres_lone_inquirers():

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from lagado.engine.blueprint import Blueprint
 from lagado.errors import InputError, quoted
-from lagado.planning import blueprint_of
 from lagado.scenario import Scenario
 from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.roster import Roster
@@ -66,7 +66,7 @@ def check(scenario: Scenario, classes: Sequence[type] = ()) -> None:
     offered = [*BUILT_IN_CLASSES, *(kind.__name__ for kind in classes)]
     if any(getattr(kind, "__name__", kind) not in offered for kind in scenario.agent_classes):
         raise InputError(f"agent_class: the dashboard runs only {', '.join(offered)}.")
-    require_at_most(blueprint_of(scenario).memory // 10**6, SOCIETY_MEGABYTES, "MB of memory", mend)
+    require_at_most(Blueprint(scenario).memory // 10**6, SOCIETY_MEGABYTES, "MB of memory", mend)
 
 
 def affordable_trials(wanted: int, scenarios: Sequence[Scenario]) -> int:

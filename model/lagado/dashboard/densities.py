@@ -1,20 +1,24 @@
 """Distributions over [0, 1] as the mass in each of some even bins, for drawing."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, softmax
 
-from lagado.dashboard.runs import SocietyRun, _likelihood
+from lagado.arrays import Array
+from lagado.dashboard.runs import SocietyRun
 from lagado.deception.hierarchy import pieces_of
 from lagado.deception.priors import Prior
 from lagado.deception.quadrature import log
-from lagado.planning import blueprint_of
-from lagado.rules.population import draw_society
-from lagado.rules.state import Array
+from lagado.engine.blueprint import Blueprint
+from lagado.engine.population import draw_society
+from lagado.engine.state import IN_P
 from lagado.scenario import make_scenario
 from lagado.scenario.distributions import Distribution
 from lagado.scenario.notation import parse_probability
+from lagado.society.inquirer import Inquirer
+from lagado.society.plumbing.member import is_ours
 
 BINS = 40
 _DRAWS = 30_000
@@ -32,9 +36,9 @@ def preview(notation: str) -> Array:
     if parse_probability(notation).own_keys:
         return np.zeros(BINS)
     crowd = {"agents": _DRAWS, "network": "none", "steps": 0, "inquiry_trust": 0.5}
-    plan = blueprint_of(make_scenario(crowd | {"starting_belief": notation})).plan
-    state, _ = draw_society(plan, 0, 0, np.empty(0))
-    return binned(state.agents["starting_belief"])
+    state = Blueprint(make_scenario(crowd | {"starting_belief": notation})).new_state()
+    draw_society(state, 0, 0)
+    return binned(state.beliefs[:, IN_P])
 
 
 def prior_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
@@ -53,7 +57,7 @@ def trust_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
         """`expected` is her log-odds on each report being right."""
         log_weights = log_prior
         for log_odds, times in zip(*np.unique(expected, return_counts=True), strict=True):
-            factor = _likelihood(run.model.members[listener], reliability, expit(log_odds), expit(-log_odds))
+            factor = _likelihoods(run.model.members[listener], reliability, log_odds)
             log_weights = log_weights + times * log(factor)
         return softmax(log_weights)
 
@@ -65,6 +69,14 @@ def trust_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
             return reliability, credence * learned(if_p) + (1 - credence) * learned(-if_p)
     # Past ±50, all log-odds give the same factor.
     return reliability, learned(np.clip(reports * run.opening_log_odds(listener, steps), -50, 50))
+
+
+def _likelihoods(agent: Inquirer, reliabilities: Array, log_odds: float) -> Array:
+    """Ours is plain arithmetic, which takes a whole array. A user's may not."""
+    likelihood: Any = (
+        agent.likelihood if is_ours(agent.likelihood) else np.vectorize(agent.likelihood, [float])
+    )
+    return likelihood(reliabilities, expit(log_odds), expit(-log_odds))
 
 
 @lru_cache(maxsize=1024)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lagado.arrays import Array
 from lagado.dashboard import caps, sweeps
 from lagado.dashboard.batches import Batch
 from lagado.dashboard.charts import outcomes
@@ -18,7 +19,6 @@ from lagado.dashboard.measures import MEASURES
 from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.dashboard.workspace import Charts, Files
 from lagado.errors import located
-from lagado.rules.state import Array
 from lagado.scenario import Scenario
 from lagado.scenario.sweep import Cell, Experiment, make_experiment
 from lagado.spreadsheet import csv_text

@@ -18,7 +18,7 @@ from lagado.scenario import to_toml
 from lagado.scenario.files.toml import parse_keys
 
 _PARAMETERS = inspect.signature(Readership).parameters
-_DEFAULTS = {key: _PARAMETERS[key].default if key != "seed" else 0 for key in READER_FIELDS}
+_DEFAULTS = {key: 0 if key in ("seed", "trial") else _PARAMETERS[key].default for key in READER_FIELDS}
 _NOTE = "Settings of the readers. Upload them in the Readers view, or give them to Readership as keywords."
 
 

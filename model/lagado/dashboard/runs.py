@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from lagado.arrays import Array
 from lagado.dashboard import caps
 from lagado.deception import JointPosterior, Readership, joint_posterior
-from lagado.rules.state import Array
 from lagado.scenario import make_scenario
 from lagado.scenario.distributions import Distribution
-from lagado.society import Society
+from lagado.society.model import Society
 
 Keys = dict[str, Any]
 Model = TypeVar("Model", Society, Readership)
@@ -112,7 +112,7 @@ class SocietyRun(Run[Society]):
         # With no folder, a key that names a file is refused.
         self.scenario, self.classes = make_scenario(keys), classes
         caps.check(self.scenario, classes)
-        society = Society(self.scenario, trial=self.scenario.trial, agent_classes=classes)
+        society = Society(self.scenario, trial=self.scenario.trial)
         self.keys = self.scenario.to_keys() | {"trial": society.trial}
         if "direction" in keys and "agent" in keys:  # Keep the links as given, so that it can be undone.
             self.keys |= {key: keys[key] for key in FIXED_NETWORK if key in keys}
@@ -126,7 +126,7 @@ class SocietyRun(Run[Society]):
 
     def _keep(self, step: int) -> None:
         super()._keep(step)
-        columns = _source_columns(self.model)
+        columns = self.model.source_columns()
         layout = [columns[name] for name in ("speaker", "listener", "since")]
         wiring = self.sources[-1].wiring if step else None
         if not (
@@ -196,7 +196,7 @@ class SocietyRun(Run[Society]):
     def society_at(self, step: int) -> Society:
         """A second copy of the model, played to a step."""
         if self._replayed is None or self._replayed.steps > step:
-            self._replayed = Society(self.scenario, trial=self.model.trial, agent_classes=self.classes)
+            self._replayed = Society(self.scenario, trial=self.model.trial)
         while self._replayed.steps < min(step, self.length):
             self._replayed.step()
         return self._replayed
@@ -251,21 +251,3 @@ class ReaderRun(Run[Readership]):
             tests_for=tests_for,
             tests_against=tests_against,
         )
-
-
-def _source_columns(society: Any) -> dict[str, Array]:
-    sources, heard = society.state.sources, society.heard
-    against, favour = getattr(society, "strength_before", sources["strength"]).T
-    society.strength_before = sources["strength"].copy()
-    return {
-        "speaker": sources["speaker"],
-        "listener": sources["listener"],
-        "since": np.zeros(len(sources), int),
-        "trust": society.trust_in(np.arange(len(sources))),
-        "report": heard,
-        "factor": np.where(heard > 0, favour, against),
-    }
-
-
-def _likelihood(agent: Any, reliability: Array, right: float, wrong: float) -> Array:
-    return reliability * right + (1 - reliability) * wrong

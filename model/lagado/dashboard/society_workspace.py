@@ -27,7 +27,8 @@ from lagado.scenario.roster import Roster
 from lagado.scenario.schema import OTHERS
 from lagado.scenario.traits import AGENT_TRAITS
 from lagado.seeds import fresh_seed
-from lagado.society import Society, export
+from lagado.society.model import Society
+from lagado.society.plumbing import export
 
 BATCH_VIEWS = ("typical", "paired", "sweep")
 _TWO_SIDED = ("compare", "paired")

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from lagado.arrays import Array
 from lagado.dashboard.charts import sparks
 from lagado.dashboard.densities import binned, prior_density, trust_density
 from lagado.dashboard.formats import credence_text, decimal_text, odds_text
 from lagado.dashboard.runs import ReaderRun, SocietyRun
-from lagado.rules.state import Array
 from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.notes import counted
 

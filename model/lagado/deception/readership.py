@@ -19,9 +19,8 @@ from lagado.deception.odds import log_odds, log_test_evidence, require_possible
 from lagado.deception.priors import DECEPTION, SLANT, Notation, read_priors
 from lagado.deception.quadrature import Floats
 from lagado.errors import InputError, quoted, suggestion
-from lagado.mesa_base import FiniteModel, seed_from
+from lagado.mesa_base import FiniteModel
 from lagado.scenario import limits
-from lagado.seeds import fresh_seed
 
 MEASURES = ("mean_credence", "polarization", "believers", "doubters", "brier")
 _RECORDED = ("credence", "read", "supporting", "tests_for", "tests_against")
@@ -104,16 +103,15 @@ class Readership(FiniteModel):
         reader_class: type[Reader] = Reader,
         record_credences: bool = False,
         rng: Any = None,
-        trial: int = 0,
+        trial: int | None = None,
         **keys: Any,  # Mesa 3.5's batch_run overwrites a named parameter `seed`.
     ) -> None:
         seed = keys.pop("seed", None)
         for key in keys:
             known = [*(name for name in inspect.signature(Readership).parameters if name != "keys"), "seed"]
             raise InputError(f"there is no key {quoted(key)}. {suggestion(key, known)}")
-        seed = seed if rng is None else seed_from(rng)
         length = checks.count("steps", steps, most=LARGEST_TABLE)
-        super().__init__(length, fresh_seed() if seed is None else seed, trial)
+        super().__init__(length, rng, seed, trial)
 
         self.a, self.b = checks.probability("a", a), checks.probability("b", b)
         self.true_deception = checks.probability("true_deception", true_deception)

@@ -14,7 +14,7 @@ from lagado.experiment.own_measures import OwnMeasures, measured
 from lagado.experiment.tables import AGENT_AND_LINK_TABLES, FinalRows, Piece, measure_tables
 from lagado.scenario import Scenario
 from lagado.society.measures import MEASURES, measure_columns
-from lagado.society.trials import Trials
+from lagado.society.plumbing.trials import Trials
 
 
 def cells_by_code(scenarios: Iterable[Scenario]) -> list[list[int]]:

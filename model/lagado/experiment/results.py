@@ -24,7 +24,7 @@ from lagado.scenario.loading import FilePath
 from lagado.scenario.sweep import Experiment
 
 if TYPE_CHECKING:
-    from lagado.society import Society
+    from lagado.society.model import Society
 
 Which = int | Mapping[str, Any]  # a cell's number, or values of the swept keys that pick out one cell
 
@@ -115,7 +115,7 @@ class Results:
             check: Play the trial first, and refuse it unless it ends on its stored row.
         """
         from lagado.experiment.replaying import refuse_if_trial_differs
-        from lagado.society import Society
+        from lagado.society.model import Society
 
         number = self.cell(cell)
         if self._experiment and network is None:

@@ -29,7 +29,7 @@ from lagado.scenario.loading import FilePath
 from lagado.scenario.sweep import Experiment, make_experiment
 from lagado.seeds import fresh_seed
 from lagado.society.measures import MEASURES
-from lagado.society.trials import Trials
+from lagado.society.plumbing.trials import Trials
 
 Source = FilePath | Mapping[str, Any] | Experiment | None
 Progress = bool | Callable[[int, int], None]

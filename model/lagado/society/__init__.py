@@ -1,6 +1,9 @@
-"""The society as a Mesa model, with agents whose methods you can read and override."""
+"""The model. Read it in this order, beside appendix A of Pallavicini, Hallsson and Kappel (2021):
 
-from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
-from lagado.society.model import Society
+    inquirer.py      what an agent finds, says and learns
+    trust_rules.py   the three settings of `trust_update`
+    model.py         the society, and the order of things in a step
+    measures.py      what is measured of it
 
-__all__ = ["Inquirer", "MisleadingSpeaker", "RandomSpeaker", "Society", "TruthfulSpeaker"]
+Then, as you need them, `evidence.py`, `following.py` and `events.py`. Nothing in `plumbing/` is an equation.
+"""

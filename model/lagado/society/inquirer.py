@@ -1,183 +1,113 @@
-"""The agent: she inquires, speaks, and updates her credence and her trust."""
+"""The agent: she inquires, speaks, and updates her credence and her trust.
 
-from __future__ import annotations
+A report is P (1), NOT_P (-1) or SILENT (0), so -report is its opposite. Her `credence` in p is C.
+Her `leaning` is P above 0.5, NOT_P below it and 0 at it, and her `doubt` is the lesser of C and 1 − C.
+
+A source is her own inquiry, or a link from a speaker to her. She does not know its reliability ρ, the chance
+that it reports truly. Her trust in it is a density τ over ρ: `source.trust` is its mean ⟨τ⟩, and
+`source.distrust` is 1 − ⟨τ⟩.
+"""
 
 import math
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from mesa.discrete_space import FixedAgent
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
 
-from lagado.errors import InputError
-from lagado.rules import credence, speech, trust
-from lagado.rules.state import MISLEADING, OWN_SIDE, RANDOM, SILENT, TRUTHFUL, Array
-from lagado.scenario.classes import AGENT_CLASSES, unknown_class
-
-if TYPE_CHECKING:
-    from lagado.society.model import Society
+from lagado.engine.beliefs import as_typed, sign
+from lagado.engine.compiling import inlined
+from lagado.engine.state import NOT_P, SILENT, P
+from lagado.society.plumbing.link import Link
+from lagado.society.plumbing.member import Member, sped_up
+from lagado.society.trust_rules import TRUST_RULES
 
 
-class Inquirer(FixedAgent):
-    """A Bayesian agent. To make your own, subclass her and override one method.
+class Inquirer(Member):
+    """A Bayesian agent. To make your own, subclass her and override one of the first five methods."""
 
-    In each step everyone inquires and speaks, and only then does anyone update.
-    """
+    # The equations. All but `reflect` see her as the step began.
 
-    model: Society
-    side: ClassVar[int] = OWN_SIDE
+    def observe(self, inquiry: Link) -> int:
+        """What her inquiry finds: the truth, with a chance of her accuracy."""
+        return inquiry.truth if inquiry.happens(self.inquiry_accuracy) else -inquiry.truth
 
-    def __init__(self, model: Society, number: int) -> None:
-        super().__init__(model)
-        self.number = number
-        self.name: Hashable = model.names[number]
-        self.cell = model.grid[self.name]
-        self.links = model.wiring.outgoing[number]  # that she speaks on
-        self.sources = model.wiring.incoming[number]  # her inquiry, then the links that point at her
+    def say(self, link: Link) -> int:
+        """A threshold above 0.5 makes her truthful, one below it misleading, and 0.5 itself random."""
+        if link.threshold == 0.5:
+            return coin_toss(link)
+        return sign(link.threshold - 0.5) * opinion(self, link)
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if "step" in vars(cls):
-            raise InputError(
-                f"{cls.__name__}: step is never called. Override inquire, speak or update instead."
-            )
-        taken = AGENT_CLASSES.get(cls.__name__)
-        if taken is None or taken.__module__ != __name__:
-            AGENT_CLASSES[cls.__name__] = cls
+    def weigh(self, source: Link, report: int) -> float:
+        """The factor on her odds for what the report says: ⟨τ⟩ / (1 − ⟨τ⟩)."""
+        return source.trust / source.distrust
+
+    def likelihood(self, reliability: float, right: float, wrong: float) -> float:
+        """The factor on τ(ρ), given her credences that the report is right and that it is wrong."""
+        return reliability * right + (1 - reliability) * wrong
+
+    def reflect(self, for_p: int, against_p: int) -> None:
+        """A last thought, given how many messages said each. The standard agent has none."""
+
+    # Her turn, as loops round the equations. `sped_up` runs the same loop compiled, if the method that it
+    # names is one of ours.
 
     def inquire(self) -> int:
-        """Return P, NOT_P or SILENT. She is asked in the steps when her inquiry chance comes up."""
-        return int(self._reports_on(self.sources[:1])[0])
+        """She is asked in the steps in which her `inquiry_chance` comes up."""
+        return self.observe(self.inquiry)
 
+    @sped_up("say")
     def speak(self) -> ArrayLike:
-        """Return P, NOT_P or SILENT for each of her links, or one for all. Links that are used carry it."""
-        return self._reports_on(self.links)
+        """What she would say on each of her links. Those whose `communication_chance` comes up carry it."""
+        return np.array([self.say(link) for link in self.links])
 
     def update(self) -> None:
-        """Learn from this step's reports. Credence goes first, so that it reads the old trust."""
+        """Credence goes first, so that it is moved by the old trust."""
         self.update_credence()
         self.update_trust()
+        self.reflect(*self.message_counts)
 
+    @sped_up("weigh")
     def update_credence(self) -> None:
-        """Multiply her odds on what each report says by ⟨τ⟩ / (1 − ⟨τ⟩)."""
-        state = self.model.state
-        credence.update_credence(state.agents, state.sources, self.model.heard, self.sources)
+        """To multiply her odds on what a report says is to add to her log-odds on p, or to take from them."""
+        rule = TRUST_RULES[self.trust_update]
+        factors = self.for_each_report(rule.factor)
+        self.log_odds += sum(report * math.log(factor) for report, factor in factors)
 
+    @sped_up("likelihood")
     def update_trust(self) -> None:
-        """Trust a source more if she expected its report, by her old credence, and less if she did not."""
-        state = self.model.state
-        trust.update_trust(state.agents, state.sources, self.model.heard, state.densities, self.sources)
-
-    def report(self) -> None:
-        """The first half of a step. It changes nothing that anyone reads until all have had their turn."""
-        finding = self.inquire() if self.model.used[self.number] else SILENT
-        statements = self.speak()
-        try:
-            self.model.utterances[self.number] = _refusing_booleans(finding)
-            self.model.utterances[self.links] = _refusing_booleans(statements)
-        except (TypeError, ValueError):
-            self.model.utterances[self.number] = math.nan  # which the society refuses by name
-
-    def _reports_on(self, sources: Array) -> Array:
-        state, reports = self.model.state, np.empty(len(sources))
-        speech.reports_of(
-            state.stances[self.number], state.reaches, state.heads, sources, self.model.steps, reports
-        )
-        return reports
-
-    @property
-    def reports(self) -> Array:
-        """What each of her sources reported in the latest step: P (1), NOT_P (-1) or SILENT (0)."""
-        return self.model.heard.take(self.sources)
-
-    @property
-    def messages(self) -> Array:
-        """What others told her in the latest step, without the silences."""
-        from_others = self.reports[1:]
-        return from_others[from_others != SILENT]
-
-    @property
-    def trust(self) -> Array:
-        """⟨τ⟩ for each of her sources."""
-        means = self.model.trust_in(self.sources)
-        means.flags.writeable = False  # It is a copy, so a change would be lost without a word.
-        return means
-
-    @property
-    def speakers(self) -> list[Inquirer]:
-        """The agents behind her sources. The first is herself."""
-        return [self.model.members[i] for i in self.model.state.sources["speaker"][self.sources]]
-
-    @property
-    def listeners(self) -> list[Inquirer]:
-        """The agents at the far ends of her links."""
-        return [self.model.members[i] for i in self.model.state.sources["listener"][self.links]]
-
-    @property
-    def group(self) -> str | None:
-        names = self.model.settings.group_names
-        return names[self.model.state.agents["group"][self.number]] if names else None
-
-    @property
-    def log_odds(self) -> float:
-        """log(C / (1 − C)), which still tells agents apart when their credences have rounded to 1."""
-        return credence.log_odds_of(self.model.state.agents, self.number)
-
-    @log_odds.setter
-    def log_odds(self, value: float) -> None:
-        if math.isnan(value):
-            raise InputError(f"{type(self).__name__}: a credence must be from 0 to 1, and log-odds a number.")
-        credence.set_log_odds(self.model.state.agents, self.number, float(value))
-        if not self.model.updating:
-            credence.settle(self.model.state.agents, self.model.state.stances, self.sources[:1])
-
-    @property
-    def credence(self) -> float:
-        return float(expit(self.log_odds)) if self.model.updating else self.old_credence
-
-    @credence.setter
-    def credence(self, value: float) -> None:
-        if value != self.credence:  # Handing back a credence that has rounded to 1 must not make her certain.
-            self.log_odds = logit(np.float64(value))
-
-    @property
-    def old_credence(self) -> float:
-        """Her credence as the step began. Read this of others, and the order of updates cannot matter."""
-        return float(self.model.state.agents["belief"][self.number, 1])
+        self.for_each_report(TRUST_RULES[self.trust_update].learn)
 
 
-def _refusing_booleans(reports: ArrayLike) -> ArrayLike:
-    """False would pass for SILENT, where not-p was meant."""
-    return math.nan if np.asarray(reports).dtype == np.bool_ else reports
+@inlined
+def opinion(speaker: Inquirer, link: Link) -> int:
+    """The side that she leans to, if she is as sure as the link's threshold T asks.
+
+    For T above 0.5 that is C ≥ T or C ≤ 1 − T. It is put in terms of doubt, which never rounds to 0.
+    """
+    sure_enough = speaker.doubt <= as_typed(min(link.threshold, 1 - link.threshold))
+    return speaker.leaning if sure_enough else SILENT
 
 
-AGENT_CLASSES["Inquirer"] = Inquirer
+@inlined
+def coin_toss(link: Link) -> int:
+    return P if link.happens(0.5) else NOT_P
 
 
 class TruthfulSpeaker(Inquirer):
-    """Says what she believes on every link, once she is as sure as its threshold asks."""
+    """Says what she believes, whichever side of 0.5 the threshold is on."""
 
-    side = TRUTHFUL
+    def say(self, link: Link) -> int:
+        return opinion(self, link)
 
 
 class MisleadingSpeaker(Inquirer):
-    """Says the opposite of what she believes on every link, once she is as sure as its threshold asks."""
+    """Says the opposite of what she believes, whichever side of 0.5 the threshold is on."""
 
-    side = MISLEADING
+    def say(self, link: Link) -> int:
+        return -opinion(self, link)
 
 
 class RandomSpeaker(Inquirer):
     """Tosses a fair coin for every message."""
 
-    side = RANDOM
-
-
-def agent_class_of(value: str | type) -> type[Inquirer]:
-    found = AGENT_CLASSES.get(value) if isinstance(value, str) else value
-    if found is None:
-        raise unknown_class(value)
-    if not issubclass(found, Inquirer):
-        raise InputError(f"agent_class: {found.__name__} must be a subclass of lagado.Inquirer.")
-    return found
+    def say(self, link: Link) -> int:
+        return coin_toss(link)

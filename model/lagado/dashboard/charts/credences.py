@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit, logit
 
+from lagado.arrays import Array
 from lagado.dashboard.charts.palette import AGAINST, CREDENCE, FOR, INK, NEUTRAL
 from lagado.dashboard.charts.scene import MANY, Scene
 from lagado.dashboard.charts.svg import (
@@ -22,7 +23,6 @@ from lagado.dashboard.charts.svg import (
 )
 from lagado.dashboard.formats import decimal_text
 from lagado.dashboard.measures import MEASURES
-from lagado.rules.state import Array
 
 FEW = 6  # So many lines can each carry a name.
 _BINS = 20

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from lagado.arrays import Array
 from lagado.dashboard.charts.palette import AGAINST, FOR, GRID, INK, NEUTRAL
 from lagado.dashboard.charts.svg import Axis, Drawing, Key, Plot, Size, group_colour, shortened
 from lagado.dashboard.formats import decimal_text, percent_text
 from lagado.dashboard.measures import MEASURES
-from lagado.rules.state import Array
 
 ENDINGS = {
     "true_consensus": ("Agree on the truth", FOR),

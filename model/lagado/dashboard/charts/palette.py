@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 
+from lagado.arrays import Array
 from lagado.figures import COLOURS
-from lagado.rules.state import Array
 
 FOR, AGAINST = COLOURS[:2]
 TRUSTED, DISTRUSTED = "#1b7837", "#762a83"

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from lagado.arrays import Array
 from lagado.dashboard.charts.palette import CREDENCE, EVENT
 from lagado.dashboard.charts.svg import Axis, Key, Plot, group_colour, shortened
 from lagado.dashboard.links import Places
 from lagado.dashboard.runs import Run
-from lagado.rules.state import Array
 
 MANY = 150  # With more agents than this, marks are merged and lose their tooltips.
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from lagado.arrays import Array
 from lagado.dashboard.charts.palette import INK, MUTED, NEUTRAL, TRUST
 from lagado.dashboard.charts.svg import points
-from lagado.rules.state import Array
 
 _WIDTH, _FLOOR = 100, 30
 

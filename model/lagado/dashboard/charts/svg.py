@@ -12,8 +12,8 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
+from lagado.arrays import Array
 from lagado.dashboard.charts.palette import GRID, GROUP_COLOURS, INK, MUTED, NEUTRAL, Ramp
-from lagado.rules.state import Array
 
 Size = tuple[int, int]
 Ticks = Sequence[tuple[float, str]]

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 from scipy.special import expit
 
+from lagado.arrays import Array
 from lagado.dashboard.charts.credences import spread_out
 from lagado.dashboard.charts.palette import CREDENCE, DISTRUSTED, GRID, INK, NEUTRAL, TRUST, TRUSTED
 from lagado.dashboard.charts.scene import MANY, Scene
@@ -21,7 +22,6 @@ from lagado.dashboard.charts.svg import (
     tip,
 )
 from lagado.dashboard.runs import SocietyRun, Sources
-from lagado.rules.state import Array
 from lagado.scenario.notes import counted
 
 _KEY = Key("distrusts", TRUST, "trusts")

@@ -1,0 +1,254 @@
+"""Lay a scenario out as a Plan, and make the memory in which its trials are played."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from lagado.arrays import Array
+from lagado.engine import chance, networks, plan
+from lagado.engine.draws import run_program
+from lagado.engine.gauss import value_of
+from lagado.engine.plan import INHERITED, KEYS, LINK_KEYS, Plan
+from lagado.engine.priors import discretise_each
+from lagado.engine.programs import ProgramTable
+from lagado.engine.state import State
+from lagado.errors import InputError, located
+from lagado.memory import available_memory
+from lagado.scenario import Scenario, traits
+from lagado.scenario.classes import parameters_of
+from lagado.scenario.distributions import Distribution, Parameter, Shape
+from lagado.scenario.events import Event, Selection
+from lagado.scenario.networks import GeneratedNetwork
+from lagado.scenario.roster import Column
+
+SETTINGS = {
+    "trust_update": traits.TRUST_UPDATES,
+    "new_evidence": traits.NEW_EVIDENCE,
+    "rewire": traits.REWIRINGS,
+}
+_PLACEMENTS = {"first": plan.FIRST, "hubs": plan.HUBS, "random": plan.AT_RANDOM}
+# An inquiry and a link have keys of their own, so one stream can serve both.
+_STREAMS = {
+    **dict.fromkeys(("inquiry_chance", "communication_chance"), chance.CHANCE),
+    **dict.fromkeys(("inquiry_accuracy", "threshold"), chance.THRESHOLD_OR_ACCURACY),
+    **dict.fromkeys(("inquiry_trust", "communication_trust"), chance.PRIOR),
+    "starting_belief": chance.BELIEF,
+    "unfollow_below": chance.UNFOLLOWING,
+}
+_BYTES_A_ROW, _BYTES_AN_AGENT = 130, 450  # but for the densities
+
+Change = tuple[int, int, int, int, int, float]  # a row of plan.CHANGE
+
+
+def require_memory(needed: int) -> None:
+    if needed > 2**28 and needed > (available := available_memory()):
+        raise InputError(
+            f"one trial can need {needed / 2**30:,.1f} GiB of memory, and {available / 2**30:,.1f} GiB is "
+            "free. Use fewer agents, links or steps."
+        )
+
+
+def _stream_of(key: str) -> int:
+    """A class parameter's goes by its name, so that it keeps its luck whatever other classes there are."""
+    if key in _STREAMS:
+        return chance.position(_STREAMS[key], 0)
+    return int.from_bytes(hashlib.sha256(key.encode()).digest()[:8], signed=True)
+
+
+class Blueprint:
+    """A plan, with what Python needs to read and change the societies that are drawn from it."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.roster = scenario, scenario.roster
+        self.names: Sequence[Any] = self.roster.names if self.roster else range(scenario.size.most)
+        self.keys = [*KEYS, *scenario.parameter_names]
+        self.classes = scenario.agent_classes
+        self.built_in_kinds = np.zeros(len(self.classes), int)  # which built-in speaker each class is like
+        self.programs = ProgramTable(scenario.steps, self.keys)
+        self.plan = Plan(
+            least_agents=scenario.size.least,
+            most_agents=scenario.size.most,
+            rounded_size=scenario.size.rounded,
+            steps=scenario.steps,
+            base_rate=scenario.base_rate,
+            random_order=scenario.schedule == "random_order",
+            groups=[
+                (each.count or 0, each.share or 0, _PLACEMENTS[each.placement]) for each in scenario.group
+            ],
+            streams=[*map(_stream_of, self.keys)],
+            draw_order=[*map(self.keys.index, scenario.draw_order)],
+        )
+        self._plan_network()
+        self._plan_traits()
+        self._plan_events()
+        self.programs.write_into(self.plan)
+        self.plan.kinds = self.built_in_kinds
+        self.plan.densities_each = 1 + (plan.JOINT in self.traits_in_use(plan.TRUST_UPDATE))
+        rows = self.plan.most_links + scenario.size.most
+        self.memory = rows * (_BYTES_A_ROW + 8 * self._row_length) + scenario.size.most * _BYTES_AN_AGENT
+        require_memory(self.memory)
+
+    def _plan_network(self) -> None:
+        network, roster, most = self.scenario.network, self.roster, self.scenario.most_links
+        generated = isinstance(network, GeneratedNetwork)
+        self._generator = (
+            networks.GENERATORS[network.kind] if isinstance(network, GeneratedNetwork) else networks.fixed
+        )
+        if generated and self._generator is networks.communities:
+            most += int(20 * math.sqrt(most)) + 200  # That is their mean, and this is 14 standard deviations.
+        self.plan.most_links = most
+        self.plan.network_count = getattr(network, "count", 0)
+        self.plan.network_programs = [*map(self.programs.add, getattr(network, "probabilities", ()))]
+        self.plan.links = np.column_stack([roster.speakers, roster.listeners]) if roster else np.empty((0, 2))
+        self.plan.link_order = np.lexsort(self.plan.links.T[::-1]) if roster and roster.link_columns else []
+
+    def _plan_traits(self) -> None:
+        of_agents, of_links = (
+            (self.roster.agent_columns, self.roster.link_columns) if self.roster else ({}, {})
+        )
+        by_key = [[self.trait(key, value) for value in self.scenario.values_of(key)] for key in self.keys]
+        self.plan.group_traits = np.transpose(by_key)
+        self.plan.agent_traits = self._own_traits(of_agents, self.keys)
+        self.plan.link_traits = self._own_traits(of_links, KEYS[:LINK_KEYS])
+        self.plan.own_groups = self._own_traits(of_agents, ["group"]).ravel()
+        self._plan_classes()
+
+    def add_class(self, cls: type, kind: int) -> None:
+        """For an agent who joins later. Any parameters that only her class has become keys."""
+        new = [key for key in parameters_of(cls) if key not in self.keys]
+        self.plan.draw_order = [*self.plan.draw_order, *range(len(self.keys), len(self.keys) + len(new))]
+        self.plan.group_traits = np.pad(
+            self.plan.group_traits, [(0, 0), (0, len(new))], constant_values=INHERITED
+        )
+        self.keys += new
+        self.plan.streams = [*map(_stream_of, self.keys)]
+        self.classes.append(cls)
+        self.plan.kinds = self.built_in_kinds = np.append(self.built_in_kinds, kind)
+        self._plan_classes()
+
+    def _plan_classes(self) -> None:
+        """An agent whose class lacks a parameter has 0 for it."""
+        zero = Distribution((Shape("point", (0.0,)),))
+        defaults = [{key: each.default for key, each in parameters_of(cls).items()} for cls in self.classes]
+        self.plan.class_traits = [
+            [self.programs.add(own.get(key, zero)) for key in self.keys] for own in defaults
+        ]
+
+    def _own_traits(self, columns: dict[str, Column], keys: Sequence[str]) -> Array:
+        """A row for each agent or link, or no rows if none has a value of its own."""
+        present = [key for key in keys if key in columns]
+        table = np.full((len(columns[present[0]].codes) if present else 0, len(keys)), INHERITED, np.int32)
+        for key in present:
+            # An empty cell's code is -1, which picks the last of these.
+            codes = np.array([*(self.trait(key, value) for value in columns[key].values), INHERITED])
+            table[:, keys.index(key)] = codes[columns[key].codes]
+        return table
+
+    def trait(self, key: str, value: Any) -> int:
+        if value is None:
+            return INHERITED
+        if key in SETTINGS:
+            return SETTINGS[key].index(value)
+        if key in ("group", "agent_class"):
+            return (self.scenario.group_names if key == "group" else self.classes).index(value)
+        return self.programs.add(value, as_trust=key in ("inquiry_trust", "communication_trust"))
+
+    def traits_in_use(self, key: int) -> set[int]:
+        return {
+            *self.plan.group_traits[:, key].tolist(),
+            *np.unique(self.plan.agent_traits[:, key]).tolist(),
+        } - {INHERITED}
+
+    def pairs_in_use(self, first: int, second: int) -> set[tuple[int, int]]:
+        """The traits that one agent may have for two keys."""
+        groups, own = self.plan.group_traits[:, [first, second]], self.plan.agent_traits[:, [first, second]]
+        in_none = not math.isclose(sum(each.share or 0 for each in self.scenario.group), 1)
+        possible = groups if in_none else groups[:-1]
+        pairs: set[tuple[int, int]] = set() if len(own) else set(map(tuple, possible.tolist()))
+        own_groups = self.plan.own_groups if len(self.plan.own_groups) else np.full(len(own), INHERITED)
+        for *hers, group in (
+            np.unique(np.column_stack([own, own_groups[: len(own)]]), axis=0) if len(own) else ()
+        ):
+            fallbacks = possible if group == INHERITED else groups[[group]]
+            pairs.update(map(tuple, np.where(np.equal(hers, INHERITED), fallbacks, hers).tolist()))
+        return pairs
+
+    def _plan_events(self) -> None:
+        self._lists: list[Array] = []
+        self._numbers = {
+            str(name): number for number, name in enumerate(self.names if self.scenario.event else ())
+        }
+        events = sorted(self.scenario.event, key=lambda event: event.step)
+        with located("event"):
+            self.plan.changes = [change for event in events for change in self._changes_of(event)]
+        self.plan.lists = np.reshape(self._lists, (len(self._lists), len(self.names)))
+
+    def _changes_of(self, event: Event) -> Iterator[Change]:
+        who, speakers, listeners = map(self._selection, (event.who, event.source, event.target))
+        for key, value in event.agent_values.items():
+            yield self.change(event.step, key, who, who, value)
+        if event.cut or event.connect:
+            yield event.step, plan.CUT if event.cut else plan.CONNECT, speakers, listeners, -1, 0
+        for key, value in event.link_values.items():
+            yield self.change(event.step, key, speakers, listeners, value)
+
+    def change(self, step: int, key: str, speakers: int, listeners: int, value: Distribution) -> Change:
+        number = plan.CREDENCE if key == "credence" else self.keys.index(key)
+        if isinstance(value.as_typed, float) and number not in (plan.INQUIRY_TRUST, plan.COMMUNICATION_TRUST):
+            return step, number, speakers, listeners, -1, value.as_typed
+        return step, number, speakers, listeners, self.trait(key, value), 0
+
+    def _selection(self, names: Selection) -> int:
+        if names is None:
+            return plan.EVERYONE
+        if names in self.scenario.group_names:
+            return plan.A_GROUP - self.scenario.group_names.index(str(names))
+        numbers = [self._numbers[name] for name in ((names,) if isinstance(names, str) else names)]
+        if len(numbers) == 1:
+            return numbers[0]
+        self._lists.append(np.bincount(numbers, minlength=len(self.names)))
+        return plan.A_LIST - (len(self._lists) - 1)
+
+    @property
+    def _row_length(self) -> int:
+        return int(self.plan.programs["size"].max()) * self.plan.densities_each
+
+    def new_state(self, on_mesa: bool = False) -> State:
+        state = State(plan=self.plan, on_mesa=on_mesa, draw_network=self._generator)
+        self.fit(state, self.plan.most_agents, self.plan.most_links)
+        state.grow("history", len(self.plan.changes) + 1)
+        state.grow("start", 1 + len(self.scenario.group_names), 2)
+        return state
+
+    def fit(self, state: State, agents: int, links: int) -> None:
+        """Make a state large enough for so many agents and links, and for any programs that were added."""
+        if len(self.plan.programs) < len(self.programs):
+            self.programs.write_into(self.plan)
+        columns = dict.fromkeys(("traits", "values", "first_values"), len(self.keys))
+        columns |= {"means": 2 if self.plan.densities_each == 1 else 6, "densities": self._row_length}
+        state.reserve(agents, links, columns)
+        spare, length = self.programs.spare_registers
+        state.grow("registers", self.plan.register_count + spare, length)
+        if (self.plan.parts["kind"] < plan.SERIES).any():
+            state.discretise = discretise_each
+
+    def prior_as_drawn(self, state: State, row: int) -> Distribution:
+        """The trust that the source in this row started from, with numbers for all its parameters."""
+        prior, program = self.programs.priors[state.priors[row]]
+        state.rows[0], state.row_keys[0], state.row_programs[0] = row, state.keys[row], state.priors[row]
+        key = plan.COMMUNICATION_TRUST
+        run_program(state, 0, 1, key, self.plan.streams[key], state.prior_steps[row, 0])
+        drawn = {
+            parameter: state.registers[register, :1] for parameter, register in program.registers.items()
+        }
+
+        def fixed(parameter: Parameter) -> float:
+            return float(value_of(parameter, drawn)[0])
+
+        shapes = prior.possible_shapes
+        return Distribution(
+            tuple(Shape(s.kind, tuple(map(fixed, s.parameters)), fixed(s.weight)) for s in shapes)
+        )

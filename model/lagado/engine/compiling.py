@@ -1,0 +1,227 @@
+"""The two ways in which a function is compiled. Every workaround for numba's compiler and cache is here.
+
+numba optimises each function together with all that it calls, so a deep tree of calls is compiled many times
+over. Here a `kernel` is compiled once and called by address, and an `inlined` function is optimised only as
+part of a kernel. Neither can allocate, and neither checks its indices unless NUMBA_BOUNDSCHECK=1.
+"""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property, update_wrapper
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import llvmlite.binding
+import numba
+from numba import extending, types
+from numba.core import cgutils, codegen, compiler, typing
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+intrinsic: Any = extending.intrinsic  # Its own annotation counts the typing context as an argument.
+
+_NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
+
+
+class _Unoptimised(codegen.JITCodeLibrary):
+    """Code that is only ever linked into a kernel."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@cache
+def specialised(function: Callable[..., Any], arguments: tuple[types.Type, ...]) -> Any:
+    """Compile a function for these types, to be inlined."""
+    flags: Any = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
+    flags.nrt, flags.error_model = False, "numpy"
+    typer, target = cpu_target.typing_context, cpu_target.target_context
+    code = _Unoptimised(target.codegen(), function.__name__)
+    with global_compiler_lock:
+        result = compiler.compile_extra(typer, target, function, arguments, None, flags, {}, code)
+    target.insert_user_function(function, result.fndesc, [code])
+    return result
+
+
+def emit_call(context: Any, code: Any, result: Any, values: Any) -> Any:
+    """Call what `specialised` gave."""
+    context.add_linking_libs([result.library])
+    return context.call_internal(code, result.fndesc, result.signature, values)
+
+
+def call_template(function: Callable[..., Any], *receiver: types.Type) -> type:
+    """Teaches numba to call a function, or with a receiver to call it as a method."""
+    parameters = inspect.signature(function)
+
+    class Template(AbstractTemplate):
+        key = function
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            given = parameters.bind(*receiver, *arguments, **keywords).arguments
+            # Without `unliteral`, it would be compiled again for each constant that it is passed.
+            kinds = tuple(
+                types.unliteral(given[name]) if name in given else types.Omitted(parameter.default)
+                for name, parameter in parameters.parameters.items()
+            )
+            signature = specialised(function, kinds).signature.replace(pysig=parameters)
+            return signature.as_method() if receiver else signature
+
+    return Template
+
+
+def inlined(function: Function) -> Function:
+    """Compiled into each kernel that calls it. Python calls it as it is."""
+    cast(Any, function)._numba_type_ = types.Function(call_template(function))
+    return function
+
+
+def _emit_jump(context: Any, code: Any, callee: Any, signature: Any, values: Any) -> Any:
+    status, value = context.call_conv.call_function(
+        code, callee, signature.return_type, signature.args, values
+    )
+    with cgutils.if_unlikely(code, status.is_error):
+        context.call_conv.return_status_propagate(code, status)
+    return value
+
+
+@intrinsic
+def call(_: Any, address: Any, *arguments: Any) -> Any:
+    """Call the kernel at an address. It must take these types, and return nothing."""
+    kinds = [types.unliteral(kind) for kind in arguments]
+
+    def emit(context: Any, code: Any, _: Any, values: Any) -> Any:
+        callee = code.inttoptr(values[0], context.call_conv.get_function_type(types.none, kinds).as_pointer())
+        return _emit_jump(context, code, callee, types.none(*kinds), cgutils.unpack_tuple(code, values[1]))
+
+    return types.none(types.int64, types.StarArgTuple.from_types(kinds)), emit
+
+
+class Kernel:
+    """A compiled function of structs and numbers. It is compiled, or read from the cache, on first use.
+
+    One whose first parameter is `methods` is compiled for each set of them: see `using`.
+    """
+
+    def __init__(self, function: Callable[..., Any], methods: Any = None, releases_gil: bool = False) -> None:
+        update_wrapper(self, function)
+        self.function, self._methods, self._releases_gil = function, methods, releases_gil
+        self._symbol = f"{function.__module__}.{function.__name__}"
+        self._variants: dict[Any, Kernel] = {}
+
+    def using(self, methods: Any) -> "Kernel":
+        return self._variants.get(methods) or self._variants.setdefault(
+            methods, Kernel(self.function, methods)
+        )
+
+    def __call__(self, struct: Any, *numbers: Any) -> Any:
+        if self._methods:
+            return self._compiled.entry_point(None, struct.address, *numbers)
+        return self._compiled.entry_point(struct.address, *numbers)
+
+    @cached_property
+    def address(self) -> int:
+        result = self._compiled
+        return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+    @cached_property
+    def _signature(self) -> Any:
+        kinds = [
+            self._methods.type if name == "methods" else _NUMBERS.get(kind) or kind.numba_type()
+            for name, kind in inspect.get_annotations(self.function, eval_str=True).items()
+        ]
+        return typing.signature(kinds[-1], *kinds[:-1])
+
+    @cached_property
+    def _compiled(self) -> Any:
+        helpers = self._methods.helpers if self._methods else ()
+        for callee in chain.from_iterable(map(_kernels_called_by, (self.function, *helpers))):
+            llvmlite.binding.add_symbol(callee._symbol, callee.address)
+        stored = self._methods is None or self._methods.built_in
+        return _load(self.function, self._signature, stored, nogil=self._releases_gil)
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """Other kernels call it by its symbol, which keeps its code out of theirs."""
+        signature = self._signature
+
+        def emit(context: Any, code: Any, _: Any, values: Any) -> Any:
+            kind = context.call_conv.get_function_type(signature.return_type, signature.args)
+            callee = cgutils.get_or_insert_function(code.module, kind, self._symbol)
+            return _emit_jump(context, code, callee, signature, values)
+
+        extending.lower_builtin(self, *signature.args)(emit)
+        cpu_target.target_context.refresh()
+        return types.Function(typing.templates.make_concrete_template(self._symbol, self, [signature]))
+
+    def __reduce__(self) -> str:
+        return self.function.__name__
+
+
+def kernel(function: Callable[..., Any]) -> Kernel:
+    return Kernel(function)
+
+
+def long_kernel(function: Callable[..., Any]) -> Kernel:
+    """One that lets other threads run meanwhile."""
+    return Kernel(function, releases_gil=True)
+
+
+def inlined_kernel(function: Callable[..., Any]) -> Kernel:
+    """Inlined in compiled code, and a kernel for Python."""
+    made = Kernel(function)
+    made._numba_type_ = cast(Any, inlined(function))._numba_type_
+    return made
+
+
+def _kernels_called_by(function: Any) -> Iterator[Kernel]:
+    for name in function.__code__.co_names:
+        value = function.__globals__.get(name)
+        inner = value.function if isinstance(value, Kernel) else value
+        if inspect.isfunction(inner) and hasattr(inner, "_numba_type_"):
+            yield from _kernels_called_by(inner) if inner is not function else ()
+        elif isinstance(value, Kernel):
+            yield value
+
+
+@global_compiler_lock
+def _load(function: Any, signature: Any, stored: bool, **options: Any) -> Any:
+    # numba's cache notices a change only in a function's own file. It names its entries after the function,
+    # so the name gets a digest of all the compiled source.
+    function.__qualname__ = f"{function.__name__}_{_digest()}"
+    options |= {"_nrt": False, "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(error_model="numpy", **options)(function)
+    if stored:
+        with suppress(RuntimeError):  # There is no folder in which it may write.
+            dispatcher.enable_caching()
+        found = dispatcher._cache.load_overload(signature, dispatcher.targetctx)
+        if found is not None:
+            return found
+        _announce(dispatcher.stats.cache_path is not None)
+    dispatcher.compile(signature)
+    return dispatcher.overloads[signature.args]
+
+
+@cache
+def _digest() -> str:
+    package = Path(__file__).parent.parent
+    sources = sorted([*package.glob("engine/*.py"), *package.glob("society/**/*.py")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+
+
+@cache
+def _announce(kept: bool) -> None:
+    again = "This happens once." if kept else "To keep the result, set NUMBA_CACHE_DIR to a writable folder."
+    print(f"Compiling the model, which takes some seconds. {again}", file=sys.stderr)

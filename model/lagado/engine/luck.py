@@ -1,0 +1,93 @@
+"""Which sources are used in each step, and how their coins fall.
+
+Both are drawn for a span of steps at a time, as the bits of a number. Step 1 is bit 0.
+"""
+
+import numpy as np
+
+from lagado.engine.chance import BELOW_ONE, COIN, LUCK, USE, Key, in_step, position, subkey, uniform
+from lagado.engine.compiling import inlined, inlined_kernel, kernel
+from lagado.engine.lanes import WORD_BITS, lowest_bit
+from lagado.engine.state import State
+
+SPAN = 32
+WHOLE_SPAN = 2**SPAN - 1
+_DIGITS, _USUAL_DIGITS = 52, 12
+
+
+@inlined
+def bit_of(step: int) -> int:
+    return (step - 1) % SPAN
+
+
+@kernel
+def draw_uses(state: State) -> None:
+    """Fill `uses` for the span that holds this step, unless it already is."""
+    span = (state.step - 1) // SPAN
+    if state.span == span:
+        return
+    state.span, first_digit = span, position(USE, span * _DIGITS)
+    # A few digits nearly always decide, and take no branch. Ties are then settled one by one.
+    for first in range(0, state.row_count, WORD_BITS):
+        keys, chances, uses, ties = state.keys[first:], state.chances[first:], state.uses[first:], 0
+        for i in range(WORD_BITS):
+            goal, below, tied = _digits_of(chances[i]), 0, WHOLE_SPAN
+            for pair in range(_USUAL_DIGITS // 2):
+                goal, below, tied = _compare(goal, below, tied, subkey(keys[i], first_digit + pair))
+            uses[i] = below
+            ties |= int((tied != 0) & (goal != 0)) << i
+        while ties:
+            redraw_uses(state, first + lowest_bit(ties))
+            ties &= ties - 1
+
+
+@inlined
+def redraw_uses(state: State, row: int) -> None:
+    state.uses[row] = successes(state.chances[row], state.keys[row], USE, state.span, WHOLE_SPAN)
+
+
+@inlined
+def forbid_use(state: State, row: int, forbidden: bool) -> None:
+    """For this step alone."""
+    state.uses[row] &= ~(int(forbidden) << bit_of(state.step))
+
+
+@inlined_kernel
+def happens(state: State, row: int, probability: float) -> bool:
+    """Whether this source's coin comes up in this step, if it does so with this probability."""
+    return (
+        successes(probability, state.keys[row], COIN, (state.step - 1) // SPAN, 1 << bit_of(state.step)) != 0
+    )
+
+
+@inlined_kernel
+def luck_of(state: State, row: int, stream: int) -> float:
+    return uniform(state.keys[row], position(LUCK, in_step(state.step) + stream))
+
+
+@inlined
+def successes(probability: float, key: Key, what: int, span: int, steps: int) -> int:
+    """Those of some steps of a span, as bits, whose random number is below the probability."""
+    goal, below, at = _digits_of(probability), 0, position(what, span * _DIGITS)
+    while True:
+        for pair in range(2):
+            goal, below, steps = _compare(goal, below, steps, subkey(key, at + pair))
+        if (steps == 0) | (goal == 0):
+            return below
+        at += 2
+
+
+@inlined
+def _digits_of(probability: float) -> int:
+    """Its binary digits, from the top bit down."""
+    return int(min(max(probability, 0.0), BELOW_ONE) * 2.0**_DIGITS) << 64 - _DIGITS
+
+
+@inlined
+def _compare(goal: int, below: int, tied: int, luck: Key) -> tuple[int, int, int]:
+    """Compare two more digits of SPAN random numbers with the goal's, where they tie so far."""
+    for half in range(2):
+        digit = goal >> 63  # in every bit
+        differs = int(np.int64(luck)) >> SPAN * half ^ digit
+        goal, below, tied = goal << 1, below | tied & differs & digit, tied & ~differs
+    return goal, below, tied

@@ -1,0 +1,175 @@
+"""The agents' methods, as the engine is handed them, and the calls by which its loops run them.
+
+Each call takes the methods, a case, the state and an agent's number. It inlines the method of every class,
+and the case picks one. A method that gives an impossible value raises, with no message: Python can say more.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils, errors
+
+from lagado.engine.compiling import emit_call, inlined, intrinsic, specialised
+from lagado.engine.lanes import LANES, Lanes, as_lanes, at_most, lanes_type, spread
+from lagado.engine.state import SILENT
+from lagado.engine.trust import multiply
+from lagado.engine.views import ViewType, make_view, unsupported
+
+Case = tuple[Callable[..., Any], ViewType]  # a function, and the view that is its first argument
+RULES = 3  # For `factor` and `learn`, the case is RULES × an agent's kind + her trust_update.
+_BY_NAME: dict[str, "Methods"] = {}
+# For each call: whether a source follows the agent, how many numbers follow that, and whether it gives one.
+_CALLS = {
+    "observe": (True, 0, True),
+    "say": (True, 0, True),
+    "factor": (True, 1, True),
+    "learn": (True, 1, False),
+    "reflect": (False, 2, False),
+}
+
+
+class _MethodsType(types.Opaque):
+    """It holds only a name, so that numba's cache can store it."""
+
+
+extending.register_model(_MethodsType)(extending.models.OpaqueModel)
+extending.unbox(_MethodsType)(lambda _, none, c: extending.NativeValue(none))
+
+
+class Methods:
+    """`cases` has None for a case that never comes up. Only `built_in` ones are kept between processes."""
+
+    def __init__(
+        self, name: str, cases: dict[str, Sequence[Case | None]], source: ViewType, built_in: bool
+    ) -> None:
+        self.type, self.cases, self.source, self.built_in = _MethodsType(name), cases, source, built_in
+        self.helpers = (reweigh,)  # what the methods call in the engine
+        _BY_NAME[name] = self
+
+    def compile(self, call: str, case: Case) -> Any:
+        has_source, numbers, gives_number = _CALLS[call]
+        result = specialised(case[0], (case[1], *[self.source] * has_source, *[types.float64] * numbers))
+        if gives_number:
+            _require_number(result)
+        return result
+
+    def fault_in(self, call: str, case: Case) -> str | None:
+        """Why it cannot be compiled, if it cannot."""
+        try:
+            self.compile(call, case)
+        except Exception as error:  # numba has many kinds.
+            if found := re.search("«(.*?)»", str(error)):
+                return found[1]
+            if found := re.search(r"Untyped global name '(\w+)'", str(error)):
+                return f"numba cannot compile its use of {found[1]}"
+            lines = re.sub(r"\x1b\[[\d;]*m|Failed in nopython mode.*", "", str(error)).strip().splitlines()
+            return f"numba cannot compile it ({lines[0][:100] if lines else type(error).__name__})"
+        return None
+
+
+def _require_number(result: Any) -> None:
+    if not isinstance(result.signature.return_type, types.Integer | types.Float):
+        raise unsupported("it does not always return a number")
+
+
+def _checked_report(report: float) -> float:
+    if report * (report - 1) * (report + 1) != 0:
+        raise ValueError
+    return report
+
+
+def _call_of(name: str) -> Any:
+    has_source, _, gives_number = _CALLS[name]
+
+    @intrinsic
+    def call(_: Any, methods: Any, case: Any, state: Any, number: Any, *others: Any) -> Any:
+        handed = _BY_NAME[methods.name]
+        results = {each: handed.compile(name, each) for each in handed.cases[name] if each}
+
+        def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+            rest = list(cgutils.unpack_tuple(code, values[4]))
+            if has_source:
+                rest[0] = make_view(code, values[2], context.cast(code, rest[0], others[0], types.int64))
+            out = cgutils.alloca_once(code, ir.DoubleType())
+            blocks, end = {each: code.append_basic_block() for each in results}, code.append_basic_block()
+            switch = code.switch(values[1], next(iter(blocks.values())))
+            for index, each in enumerate(handed.cases[name]):
+                if each:
+                    switch.add_case(values[1].type(index), blocks[each])
+            for each, result in results.items():
+                code.position_at_end(blocks[each])
+                value = emit_call(context, code, result, [make_view(code, values[2], values[3]), *rest])
+                if gives_number:
+                    value = context.cast(code, value, result.signature.return_type, types.float64)
+                    if name != "factor" and not handed.built_in:
+                        value = emit_call(
+                            context, code, specialised(_checked_report, (types.float64,)), [value]
+                        )
+                    code.store(value, out)
+                code.branch(end)
+            code.position_at_end(end)
+            return code.load(out)
+
+        return types.float64(
+            methods, types.int64, state, types.int64, types.StarArgTuple.from_types(others)
+        ), emit
+
+    return call
+
+
+observe, say, factor, learn, reflect = map(_call_of, _CALLS)
+
+
+@inlined
+def reweigh(agent: Any, source: Any, right: float, wrong: float, given: float = SILENT) -> None:
+    """Takes the place of the agent's method of this name."""
+    state = agent._state
+    if not state.plan.programs[state.priors[source.number]].is_point:
+        multiply(state, source.number, float(given), _likelihood, (agent, float(right), float(wrong)))
+
+
+@inlined
+def _likelihood(reliability: Lanes, context: Any) -> Lanes:
+    return _at_each_node(context[0], reliability, context[1], context[2])
+
+
+def _checked_likelihood(factors: Lanes) -> Lanes:
+    if at_most(spread(0.0), factors) != 2**LANES - 1:
+        raise ValueError
+    return factors
+
+
+@cache
+def _compiled_likelihood(view: ViewType) -> Any:
+    """For eight nodes at once if it is plain arithmetic, and otherwise for one."""
+    try:
+        return specialised(view.member("likelihood"), (view, lanes_type, types.float64, types.float64))
+    except errors.NumbaError:
+        return specialised(view.member("likelihood"), (view, types.float64, types.float64, types.float64))
+
+
+@intrinsic
+def _at_each_node(_: Any, view: Any, reliability: Any, right: Any, wrong: Any) -> Any:
+    result = _compiled_likelihood(view)
+    gives = result.signature.return_type
+    if gives != lanes_type:
+        _require_number(result)
+
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        factors = values[1]
+        if result.signature.args[1] == lanes_type:
+            factors = as_lanes(context, code, emit_call(context, code, result, values), gives)
+        else:
+            for lane in map(ir.IntType(32), range(LANES)):
+                node = code.extract_element(values[1], lane)
+                value = emit_call(context, code, result, [values[0], node, *values[2:]])
+                factors = code.insert_element(factors, context.cast(code, value, gives, types.float64), lane)
+        if view.member("likelihood").__module__.startswith("lagado"):
+            return factors
+        return emit_call(context, code, specialised(_checked_likelihood, (lanes_type,)), [factors])
+
+    return lanes_type(view, lanes_type, types.float64, types.float64), emit

@@ -1,0 +1,105 @@
+"""A scenario as arrays, from which compiled code draws any trial. `planner.py` makes one."""
+
+import numpy as np
+
+from lagado.engine.structs import Struct, array, number
+
+# Each key has a number. An agent's trait for it is a program, or one of a setting's choices.
+KEYS = (
+    *("communication_chance", "threshold", "communication_trust", "inquiry_trust"),
+    *("trust_update", "new_evidence", "rewire", "agent_class"),
+    *("starting_belief", "inquiry_chance", "inquiry_accuracy", "unfollow_below"),  # then class parameters
+)
+COMMUNICATION_CHANCE, THRESHOLD, COMMUNICATION_TRUST, INQUIRY_TRUST = range(4)
+TRUST_UPDATE, NEW_EVIDENCE, REWIRE, AGENT_CLASS = range(4, 8)
+STARTING_BELIEF, INQUIRY_CHANCE, INQUIRY_ACCURACY, UNFOLLOW_BELOW = range(8, 12)
+LINK_KEYS = 3
+CREDENCE, CUT, CONNECT = -1, -2, -3  # what else an event can do
+INHERITED = -1  # in place of a trait
+
+EXPECTATION, FIXED, JOINT = range(3)
+FIRST, HUBS, AT_RANDOM = range(3)  # in the order in which groups choose
+POINT, UNIFORM, NORMAL, BETA, FREEFORM, BLEND, MIXTURE, OWN, SERIES, LINEAR = range(10)
+SHAPES = {"point": POINT, "uniform": UNIFORM, "normal": NORMAL, "beta": BETA, "freeform": FREEFORM}
+
+# A distribution is a program. Instruction i fills register i, from the registers that its arguments name.
+# In these records, a field with the name of one of the plan's arrays is a place in that array.
+INSTRUCTION = np.dtype(
+    [("operation", "i8"), ("stream", "i8"), ("arguments", "i8"), ("argument_count", "i8"), ("value", "f8")]
+)
+PROGRAM = np.dtype(
+    [
+        ("instructions", "i4"),
+        ("instruction_count", "i4"),
+        ("result", "i4"),
+        # The rest is for a trust prior.
+        ("parts", "i4"),
+        ("part_count", "i4"),
+        ("width", "i4"),  # how many nodes
+        ("size", "i4"),  # how many numbers one density takes: see trust.py
+        ("shared_nodes", "i4"),  # -1 if each source has its own
+        ("rescale_every", "i4"),  # so many reports, a power of two; 0 if its weights need no exponents
+        ("is_point", "i4"),  # and so can learn nothing
+    ]
+)
+# Each part of a prior gives `width` of its nodes and weights.
+PART = np.dtype(
+    [
+        (name, "i8")
+        for name in ("kind", "width", "share", "arguments", "argument_count", "numbers", "term_count")
+    ]
+)
+GROUP = np.dtype([("count", "i8"), ("share", "f8"), ("placement", "i8")])
+
+# One thing that an event does. Its program is -1 if it sets a plain value.
+CHANGE = np.dtype(
+    [
+        ("step", "i4"),
+        ("key", "i4"),
+        ("speakers", "i4"),
+        ("listeners", "i4"),
+        ("program", "i8"),
+        ("value", "f8"),
+    ]
+)
+# Its ends are each an agent's number, EVERYONE, A_GROUP - a group's number, or A_LIST - a row of `lists`.
+EVERYONE, A_GROUP, A_LIST = -1, -2, -1000
+
+
+class Plan(Struct):
+    least_agents = number()
+    most_agents = number()
+    rounded_size = number()  # whether the two ends are half as likely
+    most_links = number()
+    steps = number()
+    base_rate = number(np.float64)
+    random_order = number()
+
+    network_count = number()  # its k or m
+    network_programs = array(np.int32)
+    links = array(np.int32, 2)  # of a fixed network: speaker and listener
+    link_order = array(np.int32)  # that sorts them by speaker and then listener
+
+    groups = array(GROUP)
+    own_groups = array(np.int32)  # of each agent, if any names hers
+    # These have a column for each key.
+    class_traits = array(np.int32, 0)  # the defaults of each class's parameters
+    group_traits = array(np.int32, 0)  # a row for each group, and last for the agents in none
+    agent_traits = array(np.int32, 0)  # a row for each agent, if any has her own
+    link_traits = array(np.int32, LINK_KEYS)  # likewise
+    streams = array(np.int64)  # where each key's random numbers start
+    draw_order = array(np.int32)  # the keys from STARTING_BELIEF on
+    kinds = array(np.int32)  # for each class, which of the `Methods`' classes plays it
+
+    changes = array(CHANGE)  # in the order in which they happen
+    lists = array(np.uint8, 0)  # whether each agent is on each list of names
+
+    programs = array(PROGRAM)
+    instructions = array(INSTRUCTION)
+    parts = array(PART)
+    arguments = array(np.int64)
+    numbers = array(np.float64)
+    shared_nodes = array(np.float64)
+    register_count = number()  # the most that any program needs
+    furthest_log_odds = number(np.float64)  # that any ⟨τ⟩ can reach in the run
+    densities_each = number()  # 2 if any agent is `joint`

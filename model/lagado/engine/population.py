@@ -1,0 +1,136 @@
+"""Draw the society of one trial. An agent's own traits go before her group's and the scenario's."""
+
+from lagado.arrays import Array
+from lagado.engine.chance import GROUPS, SIZE, TRUTH, below, position, trial_key, uniform
+from lagado.engine.compiling import call, inlined, kernel
+from lagado.engine.draws import AT_START
+from lagado.engine.plan import AGENT_CLASS, AT_RANDOM, HUBS, INHERITED, INQUIRY_TRUST
+from lagado.engine.sources import assign, clear_record, start_links
+from lagado.engine.state import NEVER, NOT_P, P, State
+
+
+@inlined
+def round_half_up(value: float) -> int:
+    """A half as typed counts as a half: 0.58 × 25 is 14.499999999999998 in floating point."""
+    return int(value * (1 + 1e-14) + 0.5)
+
+
+@kernel
+def draw_society(state: State, seed: int, trial: int) -> None:
+    plan = state.plan
+    state.key, state.span = trial_key(seed, trial), -1
+    state.step = state.change_step = state.changes_made = state.history_length = 0
+    state.truth = P if uniform(state.key, position(TRUTH, 0)) < plan.base_rate else NOT_P
+    sizes = plan.most_agents - plan.least_agents + 1 - plan.rounded_size
+    state.agent_count = plan.least_agents + int(
+        uniform(state.key, position(SIZE, 0)) * sizes + plan.rounded_size / 2
+    )
+    call(state.draw_network, state)
+    _assign_groups(state)
+    for number in range(state.agent_count):
+        hers = (
+            plan.agent_traits[number] if len(plan.agent_traits) else plan.group_traits[state.groups[number]]
+        )
+        for key in range(len(hers)):
+            state.traits[number, key] = hers[key]
+    _lay_out_inquiries(state)
+    start_agents(state, 0)
+    _lay_out_links(state)
+    start_links(state, state.links_made)
+
+
+@kernel
+def start_agents(state: State, first: int) -> None:
+    """For the agents from this one on, who have their groups, their own traits and their first rows."""
+    plan, count = state.plan, state.agent_count - first
+    for number in range(first, state.agent_count):
+        traits, row = state.traits[number], state.first_rows[number]
+        for key in range(len(traits)):
+            if traits[key] == INHERITED:
+                traits[key] = plan.group_traits[state.groups[number], key]
+            if traits[key] == INHERITED:
+                traits[key] = plan.class_traits[traits[AGENT_CLASS], key]
+        state.kinds[number], state.source_counts[number] = plan.kinds[traits[AGENT_CLASS]], 1
+        state.changed_side_at[number] = state.sent[number] = 0
+        state.found_at[number] = state.told_at[number] = NEVER
+        state.rows[number - first], state.speakers[row], state.listeners[row] = row, number, number
+        clear_record(state, row)
+        state.thresholds[row] = 0
+    for turn in range(len(plan.draw_order) + 1):
+        key = plan.draw_order[turn] if turn < len(plan.draw_order) else INQUIRY_TRUST
+        for i in range(count):
+            state.row_programs[i] = state.traits[first + i, key]
+        assign(state, count, key, AT_START)
+
+
+@inlined
+def _count_ends(state: State, end: int, counts: Array) -> None:
+    for number in range(state.agent_count):
+        counts[number] = 0
+    for link in range(state.links_made):
+        counts[state.links[link, end]] += 1
+
+
+@inlined
+def _lay_out_inquiries(state: State) -> None:
+    """Each leaves rows free for her links."""
+    counts, row = state.spare[0], 0
+    _count_ends(state, 1, counts)
+    for number in range(state.agent_count):
+        state.first_rows[number] = row
+        row += 1 + counts[number]
+    state.row_count = row
+
+
+@inlined
+def _lay_out_links(state: State) -> None:
+    for link in range(state.links_made):
+        listener = state.links[link, 1]
+        place = state.source_counts[listener]
+        state.source_counts[listener] = place + 1
+        row = state.first_rows[listener] + place
+        state.speakers[row], state.listeners[row], state.serials[row] = state.links[link, 0], listener, link
+        state.rows[row - listener - 1] = row
+
+
+@inlined
+def _assign_groups(state: State) -> None:
+    """Shares are rounded on their running total."""
+    groups, own_groups, free, free_count = state.plan.groups, state.plan.own_groups, state.spare[1], 0
+    for number in range(state.agent_count):
+        own = own_groups[number] if len(own_groups) else INHERITED
+        state.groups[number] = len(groups) if own == INHERITED else own
+        free[free_count] = number
+        free_count += own == INHERITED
+    taken, wanted = 0, 0.0
+    for placement in range(3):
+        for index in range(len(groups)):
+            if groups[index].placement != placement:
+                continue
+            wanted += groups[index].count + groups[index].share * state.agent_count
+            goal = min(round_half_up(wanted), free_count)
+            if placement == HUBS:
+                _bring_hubs_forward(state, free[taken:free_count], goal - taken)
+            while taken < goal:
+                pick = taken + (placement == AT_RANDOM) * below(
+                    free_count - taken, state.key, position(GROUPS, taken)
+                )
+                state.groups[free[pick]] = index
+                free[pick] = free[taken]
+                taken += 1
+
+
+@inlined
+def _bring_hubs_forward(state: State, agents: Array, count: int) -> None:
+    """Those with the most listeners, and among equals the first, found by bisecting on a score."""
+    listeners, n, least, found = state.spare[0], state.agent_count, 0, 0
+    _count_ends(state, 0, listeners)
+    for bit in range(41, -1, -1):
+        above = 0
+        for i in range(len(agents) if 1 << bit <= n * n else 0):
+            above += (listeners[agents[i]] + 1) * n - agents[i] >= least + (1 << bit)
+        least += (above >= max(count, 1)) << bit
+    for i in range(len(agents)):
+        if (listeners[agents[i]] + 1) * n - agents[i] >= least:
+            agents[found], agents[i] = agents[i], agents[found]
+            found += 1

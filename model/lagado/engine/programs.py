@@ -1,0 +1,130 @@
+"""Translate distributions into the small programs that `draws.py` runs."""
+
+import math
+from collections.abc import Sequence
+
+from lagado.engine import plan
+from lagado.engine.lanes import LANES
+from lagado.engine.prior_search import Part, parts_of
+from lagado.engine.series import REGISTERS_BEFORE_TERMS
+from lagado.engine.state import BATCH
+from lagado.engine.structs import aligned
+from lagado.scenario.distributions import Blend, Distribution, Draw, Own, Parameter, Shape
+
+# If a run can take a prior's total weight lower than this, its weights need exponents: see trust.py.
+_SAFE_LOG_MOMENT = -900 * math.log(2)
+SAFE_LOG_SWING = -300 * math.log(2)  # how far one may then fall between two rescalings
+
+
+class Program:
+    """The instructions for one distribution. A value that is used twice is drawn once."""
+
+    def __init__(self, keys: Sequence[str]) -> None:
+        self.keys = keys
+        self.instructions: list[tuple[int, int, list[int], float]] = []
+        self.registers: dict[Parameter, int] = {}
+
+    def draw(self, distribution: Distribution, stream: int = 0) -> int:
+        shapes = distribution.possible_shapes
+        if len(shapes) == 1:
+            return self._shape(shapes[0], stream)
+        pairs = [(self.parameter(shape.weight), self._shape(shape, stream)) for shape in shapes]
+        return self._emit(plan.MIXTURE, [register for pair in pairs for register in pair], stream)
+
+    def parameter(self, parameter: Parameter) -> int:
+        if parameter not in self.registers:
+            match parameter:
+                case Own(key=key, least=least, most=most, offset=offset):
+                    inputs = [self.parameter(float(number)) for number in (least, most, offset)]
+                    register = self._emit(plan.OWN, inputs, value=self.keys.index(key))
+                case Draw(distribution, stream):
+                    register = self.draw(distribution, stream)
+                case Blend(start, end, weight):
+                    register = self._emit(plan.BLEND, [self.parameter(part) for part in (start, end, weight)])
+                case _:
+                    register = self._emit(plan.POINT, [], value=parameter)
+            self.registers[parameter] = register
+        return self.registers[parameter]
+
+    def _shape(self, shape: Shape, stream: int) -> int:
+        inputs = [self.parameter(parameter) for parameter in shape.parameters]
+        return inputs[0] if shape.kind == "point" else self._emit(plan.SHAPES[shape.kind], inputs, stream)
+
+    def _emit(self, operation: int, inputs: list[int], stream: int = 0, value: float = 0.0) -> int:
+        self.instructions.append((operation, stream, inputs, value))
+        return len(self.instructions) - 1
+
+
+class ProgramTable:
+    """Collects a scenario's programs, each once, and lays them out as arrays."""
+
+    def __init__(self, steps: int, keys: Sequence[str]) -> None:
+        self.priors: dict[int, tuple[Distribution, Program]] = {}
+        self.parts: list[Part] = []
+        self._steps, self._keys = steps, keys
+        self._numbered: dict[tuple[Distribution, bool], int] = {}
+        self._programs: list[tuple[int, ...]] = []
+        self._instructions: list[tuple[float, ...]] = []
+        self._part_rows: list[tuple[int, ...]] = []
+        self._arguments: list[int] = []
+        self._numbers_length = 0
+        self._shared_nodes: list[float] = []
+
+    def __len__(self) -> int:
+        return len(self._programs)
+
+    def add(self, distribution: Distribution, as_trust: bool = False) -> int:
+        """Return the number of the program that draws from the distribution, or that makes it a trust."""
+        if (distribution, as_trust) not in self._numbered:
+            program = Program(self._keys)
+            result = 0 if as_trust else program.draw(distribution)
+            prior = self._add_prior(distribution, program) if as_trust else (0,) * 7
+            self._numbered[distribution, as_trust] = len(self)
+            self._programs.append((len(self._instructions), len(program.instructions), result, *prior))
+            for operation, stream, inputs, value in program.instructions:
+                self._instructions.append((operation, stream, *self._place(inputs), value))
+        return self._numbered[distribution, as_trust]
+
+    def _add_prior(self, prior: Distribution, program: Program) -> tuple[int, ...]:
+        """Return the fields of `plan.PROGRAM` from `parts` on."""
+        self.priors[len(self)] = prior, program
+        first, parts, shared, rescale_every = len(self.parts), parts_of(prior, self._steps), -1, 0
+        for part in parts:
+            inputs = self._place([program.parameter(argument) for argument in part.arguments])
+            share = program.parameter(part.share)
+            self._part_rows.append(
+                (part.kind, part.width, share, *inputs, self._numbers_length, part.term_count)
+            )
+            self._numbers_length += -(-len(part.numbers) // LANES) * LANES
+        self.parts += parts
+        if len(parts) == 1 and parts[0].fixed_nodes is not None:
+            shared = len(self._shared_nodes)
+            self._shared_nodes += parts[0].fixed_nodes.tolist()
+        is_point = [shape.kind for shape in prior.possible_shapes] == ["point"]
+        if min(part.extremes.log_weight for part in parts) < _SAFE_LOG_MOMENT and not is_point:
+            reports = SAFE_LOG_SWING / min(part.extremes.log_node for part in parts)
+            rescale_every = 2 ** int(math.log2(max(reports, 1)))
+        width = sum(part.width for part in parts)
+        size = width * (1 + (shared < 0) + (rescale_every > 0))
+        return first, len(parts), width, size, shared, rescale_every, is_point
+
+    def _place(self, inputs: list[int]) -> tuple[int, int]:
+        self._arguments += inputs
+        return len(self._arguments) - len(inputs), len(inputs)
+
+    def write_into(self, target: plan.Plan) -> None:
+        target.programs, target.instructions = self._programs, self._instructions
+        target.parts, target.arguments = self._part_rows, self._arguments
+        target.numbers = aligned((self._numbers_length,), float)
+        for part, start in zip(self.parts, target.parts["numbers"], strict=True):
+            target.numbers[start : start + len(part.numbers)] = part.numbers
+        target.shared_nodes = aligned((len(self._shared_nodes),), float)
+        target.shared_nodes[:] = self._shared_nodes
+        target.register_count = target.programs["instruction_count"].max()
+        target.furthest_log_odds = max(part.extremes.log_odds for part in self.parts)
+
+    @property
+    def spare_registers(self) -> tuple[int, int]:
+        """How many the parts need, and how long."""
+        terms = max(part.term_count for part in self.parts)
+        return REGISTERS_BEFORE_TERMS + terms, max(BATCH, *(len(part.arguments) for part in self.parts))

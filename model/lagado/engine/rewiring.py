@@ -1,0 +1,55 @@
+"""Choose new speakers for a listener, in time that does not grow with the size of the society."""
+
+from lagado.arrays import Array
+from lagado.engine.chance import REWIRING, below, in_step, position
+from lagado.engine.compiling import inlined
+from lagado.engine.plan import EVERYONE
+from lagado.engine.sources import NOBODY, remove_links, set_ends
+from lagado.engine.state import LEANING, NOT_P, P, State, is_in, sources_of
+
+ANYONE = 2  # in place of a side
+# Rows of `state.spare`. A pool holds its size, and then its agents.
+_BELIEVERS, _ALL, _DENIERS, _HEARD_BY, _CHOSEN = range(5)
+
+
+@inlined
+def list_sides(state: State) -> None:
+    spare = state.spare
+    spare[_BELIEVERS, 0] = spare[_ALL, 0] = spare[_DENIERS, 0] = 0
+    for number in range(state.agent_count):
+        spare[_HEARD_BY, number], leaning = NOBODY, state.beliefs[number, LEANING]
+        for pool, belongs in ((_BELIEVERS, leaning == P), (_ALL, bool(1)), (_DENIERS, leaning == NOT_P)):
+            spare[pool, 1 + spare[pool, 0]] = number
+            spare[pool, 0] += belongs & is_in(state, number, EVERYONE)
+
+
+@inlined
+def choose_strangers(state: State, listener: int, side: int, wanted: int) -> int:
+    """Choose evenly among those on a side whom she does not hear, herself aside. Return how many."""
+    heard_by, chosen, key = (
+        state.spare[_HEARD_BY],
+        state.spare[_CHOSEN],
+        state.keys[state.first_rows[listener]],
+    )
+    for row in sources_of(state, listener):
+        heard_by[state.speakers[row]] = listener
+    pool = state.spare[_ALL if side == ANYONE else _ALL - side]
+    size, agents, at = pool[0] if side else 0, pool[1:], position(REWIRING, in_step(state.step))
+    found = turn = 0
+    while found < wanted and turn < size:  # A shuffle, as far as it is needed.
+        pick = turn + below(size - turn, key, at + turn)
+        candidate, agents[pick] = agents[pick], agents[turn]
+        agents[turn] = chosen[found] = candidate
+        found, turn = found + (heard_by[candidate] != listener), turn + 1
+    return found
+
+
+@inlined
+def replace_links(state: State, listener: int, rows: Array, found: int) -> None:
+    """The first of these rows go to the strangers who were chosen, and the rest are removed."""
+    for i in range(found):
+        set_ends(state, rows[i], state.spare[_CHOSEN, i], listener)
+    if found < len(rows):
+        for i in range(found, len(rows)):
+            state.speakers[rows[i]] = NOBODY
+        remove_links(state, listener)

@@ -1,0 +1,141 @@
+"""Start, set, move and remove sources. A function that takes a count works on that many of `state.rows`."""
+
+from lagado.engine.beliefs import set_credence, settle
+from lagado.engine.chance import source_key
+from lagado.engine.compiling import inlined, kernel
+from lagado.engine.draws import AT_START, draw_values
+from lagado.engine.luck import redraw_uses
+from lagado.engine.plan import (
+    COMMUNICATION_CHANCE,
+    COMMUNICATION_TRUST,
+    CREDENCE,
+    INHERITED,
+    INQUIRY_CHANCE,
+    INQUIRY_TRUST,
+    LINK_KEYS,
+    STARTING_BELIEF,
+    THRESHOLD,
+)
+from lagado.engine.priors import draw_priors
+from lagado.engine.state import NEVER, State, sources_of
+
+NOBODY = -1  # the speaker of a link that is to be removed
+
+
+@kernel
+def assign(state: State, count: int, key: int, step: int) -> None:
+    """Draw a key's values by `row_programs`. If those are negative, `row_values` already has the values."""
+    if not count:
+        return
+    rows, values = state.rows, state.row_values
+    for i in range(count):
+        state.row_keys[i] = state.keys[rows[i]]
+    if (key == COMMUNICATION_TRUST) | (key == INQUIRY_TRUST):
+        draw_priors(state, count, key, step)
+        return
+    if state.row_programs[0] >= 0:
+        draw_values(state, count, key, state.plan.streams[STARTING_BELIEF if key == CREDENCE else key], step)
+    is_chance = (key == COMMUNICATION_CHANCE) | (key == INQUIRY_CHANCE)
+    of_sources = state.chances if is_chance else state.thresholds
+    for i in range(count if is_chance or key == THRESHOLD else 0):
+        of_sources[rows[i]] = values[i]
+    for i in range(count if is_chance and state.span >= 0 else 0):
+        redraw_uses(state, rows[i])
+    for i in range(count if key >= STARTING_BELIEF else 0):
+        state.values[state.listeners[rows[i]], key] = values[i]
+        if step == AT_START:
+            state.first_values[state.listeners[rows[i]], key] = values[i]
+    for i in range(count if (key == CREDENCE) | (key == STARTING_BELIEF) else 0):
+        set_credence(state, state.listeners[rows[i]], values[i])
+        settle(state, state.listeners[rows[i]])
+
+
+@inlined
+def clear_record(state: State, row: int) -> None:
+    state.keys[row] = source_key(state.key, state.speakers[row], state.listeners[row])
+    state.last_spoke[row], state.counts[row, 0], state.counts[row, 1] = NEVER, 0, 0
+    if len(state.reports):
+        state.reports[row], state.factors[row] = 0, 1
+
+
+@kernel
+def start_links(state: State, count: int) -> None:
+    """Give links that have their ends and serials the values that those pairs have at the start."""
+    plan, rows, programs = state.plan, state.rows, state.row_programs
+    for i in range(count):
+        clear_record(state, rows[i])
+    all_alike = len(plan.groups) + len(plan.agent_traits) + len(state.reports) == 0
+    for key in range(LINK_KEYS):
+        owners = state.listeners if key == COMMUNICATION_TRUST else state.speakers
+        usual = state.traits[0, key]
+        for i in range(count):
+            programs[i] = usual if all_alike else state.traits[owners[rows[i]], key]
+        for i in range(count if len(plan.link_traits) else 0):
+            serial = state.serials[rows[i]]
+            if serial < len(plan.link_traits) and plan.link_traits[serial, key] != INHERITED:
+                programs[i] = plan.link_traits[serial, key]
+        assign(state, count, key, AT_START)
+
+
+@inlined
+def set_ends(state: State, row: int, speaker: int, listener: int) -> None:
+    """For a link made during the run. A pair with values of its own gets its old serial back."""
+    plan = state.plan
+    state.speakers[row], state.listeners[row], state.serials[row] = speaker, listener, state.links_made
+    state.links_made += 1
+    low, high = 0, len(plan.link_order)
+    while low < high:
+        middle = (low + high) // 2
+        ends = plan.links[plan.link_order[middle]]
+        gap = (ends[0] - speaker) or (ends[1] - listener)
+        if gap == 0:
+            state.serials[row] = plan.link_order[middle]
+            return
+        low, high = (middle + 1, high) if gap < 0 else (low, middle)
+
+
+@kernel
+def _move(state: State, old: int, new: int) -> None:
+    state.speakers[new], state.listeners[new] = state.speakers[old], state.listeners[old]
+    state.keys[new], state.serials[new], state.uses[new] = (
+        state.keys[old],
+        state.serials[old],
+        state.uses[old],
+    )
+    state.chances[new], state.thresholds[new] = state.chances[old], state.thresholds[old]
+    state.last_spoke[new], state.priors[new] = state.last_spoke[old], state.priors[old]
+    for i in range(2):
+        state.counts[new, i], state.prior_steps[new, i] = state.counts[old, i], state.prior_steps[old, i]
+    for i in range(len(state.means[old])):
+        state.means[new, i] = state.means[old, i]
+    for i in range(len(state.densities[old])):
+        state.densities[new, i] = state.densities[old, i]
+    if len(state.reports):
+        state.reports[new], state.factors[new] = state.reports[old], state.factors[old]
+
+
+@inlined
+def remove_links(state: State, listener: int) -> None:
+    """Those of hers whose speaker is NOBODY. The others keep their order."""
+    kept = state.first_rows[listener]
+    for row in sources_of(state, listener):
+        if state.speakers[row] != NOBODY:
+            if row != kept:
+                _move(state, row, kept)
+            kept += 1
+    state.source_counts[listener] = kept - state.first_rows[listener]
+
+
+@inlined
+def open_gaps(state: State) -> None:
+    """Move sources along, until `spare[0]` free rows follow each agent's."""
+    gaps, new_firsts, end = state.spare[0], state.spare[1], 0
+    for number in range(state.agent_count):
+        new_firsts[number] = max(state.first_rows[number], end)
+        end = new_firsts[number] + state.source_counts[number] + gaps[number]
+    state.row_count = max(state.row_count, end)
+    for number in range(state.agent_count - 1, -1, -1):
+        old, new = state.first_rows[number], new_firsts[number]
+        for i in range(state.source_counts[number] - 1 if new != old else -1, -1, -1):
+            _move(state, old + i, new + i)
+        state.first_rows[number] = new

@@ -1,0 +1,144 @@
+"""A society in memory, as both drivers see it.
+
+Each source has a row. An agent's sources lie together, her inquiry first, and unused rows may follow them.
+"""
+
+import numpy as np
+
+from lagado.engine.compiling import inlined
+from lagado.engine.lanes import WORD_BITS
+from lagado.engine.plan import CHANGE, Plan
+from lagado.engine.structs import ArrayField, Struct, address, aligned, array, nested, number
+
+P, NOT_P, SILENT = 1, -1, 0
+NEVER = -1  # as a step
+ABSENT = -2  # the group of an agent who was removed
+BATCH = 128  # how many values are drawn at a time
+
+LOG_ODDS, IN_P, IN_NOT_P, LEANING = range(4)  # the columns of a belief
+FINDING, FOR_P, AGAINST_P = range(3)  # of a tally
+
+
+class State(Struct):
+    plan = nested(Plan)
+    trial = number()
+    key = number(np.uint64)  # of the trial's random numbers
+    truth = number()  # P or NOT_P
+    step = number()
+    span = number()  # that `uses` is for: see luck.py
+    agent_count = number()
+    row_count = number()
+    links_made = number()
+
+    beliefs = array(np.float64, 4, per="agent")  # as the step began
+    new_beliefs = array(np.float64, 4, per="agent")
+    sides = array(np.int8, per="agent")  # her leaning as the last step ended
+    changed_side_at = array(np.int16, per="agent")
+    tallies = array(np.float64, 3, per="agent")  # of the latest step
+    sent = array(np.int64, per="agent")  # reports so far, her inquiry's included
+    found_at = array(np.int16, per="agent")  # the step of her latest finding
+    told_at = array(np.int16, per="agent")  # and of her latest message
+    groups = array(np.int8, per="agent")
+    kinds = array(np.int32, per="agent")
+    traits = array(np.int32, 0, per="agent")  # these three by key
+    values = array(np.float64, 0, per="agent")
+    first_values = array(np.float64, 0, per="agent")
+    first_rows = array(np.int32, per="agent")
+    source_counts = array(np.int32, per="agent")
+
+    # `sources.py` moves these when it moves a source.
+    speakers = array(np.int32, per="row")
+    listeners = array(np.int32, per="row")
+    keys = array(np.uint64, per="row")
+    serials = array(np.int32, per="row")  # the order in which the links were made
+    chances = array(np.float64, per="row")
+    thresholds = array(np.float64, per="row")
+    uses = array(np.uint32, per="row")
+    last_spoke = array(np.int16, per="row")
+    counts = array(np.int16, 2, per="row")  # of its reports of p and of not-p
+    priors = array(np.int32, per="row")
+    prior_steps = array(np.int16, 2, per="row")  # for which its prior was drawn, and from which it has learnt
+    means = array(np.float64, 0, per="row")  # these two: see trust.py
+    densities = array(np.float64, 0, per="row")
+
+    # Events.
+    changes_made = number()  # of the plan's
+    change_step = number()  # the first step that shows what is being changed now
+    history = array(CHANGE)  # the changes to links' values so far, and then a place for the next change
+    history_length = number()
+
+    # What the trial loop is handed, and what it gives.
+    draw_network = address()
+    discretise = address()
+    play = address()
+    measure = address()
+    shortcut = address()
+    before_step = array(np.int64)  # addresses too
+    after_step = array(np.int64)
+    mix_from = number()  # the first step after which anyone reads the trust of a `joint` agent
+    start = array(np.float64, 2)  # each group's mean credence and polarization at step 0
+    outcomes = array(np.float64, 0)
+
+    # Only the Mesa driver keeps these, of the latest step.
+    statements = array(np.float64, per="row, on Mesa")  # what each source would say
+    reports = array(np.int8, per="row, on Mesa")  # what got through
+    factors = array(np.float64, per="row, on Mesa")
+
+    # Only the shortcut keeps these.
+    rests_after = array(np.int32)
+    bounds = array(np.float64)
+    past_doubts = array(np.float64, 0)
+    past_leanings = array(np.float64, 0)
+    past_sides = array(np.int64, 2)
+    missed = array(np.int16, 2)
+
+    # Working space.
+    links = array(np.int32, 2, per="row")  # as the network was drawn
+    rows = array(np.int32, per="row")  # the sources that are being worked on, and for each of them:
+    row_keys = array(np.uint64, per="row")
+    row_programs = array(np.int32, per="row")
+    row_values = array(np.float64, per="row")
+    row_factors = array(np.float64, per="row")
+    playing = array(np.int32, per="agent")
+    spare = array(np.int32, 0)  # a few numbers for each agent
+    registers = array(np.float64, 0)
+
+    on_mesa = False
+
+    def reserve(self, agents: int, links: int, columns: dict[str, int]) -> None:
+        """Make the arrays at least this large, keeping what they hold."""
+        rows = agents + links + WORD_BITS  # A vector that starts at the last row must fit.
+        lengths = {"agent": agents, "row": rows, "row, on Mesa": rows * self.on_mesa}
+        for name, field in self.fields.items():
+            if isinstance(field, ArrayField) and field.per:
+                across = () if field.columns is None else (field.columns or columns[name],)
+                self.grow(name, lengths[field.per], *across)
+        self.grow("spare", 5, agents + WORD_BITS)
+
+    def grow(self, name: str, *shape: int) -> None:
+        field, old = self.fields[name], vars(self).get(name)
+        assert isinstance(field, ArrayField)
+        if old is None:
+            setattr(self, name, aligned(shape, field.dtype))
+        elif (larger := tuple(map(max, shape, old.shape))) != old.shape:
+            setattr(self, name, aligned(larger, field.dtype))
+            getattr(self, name)[tuple(map(slice, old.shape))] = old
+
+
+@inlined
+def sources_of(state: State, listener: int) -> range:
+    """The rows of her inquiry and of the links that point at her."""
+    first = state.first_rows[listener]
+    return range(first, first + state.source_counts[listener])
+
+
+@inlined
+def links_to(state: State, listener: int) -> range:
+    first = state.first_rows[listener]
+    return range(first + 1, first + state.source_counts[listener])
+
+
+@inlined
+def is_in(state: State, number: int, group: int) -> bool:
+    """A negative group is everyone."""
+    return state.groups[number] == group if group >= 0 else state.groups[number] != ABSENT

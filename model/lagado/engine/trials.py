@@ -1,0 +1,37 @@
+"""Whole trials, from the drawing of the society to its measures."""
+
+from lagado.engine.compiling import call, long_kernel
+from lagado.engine.luck import draw_uses
+from lagado.engine.population import draw_society
+from lagado.engine.state import State
+from lagado.engine.steps import order_turns
+
+
+@long_kernel
+def play_trials(state: State, seed: int, first: int, count: int, every_step: bool) -> None:
+    """Each fills a row of `outcomes`, or a row for each step."""
+    steps = state.plan.steps
+    for done in range(count):
+        first_row = done * (steps + 1 if every_step else 1)
+        state.trial = first + done
+        draw_society(state, seed, state.trial)
+        for step in range(steps + 1):
+            state.step = step
+            if step == 1 and state.shortcut:
+                call(state.shortcut, state)
+                if state.step == steps:
+                    call(state.measure, state, first_row)
+                    break
+                draw_society(state, seed, state.trial)
+                state.step = step
+            if step:
+                draw_uses(state)
+            for i in range(len(state.before_step)):
+                call(state.before_step[i], state)
+            if step:
+                order_turns(state)
+                call(state.play, None, state, state.agent_count)
+            for i in range(len(state.after_step) if step else 0):
+                call(state.after_step[i], state)
+            if every_step or step == 0 or step == steps:
+                call(state.measure, state, first_row + step * every_step)

@@ -1,0 +1,1 @@
+"""What joins the model to the engine, to Mesa and to files."""

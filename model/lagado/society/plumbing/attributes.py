@@ -1,0 +1,149 @@
+"""An agent's attributes are held in the society's arrays. Assigning to one takes effect, or is refused."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from typing import TYPE_CHECKING, Any
+
+from lagado.engine import beliefs
+from lagado.engine.blueprint import SETTINGS
+from lagado.engine.compiling import inlined
+from lagado.engine.plan import KEYS
+from lagado.engine.state import IN_P, State
+from lagado.engine.views import Column
+from lagado.errors import InputError, quoted
+from lagado.scenario.classes import Declaration
+
+if TYPE_CHECKING:
+    from lagado.society.plumbing.member import Member
+
+
+def _refusal(agent: Member, problem: str) -> InputError:
+    """It names the method that made the assignment, if that is one of hers."""
+    caller = inspect.stack(0)[2].function
+    return InputError(f"{type(agent).__name__}{f'.{caller}' * hasattr(agent, caller)}: {problem}")
+
+
+_TOO_EARLY = "it sees her as the step began, so it cannot set {}. Do that in reflect."
+
+
+class Belief(Column):
+    new_array = "new_beliefs"
+
+    def __init__(self, column: int) -> None:
+        super().__init__("beliefs", column)
+
+    def __get__(self, agent: Any, _: Any = None) -> Any:
+        if agent is None:
+            return self
+        state = agent._state
+        return (state.beliefs if agent.model.weighing else state.new_beliefs).item(agent.number, self.column)
+
+
+class SettableBelief(Belief):
+    """Her credence or her log-odds."""
+
+    def __init__(self, column: int) -> None:
+        super().__init__(column)
+        self.setter = _set_credence if column == IN_P else beliefs.set_log_odds.function
+
+    def __set__(self, agent: Member, value: Any) -> None:
+        society, is_credence = agent.model, self.column == IN_P
+        if society.weighing:
+            raise _refusal(agent, _TOO_EARLY.format(self.name))
+        if is_credence and isinstance(value, str):
+            society.editor.set_agent(agent, "credence", value)
+            return
+        if not (0 <= value <= 1 if is_credence else not math.isnan(value)):
+            raise _refusal(
+                agent, f"a credence must be from 0 to 1, and log-odds a number, not {quoted(value)}."
+            )
+        if value != self.__get__(agent):
+            (beliefs.set_credence if is_credence else beliefs.set_log_odds)(agent._state, agent.number, value)
+        if not society.updating:
+            society.editor.settle(agent)
+
+
+def _set_credence(state: State, number: int, credence: float) -> None:
+    """Handing back the credence that she has must not cost her the digits that it lacks."""
+    if credence != state.new_beliefs[number, IN_P]:
+        beliefs.set_credence(state, number, credence)
+
+
+class Value(Column):
+    """A key that gives each agent a number."""
+
+    def __init__(self, key: int) -> None:
+        super().__init__("values", key)
+
+    def __set__(self, agent: Member, value: Any) -> None:
+        agent.model.editor.set_agent(agent, self.name, value)
+
+
+class Key:
+    """Any other scenario key: a setting, a trust, or one that covers her links."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, agent: Any, _: Any = None) -> Any:
+        if agent is None:
+            return self
+        if self.name in SETTINGS:
+            return SETTINGS[self.name][agent._state.traits.item(agent.number, KEYS.index(self.name))]
+        if self.name == "inquiry_trust":
+            return agent.inquiry.trust
+        if self.name == "agent_class":
+            return type(agent)
+        if self.name in vars(agent):
+            return vars(agent)[self.name]
+        raise AttributeError(
+            f"each of her links has its own {self.name}. Read it from society.link(speaker, listener)."
+        )
+
+    def __set__(self, agent: Member, value: Any) -> None:
+        agent.model.editor.set_agent(agent, self.name, value)
+        agent.__dict__[self.name] = value
+
+
+class Parameter(Declaration):
+    """A number that each agent of a class has. Its name becomes a scenario key.
+
+    Args:
+        default: A number, or notation to draw one from.
+        least: The lowest value that is allowed.
+        most: The highest.
+    """
+
+    def __get__(self, agent: Any, _: Any = None) -> Any:
+        if agent is None:
+            return self
+        return agent._state.values.item(agent.number, agent.model.blueprint.keys.index(self.name))
+
+    def __set__(self, agent: Member, value: Any) -> None:
+        society = agent.model
+        if society.weighing:
+            raise _refusal(agent, _TOO_EARLY.format(self.name))
+        if not society.updating or isinstance(value, str):
+            society.editor.set_agent(agent, self.name, value)
+        elif self.least <= value <= self.most:
+            agent._state.values[agent.number, society.blueprint.keys.index(self.name)] = value
+        else:
+            raise _refusal(
+                agent, f"{self.name} must be from {self.least:g} to {self.most:g}, not {quoted(value)}."
+            )
+
+    def as_column(self, key: int) -> Column:
+        """For compiled code, given its number among the keys."""
+        least, most = self.least, self.most
+
+        @inlined
+        def setter(state: State, number: int, value: float) -> None:
+            if not least <= value <= most:
+                raise ValueError
+            state.values[number, key] = value
+
+        column = Column("values", key)
+        column.setter = setter
+        return column

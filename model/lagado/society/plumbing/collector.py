@@ -1,0 +1,40 @@
+"""The society's DataCollector."""
+
+from functools import partial
+from typing import Any
+
+import mesa
+
+from lagado.society.measures import measure_columns
+from lagado.society.plumbing.tables import Snapshot
+
+
+class Collector(mesa.DataCollector):
+    """Has a column for each measure, and works all of them out in one pass."""
+
+    def __init__(self, groups: list[str], credences: bool, trust: bool) -> None:
+        self._latest: list[float] = []
+        super().__init__(
+            model_reporters={name: partial(self._read, i) for i, name in enumerate(measure_columns(groups))},
+            agent_reporters={"name": "name", "credence": "credence"} if credences else None,
+            tables={"trust": ["Step", "source", "target", "trust"]} if trust else None,
+        )
+
+    def _read(self, column: int, _model: Any = None) -> float:
+        return self._latest[column]
+
+    def collect(self, model: Snapshot) -> None:
+        self._latest = model.measure_row()
+        super().collect(model)
+        if table := self.tables.get("trust"):
+            speakers, listeners = model.named_ends()
+            table["Step"] += [model.state.step] * len(speakers)
+            table["source"] += speakers
+            table["target"] += listeners
+            table["trust"] += model.trust.tolist()
+
+    def forget(self) -> None:
+        """Drop step 0, which an edit has changed. Its agents' rows are replaced by the next."""
+        for column in (*self.model_vars.values(), *self.tables.get("trust", {}).values()):
+            column.clear()
+        getattr(self, "_collection_steps", []).clear()

@@ -1,0 +1,94 @@
+"""A source, as the agents' methods and the user see it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from lagado.engine.luck import happens, luck_of
+from lagado.engine.trust import DISTRUST, TRUST, means_given
+from lagado.engine.views import Column
+from lagado.errors import InputError
+
+if TYPE_CHECKING:
+    from lagado.society.plumbing.live import LiveSociety
+
+
+class _Value(Column):
+    def __init__(self, key: str, array: str, column: int | None = None) -> None:
+        super().__init__(array, column)
+        self.key = key
+
+    def __set__(self, link: Link, value: Any) -> None:
+        if link.is_inquiry:
+            raise InputError(
+                "this is her inquiry. Set her inquiry_chance, inquiry_accuracy or inquiry_trust."
+            )
+        link.number  # noqa: B018  It refuses a link that was cut.
+        link._society.editor.set_links(*link._ends, {self.key: value})
+
+
+class _End(Column):
+    is_agent = True
+
+    def __get__(self, link: Any, _: Any = None) -> Any:
+        return self if link is None else link._society.by_number[super().__get__(link)]
+
+
+class Link:
+    """From a speaker to a listener. An agent's inquiry is one from herself.
+
+    Assigning a number or notation to `trust` starts the listener's trust again, from that prior.
+    """
+
+    __slots__ = ("_ends", "_row", "_society", "_state", "_wiring")
+
+    speaker, listener = _End("speakers"), _End("listeners")
+    communication_chance = _Value("communication_chance", "chances")
+    threshold = _Value("threshold", "thresholds")
+    trust = communication_trust = _Value("communication_trust", "means", TRUST)
+    distrust = Column("means", DISTRUST)
+
+    def __init__(self, society: LiveSociety, row: int) -> None:
+        self._society, self._state, self._wiring, self._row = society, society.state, society.wiring, row
+        self._ends = self._state.speakers.item(row), self._state.listeners.item(row)
+
+    @property
+    def number(self) -> int:
+        """Its row, which moves when the network changes."""
+        if self._wiring is not self._society.wiring:
+            self._row, self._wiring = self._society.row_of(*self._ends), self._society.wiring
+        return self._row
+
+    @property
+    def is_inquiry(self) -> bool:
+        return self._state.speakers[self.number] == self._state.listeners[self.number]
+
+    @property
+    def truth(self) -> int:
+        """P or NOT_P, which no agent should peek at but by inquiry."""
+        return self._state.truth
+
+    @property
+    def luck(self) -> float:
+        """A random number between 0 and 1, fixed by the seed, the trial, this link and the step."""
+        return luck_of(self._state, self.number, 0)
+
+    def happens(self, chance: float) -> bool:
+        """True with this chance. Like `luck`, it rests on one number for each link and step."""
+        return happens(self._state, self.number, float(chance))
+
+    def trust_given(self, claim: int) -> float:
+        """For a `joint` listener: ⟨τ⟩ if P, or NOT_P, is the case."""
+        return self._state.means[self.number, means_given(claim) + TRUST]
+
+    def distrust_given(self, claim: int) -> float:
+        return self._state.means[self.number, means_given(claim) + DISTRUST]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Link) and self._society is other._society and self._ends == other._ends
+
+    def __hash__(self) -> int:
+        return hash(self._ends)
+
+    def __repr__(self) -> str:
+        return "Link({!r}, {!r})".format(*(self._society.all_names[end] for end in self._ends))

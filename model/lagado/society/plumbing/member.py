@@ -1,0 +1,240 @@
+"""What an agent has and can read, apart from her equations."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import numbers
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+from mesa.discrete_space import FixedAgent
+
+from lagado.arrays import Array
+from lagado.engine import plan, steps
+from lagado.engine.luck import luck_of
+from lagado.engine.state import AGAINST_P, FOR_P, IN_NOT_P, IN_P, LEANING, LOG_ODDS, SILENT
+from lagado.engine.trust import nodes_of, read_means, weights_of
+from lagado.engine.views import Column
+from lagado.errors import InputError, quoted
+from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, parameters_of
+from lagado.society.plumbing.attributes import Belief, Key, SettableBelief, Value
+from lagado.society.plumbing.link import Link
+from lagado.society.plumbing.tables import read_only
+
+if TYPE_CHECKING:
+    from lagado.society.plumbing.live import LiveSociety
+
+Loop = TypeVar("Loop", bound=Callable[..., Any])
+OUR_METHODS: set[Callable[..., Any]] = set()  # those of the built-in classes
+
+
+def is_ours(method: Any) -> bool:
+    return getattr(method, "__func__", method) in OUR_METHODS
+
+
+def sped_up(equation: str) -> Callable[[Loop], Loop]:
+    """Put the engine's loop in the place of one of hers, unless the equation in it is a user's."""
+
+    def decorate(loop: Loop) -> Loop:
+        @wraps(loop)
+        def either(agent: Member) -> Any:
+            return _COMPILED_LOOPS[equation](agent) if is_ours(getattr(agent, equation)) else loop(agent)
+
+        return cast(Loop, either)
+
+    return decorate
+
+
+def _say_on_her_links(agent: Member) -> Array:
+    state, rows = agent._state, agent.model.wiring.outgoing[agent.number]
+    state.rows[: len(rows)] = rows
+    steps.statements_on.using(agent.model.methods)(state, agent.number, len(rows))
+    return state.row_values[: len(rows)].copy()
+
+
+_COMPILED_LOOPS: dict[str, Callable[[Member], Any]] = {
+    "say": _say_on_her_links,
+    "weigh": lambda agent: steps.weigh_reports.using(agent.model.methods)(agent._state, agent.number),
+    "likelihood": lambda agent: steps.learn_from_reports.using(agent.model.methods)(
+        agent._state, agent.number
+    ),
+}
+
+
+class Member(FixedAgent):
+    model: LiveSociety
+    number: int
+    likelihood: Callable[..., float]
+
+    credence = SettableBelief(IN_P)
+    log_odds = SettableBelief(LOG_ODDS)  # log(C / (1 − C)), which keeps its digits where C has none left
+    leaning = Belief(LEANING)
+    _in_not_p = Belief(IN_NOT_P)
+    old_credence = Column("beliefs", IN_P)  # as the step began
+
+    starting_belief = Value(plan.STARTING_BELIEF)
+    inquiry_chance = Value(plan.INQUIRY_CHANCE)
+    inquiry_accuracy = Value(plan.INQUIRY_ACCURACY)
+    unfollow_below = Value(plan.UNFOLLOW_BELOW)
+    inquiry_trust, communication_trust, communication_chance, threshold = Key(), Key(), Key(), Key()
+    trust_update, new_evidence, rewire, agent_class = Key(), Key(), Key(), Key()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "step" in vars(cls):
+            raise InputError(
+                f"{cls.__name__}: step is never called. Override inquire, speak or update instead."
+            )
+        for name, attribute in vars(Member).items():
+            if isinstance(attribute, Column | Key) and inspect.getattr_static(cls, name) is not attribute:
+                raise InputError(
+                    f"{cls.__name__}: {name} in a class body would have no effect. Give it in the "
+                    f"scenario or a group, or set self.{name} in __init__. "
+                    "For a value of your own, choose another name."
+                )
+        parameters_of(cls)  # It refuses a name that is taken.
+        if cls.__module__ == "lagado.society.inquirer":
+            OUR_METHODS.update(filter(inspect.isfunction, vars(cls).values()))
+        elif cls.__name__ in BUILT_IN_CLASSES:
+            return
+        AGENT_CLASSES[cls.__name__] = cls
+
+    @classmethod
+    def join(cls, society: LiveSociety, number: int) -> Any:
+        """Everyone joins before anyone's __init__ runs, so that it can read her neighbours."""
+        agent = cls.__new__(cls)
+        FixedAgent.__init__(agent, society)
+        agent.number, agent._state = number, society.state
+        agent.cell = society.grid[agent.name]
+        return agent
+
+    def __init__(self, model: LiveSociety, number: int = 0) -> None:
+        if "number" not in vars(self):
+            raise InputError(
+                f"to add an agent, use society.add_agent(name, agent_class={type(self).__name__})."
+            )
+
+    def remove(self) -> None:
+        """Take her out of the society, with all her links."""
+        self.model.editor.remove_agent(self)
+
+    @property
+    def name(self) -> Hashable:
+        return self.model.all_names[self.number]
+
+    @property
+    def group(self) -> str | None:
+        names = self.model.settings.group_names
+        return names[self._state.groups[self.number]] if names else None
+
+    @property
+    def doubt(self) -> float:
+        return min(self.credence, self._in_not_p)
+
+    def old_credence_in(self, report: int) -> float:
+        return self._state.beliefs[self.number, IN_P + int(report < 0)]
+
+    @property
+    def luck(self) -> float:
+        """A random number between 0 and 1, fixed by the seed, the trial, the agent and the step."""
+        return luck_of(self._state, self._state.first_rows[self.number], 1)
+
+    @property
+    def _rows(self) -> slice:
+        first = self._state.first_rows.item(self.number)
+        return slice(first, first + self._state.source_counts.item(self.number))
+
+    @property
+    def inquiry(self) -> Link:
+        return self.model.link_at(self._rows.start)
+
+    @property
+    def sources(self) -> list[Link]:
+        """Her inquiry, and then the links that point at her."""
+        return [*map(self.model.link_at, range(self._rows.start, self._rows.stop))]
+
+    @property
+    def links(self) -> list[Link]:
+        """Those that she speaks on."""
+        return [*map(self.model.link_at, self.model.wiring.outgoing[self.number].tolist())]
+
+    @property
+    def speakers(self) -> list[Any]:
+        """The agents behind her sources. The first is herself."""
+        return [self.model.by_number[number] for number in self._state.speakers[self._rows].tolist()]
+
+    @property
+    def listeners(self) -> list[Any]:
+        """The agents at the far ends of her links."""
+        listeners = self._state.listeners[self.model.wiring.outgoing[self.number]]
+        return [self.model.by_number[number] for number in listeners.tolist()]
+
+    @property
+    def reports(self) -> Array:
+        """What each of her sources reported in the latest step."""
+        return read_only(self._state.reports[self._rows].copy(), "Override say or observe instead.")
+
+    @property
+    def messages(self) -> Array:
+        """What others told her in the latest step, without the silences."""
+        from_others = self._state.reports[self._rows][1:]
+        return from_others[from_others != SILENT]
+
+    @property
+    def message_counts(self) -> tuple[int, int]:
+        """How many of those said p, and how many not-p."""
+        tallies = self._state.tallies
+        return int(tallies.item(self.number, FOR_P)), int(tallies.item(self.number, AGAINST_P))
+
+    @property
+    def trust(self) -> Array:
+        """⟨τ⟩ for each of her sources."""
+        return read_only(
+            self._state.means[self._rows, 0].copy(), "Set society.link(speaker, listener).trust."
+        )
+
+    def for_each_report(self, equation: Callable[..., Any]) -> list[tuple[int, Any]]:
+        """Call it with her as the step began, a source and its report. Pair each report with what it gave."""
+        rows, society, results = self._rows, self.model, []
+        society.weighing = True
+        try:
+            for row, report in enumerate(self._state.reports[rows].tolist(), rows.start):
+                if report != SILENT:
+                    results.append((report, result := equation(self, society.link_at(row), report)))
+                    if equation.__name__ == "factor":
+                        self._state.factors[row] = self._checked_factor(result)
+        finally:
+            society.weighing = False
+        return results
+
+    def _checked_factor(self, factor: Any) -> float:
+        if type(factor) is bool or not (
+            isinstance(factor, float | numbers.Real) and 0 < float(factor) < math.inf
+        ):
+            raise InputError(
+                f"{type(self).__name__}.weigh must return a finite number above 0, "
+                f"but gave {quoted(factor)}. To ignore a report, return 1."
+            )
+        return float(factor)
+
+    def reweigh(self, source: Link, right: float, wrong: float, given: int = SILENT) -> None:
+        """Multiply τ(ρ) by her likelihood, at each of the values of ρ on which it is held."""
+        state, row = self._state, source.number
+        prior = state.plan.programs[state.priors[row]]
+        if prior["is_point"]:
+            return
+        nodes = nodes_of(state, row, prior)[: prior["width"]].tolist()
+        factors = [self.likelihood(reliability, float(right), float(wrong)) for reliability in nodes]
+        try:
+            if not min(factors) >= 0:
+                raise ValueError
+            weights_of(state, row, prior, given)[: len(nodes)] *= np.array(factors, float)
+            read_means(state, row, given)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{type(self).__name__}.likelihood must return a finite number that is never below 0, "
+                f"and is above 0 for some reliability that she thinks possible, but gave {quoted(factors)}."
+            ) from None

@@ -1,0 +1,167 @@
+"""Hand the agents' methods to the engine: ours from its cache, and a user's as they stand now."""
+
+import inspect
+import itertools
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lagado.engine import plan
+from lagado.engine.blueprint import Blueprint
+from lagado.engine.freezing import Frozen, is_users
+from lagado.engine.methods import Case, Methods, reweigh
+from lagado.engine.views import ViewType
+from lagado.errors import InputError
+from lagado.scenario.classes import AGENT_CLASSES, parameters_of, unknown_class
+from lagado.scenario.traits import TRUST_UPDATES
+from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
+from lagado.society.plumbing.link import Link
+from lagado.society.plumbing.member import is_ours
+from lagado.society.trust_rules import TRUST_RULES
+
+BUILT_IN = (Inquirer, TruthfulSpeaker, MisleadingSpeaker, RandomSpeaker)  # in the order of `engine.proof`
+# For each of the engine's calls, the method that a user may put in it.
+EQUATIONS = {
+    "observe": "observe",
+    "say": "say",
+    "factor": "weigh",
+    "learn": "likelihood",
+    "reflect": "reflect",
+}
+_STANDARD = [{name: getattr(cls, name) for name in EQUATIONS.values()} for cls in BUILT_IN]
+_BYPASSED = {plan.FIXED: ("likelihood",), plan.JOINT: ("weigh", "likelihood")}
+_HARMLESS = {*EQUATIONS.values(), "__repr__", "__str__", "__init_subclass__"}
+_ONLY_EQUATIONS = "only observe, say, weigh, likelihood and reflect are compiled"
+_SOURCE = ViewType(Link, {}, agents=ViewType(Inquirer, {}))
+
+_views: dict[Hashable, ViewType] = {}
+_own_methods: dict[Hashable, Methods] = {}
+_serials = itertools.count()
+
+
+def agent_class_of(value: str | type) -> type[Inquirer]:
+    found = AGENT_CLASSES.get(value) if isinstance(value, str) else value
+    if found is None:
+        raise unknown_class(value)
+    if not issubclass(found, Inquirer):
+        raise InputError(f"agent_class: {found.__name__} must be a subclass of lagado.Inquirer.")
+    return found
+
+
+def own_equations(cls: type) -> list[str]:
+    return [name for name in EQUATIONS.values() if not is_ours(getattr(cls, name))]
+
+
+def kind_of(cls: type[Inquirer]) -> int:
+    """Which built-in class she speaks like, if any."""
+    return next((kind for kind, methods in enumerate(_STANDARD) if cls.say is methods["say"]), 0)
+
+
+def checked_classes(blueprint: Blueprint) -> list[type[Inquirer]]:
+    """The scenario's classes. One whose method would be bypassed, or would ignore the seed, is refused."""
+    classes = [*map(agent_class_of, blueprint.classes)]
+    for index, rule in blueprint.pairs_in_use(plan.AGENT_CLASS, plan.TRUST_UPDATE):
+        refuse_if_bypassed(classes[index], rule)
+    for cls in classes:
+        refuse_if_unseeded(cls)
+    blueprint.plan.kinds = blueprint.built_in_kinds = np.array([*map(kind_of, classes)])
+    return classes
+
+
+def refuse_if_bypassed(cls: type, rule: int) -> None:
+    for name in set(own_equations(cls)).intersection(_BYPASSED.get(rule, ())):
+        raise InputError(
+            f'trust_update = "{TRUST_UPDATES[rule]}" never calls {cls.__name__}.{name}. '
+            'Give these agents "expectation", or another class.'
+        )
+
+
+def refuse_if_unseeded(cls: type) -> None:
+    for name in own_equations(cls):
+        if Frozen(cls, name).is_unseeded:
+            raise InputError(
+                f"{cls.__name__}.{name} uses random or np.random, which ignore the seed. "
+                "Use self.luck, link.luck or link.happens(chance)."
+            )
+
+
+@cache
+def built_in_methods(everything: bool = True) -> Methods:
+    """Without `everything`, only those of Inquirer under the default rule, which compile sooner."""
+    kinds, rules = (len(BUILT_IN), len(TRUST_RULES)) if everything else (1, 1)
+    views = [
+        {name: _our_view(name, methods[name]) for name in EQUATIONS.values()} for methods in _STANDARD[:kinds]
+    ]
+    return Methods(f"built-in-{kinds}", _cases(views, range(rules)), _SOURCE, built_in=True)
+
+
+def own_methods(classes: Sequence[type], blueprint: Blueprint) -> tuple[Methods, list[str]]:
+    """With a kind for each class, and a line for each method that cannot be compiled."""
+    views = [{name: _view(cls, name, blueprint.keys) for name in EQUATIONS.values()} for cls in classes]
+    cases = _cases(views, sorted(blueprint.traits_in_use(plan.TRUST_UPDATE)))
+    key = tuple(map(tuple, cases.values()))
+    if key not in _own_methods:
+        _own_methods[key] = Methods(f"own-{next(_serials)}", cases, _SOURCE, built_in=False)
+    methods, faults = _own_methods[key], []
+    for cls, hers in zip(classes, views, strict=True):
+        for call, name in EQUATIONS.items():
+            if name in own_equations(cls) and (fault := methods.fault_in(call, _case(call, hers[name], 0))):
+                faults.append(f"{cls.__name__}.{name} runs in Python, since {fault}.")
+    return methods, faults
+
+
+def python_overrides(cls: type) -> Iterator[str]:
+    """A line for each override that is not one of the equations."""
+    members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+    for name, member in members.items():
+        function = member.fget if isinstance(member, property) else member
+        if (
+            inspect.isfunction(function)
+            and is_users(function)
+            and hasattr(Inquirer, name)
+            and name not in _HARMLESS
+        ):
+            yield f"{cls.__name__}.{name} runs in Python, since {_ONLY_EQUATIONS}."
+
+
+@cache
+def _our_view(name: str, method: Any) -> ViewType:
+    return ViewType(Inquirer, {name: method, "reweigh": reweigh}, reflecting=name == "reflect")
+
+
+def _view(cls: type, name: str, keys: list[str]) -> ViewType:
+    if is_ours(method := getattr(cls, name)):
+        return _our_view(name, method)
+    frozen, parameters = Frozen(cls, name), parameters_of(cls)
+    key = (
+        *frozen.key,
+        *((each.name, keys.index(each.name), each.least, each.most) for each in parameters.values()),
+    )
+    if key not in _views:
+        columns = {each.name: each.as_column(keys.index(each.name)) for each in parameters.values()}  # type: ignore[attr-defined]
+        _views[key] = ViewType(
+            Inquirer, frozen.members | columns | {"reweigh": reweigh}, reflecting=name == "reflect"
+        )
+    return _views[key]
+
+
+def _case(call: str, view: ViewType, rule: int) -> Case:
+    if call in ("factor", "learn"):
+        return getattr(TRUST_RULES[TRUST_UPDATES[rule]], call), view
+    return view.member(call), view
+
+
+def _cases(views: list[dict[str, ViewType]], rules: Sequence[int]) -> dict[str, Sequence[Case | None]]:
+    cases: dict[str, Sequence[Case | None]] = {}
+    for call, name in EQUATIONS.items():
+        cases[call] = [_case(call, hers[name], 0) for hers in views]
+        if call in ("factor", "learn"):
+            every_rule = range(len(TRUST_RULES))
+            cases[call] = [
+                _case(call, hers[name], rule) if rule in rules else None
+                for hers in views
+                for rule in every_rule
+            ]
+    return cases

@@ -1,0 +1,110 @@
+"""The network as networkx and Mesa see it. Both follow the society's links, and refuse edits."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from random import Random
+from typing import Any
+
+import networkx as nx
+from mesa.discrete_space import Cell, DiscreteSpace, Network
+
+from lagado.errors import InputError
+from lagado.scenario.schema import ALL_KEYS
+
+Pair = tuple[Hashable, Hashable]
+THE_WAY = "Use society.connect, society.disconnect, society.add_agent or agent.remove."
+
+
+def _refuse(*_: Any, **__: Any) -> Any:
+    raise InputError(
+        f"the graph and the grid only show the society, so this would have no effect on it. {THE_WAY}"
+    )
+
+
+class _Attributes(dict[Any, Any]):
+    """Of a node or an edge. They are free for drawing and analysis, but none of them sets anything."""
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if key in ALL_KEYS or key in ("trust", "log_odds"):
+            raise InputError(
+                f"{key} on the graph would have no effect. Set it on society.agent(name) or "
+                "society.link(speaker, listener), or work on society.graph.copy()."
+            )
+        super().__setitem__(key, value)
+
+    def update(self, *others: Any, **more: Any) -> None:
+        for key, value in dict(*others, **more).items():
+            self[key] = value
+
+
+class _Graph(nx.DiGraph):
+    add_node = add_nodes_from = remove_node = remove_nodes_from = clear = update = _refuse
+    add_edge = add_edges_from = remove_edge = remove_edges_from = clear_edges = _refuse
+
+    def __new__(cls, *arguments: Any, **attributes: Any) -> Any:
+        """networkx makes copies and subgraphs by calling the class, and those are the user's to change."""
+        return nx.DiGraph(*arguments, **attributes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return object.__new__, (_Graph,), self.__dict__
+
+
+class _Connections(dict[Hashable, Cell]):
+    __setitem__ = __delitem__ = clear = pop = popitem = update = setdefault = _refuse
+
+
+class _Cell(Cell):
+    connect = disconnect = remove_agent = _refuse
+
+
+class Space(Network):
+    """A cell for each agent, found by her name. Its neighbours are her listeners."""
+
+    add_cell = remove_cell = add_connection = remove_connection = _refuse
+
+    def __init__(self, random: Random) -> None:
+        DiscreteSpace.__init__(self, cell_klass=_Cell, random=random)
+        self.graph = nx.DiGraph()
+        self.graph.__class__ = _Graph
+
+    @property
+    def G(self) -> nx.Graph:
+        """For Mesa's drawing, which needs undirected edges between nodes that are numbered from 0."""
+        return nx.freeze(nx.convert_node_labels_to_integers(self.graph.to_undirected()))
+
+    def add_agents(self, names: Sequence[Hashable]) -> None:
+        for name in names:
+            nx.DiGraph.add_node(self.graph, name)
+            self.graph._node[name] = _Attributes()
+            self._cells[name] = cell = _Cell(len(self._cells), random=self.random)
+            cell.connections = _Connections()
+        self.__dict__.pop("all_cells", None)
+
+    def remove_agent(self, name: Hashable) -> None:
+        nx.DiGraph.remove_node(self.graph, name)
+        self._cells.pop(name)._agents.clear()
+        for place, cell in enumerate(self._cells.values()):
+            cell.coordinate = place
+        self.__dict__.pop("all_cells", None)
+
+    def relink(self, cut: Iterable[Pair], made: Iterable[Pair]) -> None:
+        """It writes networkx's own dictionaries, which is several times as fast as its methods."""
+        forward, backward, cells = self.graph._succ, self.graph._pred, self._cells
+        for speaker, listener in cut:
+            del forward[speaker][listener], backward[listener][speaker]
+            dict.pop(cells[speaker].connections, listener)
+        for speaker, listener in made:
+            forward[speaker][listener] = backward[listener][speaker] = _Attributes()
+            dict.__setitem__(cells[speaker].connections, listener, cells[listener])
+        nx._clear_cache(self.graph)
+        for cell in cells.values():
+            cell.__dict__.pop("neighborhood", None)
+        Cell.get_neighborhood.cache_clear()
+        Cell._neighborhood.cache_clear()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Mesa's cells drop their connections when they are copied."""
+        self.__dict__.update(state)
+        for name, cell in self._cells.items():
+            cell.connections = _Connections(
+                {listener: self._cells[listener] for listener in self.graph[name]}
+            )

@@ -1,0 +1,218 @@
+"""Read a society's state: as arrays, tables, a graph and measures."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from lagado.arrays import Array
+from lagado.engine import plan
+from lagado.engine.blueprint import Blueprint
+from lagado.engine.state import ABSENT, IN_P, LOG_ODDS, P, State
+from lagado.engine.trust import TRUST
+from lagado.errors import InputError
+from lagado.scenario.classes import parameters_of
+from lagado.scenario.distributions import Distribution
+from lagado.society.measures import MEASURES, measure
+
+
+class _ReadOnly(np.ndarray[Any, Any]):
+    """A copy, to which a change would be lost without a word. What is worked out from it is a plain array."""
+
+    advice = ""
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if not self.flags.writeable:
+            raise InputError(f"this array is a copy, so a change to it would be lost. {self.advice}")
+        super().__setitem__(index, value)
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.advice = getattr(source, "advice", "")
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        for target in options.get("out", ()):
+            target[:0] = 0  # It refuses `+=`.
+        if "out" in options:
+            options["out"] = tuple(map(np.asarray, options["out"]))
+        plain = (np.asarray(each) if isinstance(each, _ReadOnly) else each for each in inputs)
+        return getattr(ufunc, method)(*plain, **options)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def read_only(values: Array, advice: str) -> Array:
+    guarded = values.view(_ReadOnly)
+    guarded.flags.writeable, guarded.advice = False, advice
+    return guarded
+
+
+class Wiring:
+    """Where everyone's rows are. It holds until the network changes."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.numbers = np.flatnonzero(
+            state.groups[: state.agent_count] != ABSENT
+        )  # of the agents who are there
+        self.inquiries = state.first_rows[self.numbers]
+
+    @cached_property
+    def links(self) -> Array:
+        """Their rows, in the order in which they were made."""
+        counts = self._state.source_counts[self.numbers] - 1
+        ends = counts.cumsum()
+        rows = np.arange(ends[-1]) + np.repeat(self.inquiries + 1 + counts - ends, counts)
+        return rows[self._state.serials[rows].argsort(kind="stable")]
+
+    @cached_property
+    def sources(self) -> Array:
+        return np.concatenate([self.inquiries, self.links])
+
+    @cached_property
+    def outgoing(self) -> list[Array]:
+        """The rows of the links that each agent speaks on, by her number."""
+        speakers = self._state.speakers[self.links]
+        ends = np.bincount(speakers, minlength=self._state.agent_count).cumsum()
+        return np.split(self.links[speakers.argsort(kind="stable")], ends[:-1])
+
+    def places(self, numbers: Array) -> Array:
+        """Where these agents come among those who are there."""
+        return numbers if len(self.numbers) == self._state.agent_count else self.numbers.searchsorted(numbers)
+
+
+class Snapshot:
+    """A society as it is now. Agents are in the order of `names`, and links in the order made."""
+
+    def __init__(self, state: State, blueprint: Blueprint) -> None:
+        self.state, self.blueprint, self.wiring = state, blueprint, Wiring(state)
+        self.all_names: Sequence[Hashable] = blueprint.names[: state.agent_count]  # by number
+
+    @property
+    def names(self) -> Sequence[Hashable]:
+        numbers = self.wiring.numbers
+        return (
+            self.all_names
+            if len(numbers) == len(self.all_names)
+            else [self.all_names[i] for i in numbers.tolist()]
+        )
+
+    @property
+    def truth(self) -> bool:
+        """Whether p is true."""
+        return self.state.truth == P
+
+    @property
+    def credences(self) -> Array:
+        return read_only(self.state.beliefs[self.wiring.numbers, IN_P], "Set society.agent(name).credence.")
+
+    @property
+    def log_odds(self) -> Array:
+        return read_only(
+            self.state.beliefs[self.wiring.numbers, LOG_ODDS], "Set society.agent(name).log_odds."
+        )
+
+    @property
+    def trust(self) -> Array:
+        """⟨τ⟩ on each link."""
+        return read_only(
+            self.state.means[self.wiring.links, TRUST], "Set society.link(speaker, listener).trust."
+        )
+
+    @property
+    def ends(self) -> tuple[Array, Array]:
+        """The places, among `names`, of each link's speaker and of its listener."""
+        return self._ends_of(self.wiring.links)
+
+    def _ends_of(self, rows: Array) -> tuple[Array, Array]:
+        return self.wiring.places(self.state.speakers[rows]), self.wiring.places(self.state.listeners[rows])
+
+    def _named(self, places: Array) -> Array:
+        names = self.names
+        return places.astype(np.int64) if isinstance(names, range) else np.fromiter(names, object)[places]
+
+    def named_ends(self) -> list[list[Hashable]]:
+        return [self._named(end).tolist() for end in self.ends]
+
+    @property
+    def graph(self) -> nx.DiGraph:
+        """Speaker -> listener. The nodes are the agents' names."""
+        graph = nx.empty_graph(0, nx.DiGraph)
+        graph.add_nodes_from(self.names)
+        graph.add_edges_from(zip(*self.named_ends(), strict=True))
+        return graph
+
+    def measure_row(self) -> list[float]:
+        """The measures of everyone, and then of each group."""
+        measure(self.state, last := len(self.state.outcomes) - 1)
+        return self.state.outcomes[last].tolist()
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """Each measure of the whole society. One that is undefined is NaN."""
+        return dict(zip(MEASURES, self.measure_row(), strict=False))
+
+    def agent_table(self) -> pd.DataFrame:
+        """A row for each agent: her name, credence, values and inquiry."""
+        return pd.DataFrame(self.agent_columns()).infer_objects()
+
+    def link_table(self) -> pd.DataFrame:
+        """A row for each link: its ends, its trust, and beside that its real share of true reports."""
+        return pd.DataFrame(self.link_columns()).infer_objects()
+
+    def agent_columns(self) -> dict[str, Array]:
+        state, numbers, groups = self.state, self.wiring.numbers, self.blueprint.scenario.group_names
+        columns = {"name": self._named(np.arange(len(numbers)))}
+        if groups:
+            columns["group"] = np.array(groups, object)[state.groups[numbers]]
+        beliefs, values = state.beliefs[numbers], state.values[numbers]
+        columns |= {"credence": beliefs[:, IN_P], "log_odds": beliefs[:, LOG_ODDS]}
+        for key, name in enumerate(self.blueprint.keys[plan.STARTING_BELIEF :], plan.STARTING_BELIEF):
+            columns[name] = values[:, key]
+            if key >= len(plan.KEYS):
+                has_it = np.array([name in parameters_of(cls) for cls in self.blueprint.classes])
+                columns[name] = np.where(
+                    has_it[state.traits[numbers, plan.AGENT_CLASS]], values[:, key], np.nan
+                )
+        out_degree = np.bincount(self.ends[0], minlength=len(numbers))
+        degrees = {"in_degree": state.source_counts[numbers] - np.int64(1), "out_degree": out_degree}
+        return columns | self._track_record(self.wiring.inquiries) | degrees
+
+    def link_columns(self) -> dict[str, Array]:
+        rows, (source, target) = self.wiring.links, map(self._named, self.ends)
+        chances = {"communication_chance": self.state.chances[rows], "threshold": self._thresholds(rows)}
+        return {"source": source, "target": target} | chances | self._track_record(rows)
+
+    def source_columns(self) -> dict[str, Array]:
+        """A row for each agent's inquiry and then each link, with what it did in the latest step."""
+        state, rows = self.state, self.wiring.sources
+        return dict(zip(("speaker", "listener"), self._ends_of(rows), strict=True)) | {
+            "trust": state.means[rows, TRUST],
+            "since": state.prior_steps[rows, 1],  # the step from which that trust has been learning
+            "report": state.reports[rows],
+            "factor": state.factors[rows],  # by which it multiplied her odds on what it said
+        }
+
+    def trust_prior(self, source: int) -> Distribution:
+        """The trust that a row of `source_columns` started from, with its drawn parameters filled in."""
+        return self.blueprint.prior_as_drawn(self.state, self.wiring.sources[source])
+
+    def _thresholds(self, rows: Array) -> Array:
+        """As they act: a built-in speaker takes her own side of 0.5."""
+        thresholds = self.state.thresholds[rows]
+        kinds = self.blueprint.built_in_kinds[self.state.traits[self.state.speakers[rows], plan.AGENT_CLASS]]
+        if not kinds.any():
+            return thresholds
+        return np.choose(
+            kinds,
+            [thresholds, np.maximum(thresholds, 1 - thresholds), np.minimum(thresholds, 1 - thresholds), 0.5],
+        )
+
+    def _track_record(self, rows: Array) -> dict[str, Array]:
+        counts = self.state.counts[rows]
+        reports, true = counts[:, 0] + counts[:, 1].astype(np.int64), counts[:, 0 if self.truth else 1]
+        reliability = true / np.where(reports, reports, np.nan)
+        return {"trust": self.state.means[rows, TRUST], "reports": reports, "reliability": reliability}

@@ -1,0 +1,159 @@
+"""One scenario's trials: all that an experiment asks of the model."""
+
+import threading
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lagado.arrays import Array
+from lagado.engine import plan
+from lagado.engine.blueprint import Blueprint
+from lagado.engine.compiling import Kernel
+from lagado.engine.freezing import is_users
+from lagado.engine.methods import Methods
+from lagado.engine.shortcut import allow_shortcut, shortcut_bytes
+from lagado.engine.state import State
+from lagado.engine.steps import play_step
+from lagado.engine.trials import play_trials
+from lagado.errors import InputError
+from lagado.scenario import Scenario
+from lagado.scenario.classes import BUILT_IN_CLASSES
+from lagado.scenario.networks import DrawnNetwork
+from lagado.society.events import apply_events
+from lagado.society.evidence import note_evidence, require_evidence
+from lagado.society.following import unfollow
+from lagado.society.measures import MEASURES, measure, measure_columns
+from lagado.society.model import Society
+from lagado.society.plumbing import methods
+from lagado.society.plumbing.tables import Snapshot
+
+_PREPARING = threading.RLock()
+
+
+class Trials:
+    """Can be pickled. Making one refuses a scenario that cannot fit in memory."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        assert scenario.seed is not None
+        self._scenario, self._seed, self._blueprint = scenario, scenario.seed, Blueprint(scenario)
+        self._classes = methods.checked_classes(self._blueprint)
+        self.memory: int = self._blueprint.memory + shortcut_bytes(
+            self._blueprint.plan
+        )  # bytes for one trial
+        own = {cls for cls in self._classes if is_users(cls)}
+        self.own_classes: dict[str, type] = {cls.__name__: cls for cls in own}
+        if len(self.own_classes.keys() - BUILT_IN_CLASSES) < len(own):
+            raise InputError("agent_class: two classes have one name. Give each its own __name__.")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_methods"}
+
+    @cached_property
+    def _methods(self) -> tuple[Methods | None, list[str]]:
+        """None if the agents must run in Python, and a line for each reason."""
+        blueprint = self._blueprint
+        if reasons := [line for cls in self._classes for line in methods.python_overrides(cls)]:
+            return None, reasons
+        if not any(map(methods.own_equations, self._classes)):
+            varied = blueprint.plan.kinds.any() or blueprint.traits_in_use(plan.TRUST_UPDATE) != {
+                plan.EXPECTATION
+            }
+            return methods.built_in_methods(bool(varied)), []
+        with _PREPARING:
+            compiled, reasons = methods.own_methods(self._classes, blueprint)
+            if not np.array_equal(blueprint.plan.kinds, kinds := np.arange(len(self._classes))):
+                blueprint.plan.kinds = kinds  # only once, as other threads may already be reading it
+        return None if reasons else compiled, reasons
+
+    @property
+    def in_python(self) -> bool:
+        """Whether it holds the GIL, and so needs processes."""
+        return self._methods[0] is None or isinstance(self._scenario.network, DrawnNetwork)
+
+    def prepare(self) -> list[str]:
+        """Compile. Return a line for each method that forces Python, saying why."""
+        if self._methods[0]:
+            self._play(self._new_state(1, every_step=False, exact=False), range(0), every_step=False)
+        return self._methods[1]
+
+    def measures(self, trials: range, every_step: bool) -> Array:
+        """By trial, step (all, or the last), group (everyone first) and measure."""
+        if self.in_python:
+            rows = [measures for measures, _ in self.finals(trials, every_step)]
+            return self._shaped(np.array(rows), len(trials), every_step)
+        state = self._new_state(len(trials), every_step, exact=every_step)
+        self._play(state, trials, every_step)
+        return self._shaped(state.outcomes[:-1], len(trials), every_step)
+
+    def finals(self, trials: range, every_step: bool) -> Iterator[tuple[Array, Snapshot]]:
+        """Each trial's measures, and its exact final state, which lasts until the next is asked for."""
+        if self._methods[0] is None:
+            for trial in trials:
+                society = self._on_mesa(trial)
+                rows = np.array(list(society.datacollector.model_vars.values())).T
+                yield self._shaped(rows if every_step else rows[-1:], 1, every_step)[0], society
+        elif isinstance(self._scenario.network, DrawnNetwork):
+            for trial in trials:
+                drawn = Trials(self._scenario.for_trial(self._seed, trial))
+                yield from drawn.finals(range(trial, trial + 1), every_step)
+        else:
+            state = self._new_state(1, every_step, exact=True)
+            for trial in trials:
+                self._play(state, range(trial, trial + 1), every_step)
+                yield (
+                    self._shaped(state.outcomes[:-1].copy(), 1, every_step)[0],
+                    Snapshot(state, self._blueprint),
+                )
+
+    def _shaped(self, rows: Array, trials: int, every_step: bool) -> Array:
+        steps = self._scenario.steps + 1 if every_step else 1
+        return rows.reshape(trials, steps, 1 + len(self._scenario.group_names), len(MEASURES))
+
+    def _on_mesa(self, trial: int) -> Society:
+        society = Society(self._scenario, trial=trial)
+        society.run_model()
+        return society
+
+    def _new_state(self, trials: int, every_step: bool, exact: bool) -> State:
+        """`exact` forbids the shortcut, which leaves only the final measures right."""
+        scenario, state, compiled = self._scenario, self._blueprint.new_state(), self._methods[0]
+        assert compiled
+        before, after = self._rules_round_a_step()
+        state.before_step, state.after_step = ([rule.address for rule in rules] for rules in (before, after))
+        state.play, state.measure = play_step.using(compiled), measure
+        is_plain = compiled.built_in and not before and not after
+        state.mix_from = scenario.steps if is_plain and not every_step else 0
+        if is_plain and not exact and shortcut_bytes(state.plan):
+            allow_shortcut(state)
+        rows = trials * (scenario.steps + 1 if every_step else 1) + 1  # The last is for a Snapshot.
+        state.grow("outcomes", rows, len(measure_columns(scenario.group_names)))
+        return state
+
+    def _rules_round_a_step(self) -> tuple[list[Kernel], list[Kernel]]:
+        """Those of `Society.step` that this scenario needs, in the same order."""
+        blueprint, events = self._blueprint, self._scenario.event
+        needs_evidence = blueprint.traits_in_use(plan.NEW_EVIDENCE) != {0}
+        column = blueprint.roster and blueprint.roster.agent_columns.get("unfollow_below")
+        bars = [*self._scenario.values_of("unfollow_below"), *(column.values if column else ())]
+        bars += [
+            event.agent_values["unfollow_below"] for event in events if "unfollow_below" in event.agent_values
+        ]
+        unfollows = any(bar.bounds[1] > 0 for bar in bars)
+        before = [apply_events] * bool(events) + [require_evidence] * needs_evidence
+        return before, [note_evidence] * needs_evidence + [unfollow] * unfollows
+
+    def _play(self, state: State, trials: range, every_step: bool) -> None:
+        try:
+            play_trials(state, self._seed, trials.start, len(trials), every_step)
+        except Exception:
+            if not self.own_classes:
+                raise
+            failed = state.trial
+        else:
+            return
+        self._on_mesa(failed)  # There the same fault comes with a message and a traceback.
+        raise InputError(
+            f"in trial {failed}, a method of {' or '.join(self.own_classes)} gave an impossible value."
+        )
