@@ -19,7 +19,7 @@ def run_agent_files(paths: list[Path]) -> None:
     for path in paths:
         if not path.is_file():
             raise InputError(
-                f"--agents: there is no file {path}. For the number of agents, set the key `agents`."
+                f"--agents: there is no file {path}. For their number, use `lagado run --set agents=N`."
             )
         sys.path.insert(0, str(path.absolute().parent))  # as for a script
         runpy.run_path(str(path))

@@ -98,8 +98,9 @@ class Space(Network):
         nx._clear_cache(self.graph)
         for cell in cells.values():
             cell.__dict__.pop("neighborhood", None)
-        Cell.get_neighborhood.cache_clear()
-        Cell._neighborhood.cache_clear()
+        for method in (Cell.get_neighborhood, Cell._neighborhood):
+            if hasattr(method, "cache_clear"):  # Mesa 3.5.4 caches only the first.
+                method.cache_clear()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Mesa's cells drop their connections when they are copied."""
