@@ -5,7 +5,7 @@ The reader does not know which value was drawn, so her density is the shape's, a
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -24,8 +24,9 @@ from lagado.deception.quadrature import (
     nodes_between,
 )
 from lagado.deception.shapes import Piece, fixed_pieces, log_density, shape_cuts
+from lagado.engine.gauss import Quadrature, compressed, value_of
 from lagado.errors import InputError
-from lagado.scenario.distributions import Blend, Distribution, Draw, Parameter, Shape, bounds, draws_of
+from lagado.scenario.distributions import Distribution, Draw, Shape, bounds, draws_of
 
 _MOST_DRAWS = 11
 _MOST_CASES = 256  # Ways to choose one piece for each draw of a shape.
@@ -49,13 +50,6 @@ def pieces_of(distribution: Distribution) -> Iterator[Piece]:
             yield from (piece for piece in pieces if piece.weight > 0)
 
 
-def _value(parameter: Parameter, drawn: Mapping[Draw, Any]) -> Any:
-    if isinstance(parameter, Blend):
-        share = _value(parameter.weight, drawn)
-        return (1 - share) * _value(parameter.start, drawn) + share * _value(parameter.end, drawn)
-    return drawn[parameter] if isinstance(parameter, Draw) else parameter
-
-
 def _pieces_given(shape: Shape, sources: dict[Draw, Piece]) -> Iterator[Piece]:
     """The pieces of a shape when each of its draws comes from one piece of that draw's distribution."""
     weight = math.prod(source.weight for source in sources.values())
@@ -63,8 +57,8 @@ def _pieces_given(shape: Shape, sources: dict[Draw, Piece]) -> Iterator[Piece]:
     if not free:
         # A mixture's weight is linear in its draw, so the mean of the draw serves.
         means = {draw: _gauss(source, 1)[0].item() for draw, source in sources.items()}
-        parameters = [_value(parameter, means) for parameter in shape.parameters]
-        yield from fixed_pieces(shape.kind, parameters, weight * _value(shape.weight, means))
+        parameters = [value_of(parameter, means) for parameter in shape.parameters]
+        yield from fixed_pieces(shape.kind, parameters, weight * value_of(shape.weight, means))
     elif shape.kind == "point" or (shape.kind == "uniform" and len(set(shape.parameters)) == 1):
         yield _moving_point(shape, free[0], sources, weight)
     elif shape.kind == "freeform":
@@ -79,8 +73,8 @@ def _moving_point(shape: Shape, draw: Draw, sources: dict[Draw, Piece], weight: 
     """A point that `between` slides along: the draw's own density, stretched and perhaps mirrored."""
     source = sources[draw]
     ends = {draw: np.array([source.low, source.high])}
-    start, end = _value(shape.parameters[0], ends)
-    first, last = log(_value(shape.weight, ends) * np.ones(2))
+    start, end = value_of(shape.parameters[0], ends)
+    first, last = log(value_of(shape.weight, ends) * np.ones(2))
 
     def density(left: Floats, right: Floats) -> Floats:
         if start > end:
@@ -97,9 +91,9 @@ def _mean_heights(shape: Shape, sources: dict[Draw, Piece]) -> Floats:
 
     def heights(size: int) -> Floats:
         drawn, log_weight = _joint_nodes(sources, size)
-        values = [_value(parameter, drawn) for parameter in shape.parameters]
+        values = [value_of(parameter, drawn) for parameter in shape.parameters]
         area = sum(values) - (values[0] + values[-1]) / 2
-        scale = np.exp(log_weight) * _value(shape.weight, drawn) / area
+        scale = np.exp(log_weight) * value_of(shape.weight, drawn) / area
         return np.array([np.sum(scale * value) for value in values])
 
     return heights(_settle(heights, sources, _MOST_FREEFORM_NODES)[0])
@@ -109,7 +103,7 @@ def _extremes(shape: Shape, sources: dict[Draw, Piece]) -> list[Floats]:
     """Each parameter's values at the corners of the draws' ranges."""
     ranges = np.meshgrid(*([source.low, source.high] for source in sources.values()))
     corners = dict(zip(sources, ranges, strict=True))
-    return [np.ravel(_value(parameter, corners)) for parameter in shape.parameters]
+    return [np.ravel(value_of(parameter, corners)) for parameter in shape.parameters]
 
 
 def _spans(shape: Shape, sources: dict[Draw, Piece], free: list[Draw]) -> Iterator[tuple[float, float, Draw]]:
@@ -145,13 +139,13 @@ def _averaged(
             edges = np.clip(grid, *_covering(shape, drawn, leader, source, x))[..., 0, :]
         left, right, log_step = nodes_between(edges[..., :-1], edges[..., 1:])
         drawn = drawn | {leader: source.low + source.width * np.exp(left)}
-        parameters = [_value(parameter, drawn) for parameter in shape.parameters]
+        parameters = [value_of(parameter, drawn) for parameter in shape.parameters]
         if shape.kind == "uniform":
             terms = -np.log(np.maximum(parameters[1] - parameters[0], 1e-16))
         else:
             terms = log_density(shape.kind, parameters, *log_sides(t))
         terms = terms + (
-            log_weight + log_step + source.log_density(left, right) + log(_value(shape.weight, drawn))
+            log_weight + log_step + source.log_density(left, right) + log(value_of(shape.weight, drawn))
         )
         return log_sum(terms.reshape(len(t), -1), axis=1)
 
@@ -192,7 +186,7 @@ def _covering(
     last: Any = 1.0
     for parameter, sign in zip(shape.parameters, (1, -1), strict=True):
         start, end = (
-            sign * (x - _value(parameter, drawn | {leader: at})) for at in (source.low, source.high)
+            sign * (x - value_of(parameter, drawn | {leader: at})) for at in (source.low, source.high)
         )
         crossing = start / np.where(start == end, 1, start - end)
         first = np.maximum(first, np.where(start >= 0, 0, np.where(end > 0, crossing, 1)))
@@ -225,18 +219,11 @@ def _joint_nodes(sources: dict[Draw, Piece], size: int) -> tuple[dict[Draw, Floa
 
 
 def _gauss(source: Piece, size: int) -> tuple[Floats, Floats]:
-    """The Gauss rule of a piece's own density, by the Lanczos process."""
+    """The Gauss rule of a piece's own density."""
     if not source.width:
         return np.array([source.low]), np.ones(1)
     grid = source.grid(binomial_cuts(size**2))
     left, right, log_weight = nodes_between(grid[:-1], grid[1:])
-    x = np.exp(left).ravel()
-    vector = np.exp((log_weight + source.log_density(left, right)) / 2).ravel()
-    mass, basis = vector @ vector, np.zeros((size, x.size))
-    for row in basis:
-        for _ in range(2):  # Once is not enough in floating point.
-            vector = vector - (basis @ vector) @ basis
-        row[:] = vector / (np.linalg.norm(vector) or 1)
-        vector = x * row
-    nodes, vectors = np.linalg.eigh((basis * x) @ basis.T)
-    return source.low + source.width * nodes.clip(0, 1), mass * vectors[0] ** 2
+    log_weight = (log_weight + source.log_density(left, right)).reshape(1, -1)
+    nodes, log_weights = compressed(size, Quadrature(np.exp(left).reshape(1, -1), log_weight))
+    return source.low + source.width * nodes[0].clip(0, 1), np.exp(log_sum(log_weight) + log_weights[0])

@@ -10,7 +10,7 @@ import numpy as np
 from lagado.arrays import Array
 from lagado.engine import chance, networks, plan
 from lagado.engine.draws import run_program
-from lagado.engine.gauss import value_of
+from lagado.engine.gauss import values_of
 from lagado.engine.plan import INHERITED, KEYS, LINK_KEYS, Plan
 from lagado.engine.priors import discretise_each
 from lagado.engine.programs import ProgramTable
@@ -246,7 +246,7 @@ class Blueprint:
         }
 
         def fixed(parameter: Parameter) -> float:
-            return float(value_of(parameter, drawn)[0])
+            return float(values_of(parameter, drawn)[0])
 
         shapes = prior.possible_shapes
         return Distribution(

@@ -4,8 +4,9 @@ A quadrature serves a prior if it gets every E[ρ^j (1 − ρ)^(degree − j)] r
 the reports and credences, ⟨τ⟩ is a ratio of positive sums of these, so it is off by at most half that error.
 """
 
+from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,13 +24,19 @@ class Quadrature(NamedTuple):
     log_weights: Array
 
 
-def value_of(parameter: Parameter, samples: Samples) -> Array:
+def value_of(parameter: Parameter, samples: Mapping[Any, Any]) -> Any:
+    """Its value, given those of its draws, which may be numbers or arrays that broadcast."""
     if parameter in samples:
         return samples[parameter]
     if isinstance(parameter, Blend):
         share = value_of(parameter.weight, samples)
         return (1 - share) * value_of(parameter.start, samples) + share * value_of(parameter.end, samples)
-    return np.full(max(map(len, samples.values()), default=1), parameter)
+    return parameter
+
+
+def values_of(parameter: Parameter, samples: Samples) -> Array:
+    """Its value in each sample."""
+    return np.full(max(map(len, samples.values()), default=1), value_of(parameter, samples))
 
 
 @cache

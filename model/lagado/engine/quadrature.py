@@ -12,7 +12,7 @@ import numpy as np
 from lagado.arrays import Array
 from lagado.engine.chance import BELOW_ONE
 from lagado.engine.compiling import inlined, kernel
-from lagado.engine.gauss import Quadrature, Samples, legendre, value_of
+from lagado.engine.gauss import Quadrature, Samples, legendre, values_of
 from lagado.engine.lanes import LANES
 from lagado.engine.plan import BETA, FREEFORM, NORMAL, SHAPES
 from lagado.engine.structs import Struct, array
@@ -34,7 +34,7 @@ def ample_order(shape: Shape, degree: int, samples: Samples) -> int:
     if shape.kind == "beta":
         return whole_lanes(400 + 30 * math.sqrt(degree))
     if shape.kind == "normal":
-        sd = value_of(shape.parameters[1], samples)
+        sd = values_of(shape.parameters[1], samples)
         sharpness += ((np.minimum(1, 2 * math.sqrt(degree) * sd + 17 * sd) / (2 * sd)) ** 2).max()
         return whole_lanes(5.5 * math.sqrt(sharpness) + 10)
     return whole_lanes(min(degree / 2 + 1, 5.5 * math.sqrt(sharpness) + 10))
@@ -52,11 +52,11 @@ def of_shapes(shapes: Sequence[Shape], orders: Sequence[int], degree: int, sampl
     """Each shape worked out directly, side by side."""
     parts = []
     for shape, order in zip(shapes, orders, strict=True):
-        parameters = np.column_stack([value_of(parameter, samples) for parameter in shape.parameters])
+        parameters = np.column_stack([values_of(parameter, samples) for parameter in shape.parameters])
         part = np.empty((2, len(parameters), width_of(shape, order)))
         batch = _Batch(parameters=parameters, base=base_of(shape, order), nodes=part[0], log_weights=part[1])
         _discretise_batch(batch, SHAPES[shape.kind], degree)
-        part[1] += np.log(value_of(shape.weight, samples))[:, None]
+        part[1] += np.log(values_of(shape.weight, samples))[:, None]
         parts.append(part)
     return Quadrature(*np.concatenate(parts, axis=2))
 
