@@ -58,6 +58,18 @@ def test_an_export_reads_back_in(society, tmp_path, ending, network):
         assert sorted(after.to_numpy().tolist()) == sorted(before.to_numpy().tolist())
 
 
+@pytest.mark.parametrize("ending", ["csv", "graphml"])
+def test_an_export_gives_back_each_agents_parameters(tmp_path, ending):
+    moody = type("Moody", (lagado.Inquirer,), {"moodiness": lagado.Parameter(0.5)})
+    agents = [{"name": "a", "moodiness": 0.25, "unfollow_below": 0.125}, {"name": "b"}]
+    paths = lagado.Society(agent=agents, agent_class=moody).export(tmp_path / f"now.{ending}")
+    again = lagado.Society(**dict(zip(("network", "agent_table"), paths, strict=False)), agent_class=moody)
+    assert again.agent_table()[["moodiness", "unfollow_below"]].to_numpy().tolist() == [
+        [0.25, 0.125],
+        [0.5, 0],
+    ]
+
+
 def test_an_export_of_the_first_release_reads_back_in(tmp_path):
     (tmp_path / "n.csv").write_text(
         "source,target,communication_chance,threshold,trust,reports,reliability\n0,1,0.25,0.75,0.6,0,\n"
