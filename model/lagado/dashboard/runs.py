@@ -116,10 +116,14 @@ class SocietyRun(Run[Society]):
         self.keys = self.scenario.to_keys() | {"trial": society.trial}
         if "direction" in keys and "agent" in keys:  # Keep the links as given, so that it can be undone.
             self.keys |= {key: keys[key] for key in FIXED_NETWORK if key in keys}
-        self.sources: list[Sources] = []  # by step
         self._replayed: Society | None = None
+        self._watch(society)
+
+    def _watch(self, society: Society) -> None:
+        """Keep the society as it is now as step 0."""
+        self.sources: list[Sources] = []  # by step
         super().__init__(society, [str(name) for name in society.names])
-        self.group_names = self.scenario.group_names
+        self.group_names = society.settings.group_names
         if self.group_names:
             self.groups = np.array([self.group_names.index(str(her.group)) for her in society.members])
         self.event_steps = sorted({event["step"] for event in self.keys.get("event", ())})
