@@ -158,3 +158,40 @@ def test_a_bad_measure_is_refused(measures, message):
 def test_an_error_in_a_measure_names_it():
     with pytest.raises(ZeroDivisionError, match="measure 'x', in trial 0"):
         lagado.run(agents=3, trials=2, measures={"x": lambda final: 1 / 0})
+
+
+def grown(rng):
+    return nx.barabasi_albert_graph(int(rng.integers(5, 9)), 2, seed=rng)
+
+
+def grid(rng):
+    return nx.grid_2d_graph(2, int(rng.integers(2, 5)))
+
+
+def test_a_folder_asks_for_a_network_function_only_to_run_again_or_replay(tmp_path):
+    keys = {"steps": 3, "trials": 6, "seed": 1, "record": ["agents", "links", "network"]}
+    first = lagado.run(keys, sweep={"network": [grown, grid]}, workers=2, out=tmp_path)
+    loaded = lagado.load(tmp_path)
+    for cell, trial in np.ndindex(2, 6):
+        graph = first.replay(trial, cell).graph
+        rows = f"cell == {cell} and trial == {trial}"
+        assert loaded.agents.query(rows)["name"].tolist() == list(graph)
+        assert set(loaded.links.query(rows)[["source", "target"]].itertuples(index=False)) == set(graph.edges)
+    for attempt in (lambda: lagado.run(tmp_path), lambda: loaded.replay(0)):
+        with pytest.raises(InputError, match="network=your_function"):
+            attempt()
+    assert loaded.replay(4, 1, network=grid).names == first.replay(4, 1).names
+    with pytest.raises(InputError, match="differs when it is played again"):
+        loaded.replay(4, 1, network=grown)
+    with pytest.raises(InputError, match="each of these: function.grown., function.grid"):
+        lagado.run(tmp_path, network=grown)
+    again = lagado.run(tmp_path, network=[grown, grid], trials=8, workers=1, out=tmp_path)
+    pd.testing.assert_frame_equal(again.links.query("trial < 6").reset_index(drop=True), loaded.links)
+
+
+def test_a_class_parameter_is_a_column_in_the_cells_that_have_it():
+    class Patient(lagado.Inquirer):
+        patience = lagado.Parameter(0.25)
+
+    results = lagado.run(agents=2, trials=1, sweep={"agent_class": ["Inquirer", Patient]}, record="agents")
+    np.testing.assert_array_equal(results.agents["patience"], [np.nan, np.nan, 0.25, 0.25])
