@@ -8,6 +8,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -192,6 +193,12 @@ def test_a_dead_worker_is_a_clear_error():
 
     with pytest.raises(RunError, match="worker process died"):
         lagado.run(agents=3, trials=4, agent_class=Doomed, workers=2)
+
+
+def test_code_that_cannot_reach_a_worker_is_not_called_a_dead_worker():
+    lock = threading.Lock()
+    with pytest.raises(InputError, match="cannot be sent to another process"):
+        lagado.run(network=lambda rng: lock and nx.path_graph(3), trials=2, workers=2)
 
 
 def stopped(folder, after, **keys):

@@ -160,15 +160,13 @@ def test_an_error_in_a_measure_names_it():
         lagado.run(agents=3, trials=2, measures={"x": lambda final: 1 / 0})
 
 
-def grown(rng):
-    return nx.barabasi_albert_graph(int(rng.integers(5, 9)), 2, seed=rng)
-
-
-def grid(rng):
-    return nx.grid_2d_graph(2, int(rng.integers(2, 5)))
-
-
 def test_a_folder_asks_for_a_network_function_only_to_run_again_or_replay(tmp_path):
+    def grown(rng):
+        return nx.barabasi_albert_graph(int(rng.integers(5, 9)), 2, seed=rng)
+
+    def grid(rng):
+        return nx.grid_2d_graph(2, int(rng.integers(2, 5)))
+
     keys = {"steps": 3, "trials": 6, "seed": 1, "record": ["agents", "links", "network"]}
     first = lagado.run(keys, sweep={"network": [grown, grid]}, workers=2, out=tmp_path)
     loaded = lagado.load(tmp_path)
@@ -183,7 +181,7 @@ def test_a_folder_asks_for_a_network_function_only_to_run_again_or_replay(tmp_pa
     assert loaded.replay(4, 1, network=grid).names == first.replay(4, 1).names
     with pytest.raises(InputError, match="differs when it is played again"):
         loaded.replay(4, 1, network=grown)
-    with pytest.raises(InputError, match="each of these: function.grown., function.grid"):
+    with pytest.raises(InputError, match=r"each of these: function\(grown\), function\(grid\)"):
         lagado.run(tmp_path, network=grown)
     again = lagado.run(tmp_path, network=[grown, grid], trials=8, workers=1, out=tmp_path)
     pd.testing.assert_frame_equal(again.links.query("trial < 6").reset_index(drop=True), loaded.links)

@@ -1,13 +1,15 @@
-"""Where trials run. Compiled trials release the GIL and use threads; a user's own agents need processes."""
+"""Where trials run. Compiled trials release the GIL and use threads; trials in Python need processes."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from numbers import Integral
+from pickle import PicklingError
 from typing import Any
 
 import loky
+from loky.process_executor import TerminatedWorkerError
 
 from lagado.errors import InputError, RunError, quoted
 
@@ -43,8 +45,13 @@ def local_pool(workers: int, in_python: bool) -> Iterator[Pool]:
             stack.callback(executor.shutdown, cancel_futures=True)
         try:
             yield Pool(executor.submit, lambda: workers, task_seconds=0.25)
-        except BrokenExecutor as error:
+        except TerminatedWorkerError as error:
             raise RunError("a worker process died, perhaps for lack of memory.") from error
+        except (BrokenExecutor, PicklingError) as error:
+            raise InputError(
+                "your class or function cannot be sent to another process: it holds something that cannot be "
+                "pickled, or its module cannot be imported there. Mend that, or use one worker."
+            ) from error
 
 
 @contextmanager

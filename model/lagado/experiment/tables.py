@@ -55,7 +55,7 @@ class FinalRows:
         self._latest: Sequence[Hashable] = ()
 
     def add(self, final: Any) -> None:
-        if final.names is not self._latest and list(final.names) != list(self._latest):
+        if final.names != self._latest:
             self._names += final.names
         self._latest = final.names
         numbers = final.ends if self._table == "links" else [np.arange(len(final.names))]
