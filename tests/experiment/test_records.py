@@ -1,5 +1,7 @@
 """Agents, links, the network's shape, and a user's own measures."""
 
+from pathlib import Path
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -193,3 +195,12 @@ def test_a_class_parameter_is_a_column_in_the_cells_that_have_it():
 
     results = lagado.run(agents=2, trials=1, sweep={"agent_class": ["Inquirer", Patient]}, record="agents")
     np.testing.assert_array_equal(results.agents["patience"], [np.nan, np.nan, 0.25, 0.25])
+
+
+def test_a_folder_stored_in_format_2_opens_whole_without_its_code():
+    folder = Path(__file__).parent / "format-2"
+    results = lagado.load(folder)
+    pd.testing.assert_frame_equal(results.summary, pd.read_csv(folder / "summary.csv"))
+    assert results.agents["name"].tolist() == [(0, 0), (0, 1), (1, 0), (1, 1)] * 2
+    assert (len(results.links), results.events["step"].tolist()) == (16, [1])
+    assert results.trials["highest"].tolist() == results.agents.groupby("trial")["credence"].max().tolist()

@@ -162,3 +162,12 @@ def test_any_number_of_workers_gives_the_same_batch():
     for other in others:
         pd.testing.assert_frame_equal(other.trials, first.trials, check_exact=True)
         pd.testing.assert_frame_equal(other.summary, first.summary, check_exact=True)
+
+
+def test_why_a_class_runs_in_python_is_said_once(capsys):
+    class Mute(lagado.Inquirer):
+        def speak(self):
+            return lagado.SILENT
+
+    lagado.run(agent_class=Mute, trials=2, steps=1, sweep={"agents": [2, 3]}, workers=1)
+    assert capsys.readouterr().err.count("Mute") == 1

@@ -60,7 +60,7 @@ class FinalRows:
         self._latest = final.names
         numbers = final.ends if self._table == "links" else [np.arange(len(final.names))]
         offset = len(self._names) - len(final.names)
-        named = {key: each + offset for key, each in zip(self._name_keys, numbers, strict=True)}
+        named = {key: each + np.int64(offset) for key, each in zip(self._name_keys, numbers, strict=True)}
         # Copied, as the next trial may be played in the same memory.
         others = {key: values.copy() for key, values in self._columns(final).items() if key not in named}
         self._trials.append(named | others)
@@ -74,7 +74,9 @@ class FinalRows:
     def table(self, cell: int, trials: range) -> pa.Table:
         columns = {key: np.concatenate([trial[key] for trial in self._trials]) for key in self._trials[0]}
         names, metadata = name_column(self._names)
-        columns |= {key: names.take(columns[key]) for key in self._name_keys}
+        are_numbers = names.equals(pa.array(np.arange(len(names))))  # as in every drawn network
+        for key in self._name_keys:
+            columns[key] = pa.array(columns[key]) if are_numbers else names.take(columns[key])
         table = table_of(cell, trials, [len(trial[self._name_keys[0]]) for trial in self._trials], columns)
         for place, key in enumerate(self._name_keys, start=2):
             table = table.set_column(place, pa.field(key, names.type, metadata=metadata), table[key])
