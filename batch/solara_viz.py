@@ -20,7 +20,7 @@ def portray(agent: lagado.Inquirer) -> AgentPortrayalStyle:
     return AgentPortrayalStyle(color="tab:blue" if agent.credence > 0.5 else "tab:orange")
 
 
-KEYS = {"agent_class": Stubborn, "agents": 20, "network": "small_world(4, 0.2)", "seed": 1}
+KEYS = {"agent_class": "Stubborn", "agents": 20, "network": "small_world(4, 0.2)", "seed": 1}
 
 secure_solara()  # no telemetry and no downloads
 

@@ -56,6 +56,7 @@ class FiniteModel(mesa.Model):
             if not (isinstance(value, numbers.Integral) and 0 <= int(value) <= limits.SEED):
                 raise InputError(f"{name}: must be a whole number from 0 to 2⁶³ − 1, but is {quoted(value)}.")
         super().__init__(rng=np.random.default_rng([seed, trial]))
+        self._scenario = None  # Otherwise Reset, in Mesa 3.5's SolaraViz, passes an empty one as a key.
         self.length, self.seed, self.trial = length, int(seed), int(trial)
         self._mesa_step = self.step
         self.step = self._step_once if self._batch_limit is None else self._step_for_batch

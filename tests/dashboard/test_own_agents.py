@@ -77,7 +77,7 @@ def test_the_solara_viz_page_steps_redraws_and_takes_the_parameter(serve, browse
         def step_twice():
             for step in (1, 2):
                 page.get_by_role("button", name="Step", exact=True).click()
-                expect(page.get_by_text(f"Step: {step}")).to_be_visible()
+                expect(page.get_by_text(re.compile(rf"(Step|Time): {step}"))).to_be_visible()
 
         step_twice()
         expect(histogram).not_to_have_text(start)
@@ -85,7 +85,7 @@ def test_the_solara_viz_page_steps_redraws_and_takes_the_parameter(serve, browse
         # Those who are wholly stubborn stay where they began.
         page.get_by_role("slider").last.press("End")
         page.get_by_role("button", name="Reset").click()
-        expect(page.get_by_text("Step: 0")).to_be_visible()
+        expect(page.get_by_text(re.compile("(Step|Time): 0"))).to_be_visible()
         step_twice()
         expect(histogram).to_have_text(start)
     assert faults == []
