@@ -127,6 +127,7 @@ def test_every_lesson_opens_and_runs(teacher):
         teacher.sees(lesson.question)
         teacher.page.get_by_text("Why it happens").click()
         teacher.sees(lesson.why)
+        expect(teacher.page.get_by_text(lesson.outcome)).to_be_hidden()
         teacher.type("Time", "30")
         teacher.at_step(30)
         if "measure" not in lesson.choices:

@@ -165,6 +165,8 @@ def test_a_phones_panel_has_a_close_mark(visit, url):
 
 def test_exported_figures_name_their_side_and_ask_for_no_clicks(teacher):
     teacher.press("Share")
+    teacher.press("Draw")
+    expect(teacher.page.get_by_text("Figures, as shown")).to_be_hidden()
     teacher.press("Compare")
     assert "B: Each agent's" in "".join(
         ElementTree.fromstring(teacher.download("compare-lines-b.svg")).itertext()

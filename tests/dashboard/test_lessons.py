@@ -1,6 +1,7 @@
 """What each lesson tells a class holds over many seeds, and in the run that the lesson opens on."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,6 +89,24 @@ def test_high_trust_stops_polarization_and_costs_accuracy():
     assert trials("cure", network="none")["brier"].mean() < a["brier"].mean() - 0.1
 
 
+def test_unfollowing_builds_chambers_but_not_the_camps():
+    sorting, fixed = trials("chambers"), trials("chambers", unfollow_below=0, rewire="none")
+    holds(sorting["homophily"] > np.maximum(fixed["homophily"], 0.75), 0.95)
+    holds(sorting["split"].astype(bool) & fixed["split"].astype(bool), 0.95)
+
+
+def test_the_fact_checker_comes_too_late_and_is_distrusted():
+    holds(trials("checker")["false_consensus"], 0.95)
+    holds(trials("checker", **LESSONS["checker"].changes)["true_consensus"], 0.95)
+    discredited = []
+    for seed in SEEDS[:20]:
+        run = SocietyRun(LESSONS["checker"].keys | {"seed": seed})
+        last = run.sources[run.play_to(run.length)]
+        hers = (run.groups[last.wiring.speakers] == 0) & (run.groups[last.wiring.listeners] == 1)
+        discredited.append(np.mean(last.trust[hers] < 0.5) > 0.9)
+    holds(discredited, 0.9)
+
+
 @pytest.mark.parametrize("seed", SEEDS[:6])
 def test_reading_more_does_not_settle_it_but_own_tests_do(seed):
     keys = LESSONS["reading"].keys | {"readers": 100, "seed": seed}
@@ -106,6 +125,8 @@ QUOTED = [
     ("split", "then", [], "typical"),
     ("extreme", "then", [], "paired"),
     ("liar", "then", [], "paired"),
+    ("chambers", "then", [], "paired"),
+    ("checker", "then", [], "paired"),
     ("cure", "outcome", [], "paired"),
     ("cure", "then", [("change", "network", "none")], "typical"),
 ]
@@ -142,6 +163,16 @@ def test_the_readers_numbers_are_on_their_screen():
         session.handle(*request)
     assert "99 become sure of A and 1 of B" in lesson.then
     assert "limit of reading 0.78" in drawn(session) and "99 of A 1 of B" in drawn(session)
+
+
+def test_the_guides_update_by_hand_is_the_one_on_the_screen():
+    session = Session()
+    session.handle("teach", "inquirer")
+    session.handle("select", 0)
+    (report,) = session.handle("advance", 1)["stage"]["story"]["reports"]
+    guide = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    assert f"Ada finds {report['claim']}." in guide
+    assert all(number in guide for number in re.findall(r"\d\.\d+", report["text"] + report["sum"]))
 
 
 def test_the_page_opens_on_a_run_that_splits():

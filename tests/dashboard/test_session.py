@@ -19,6 +19,7 @@ from dashboard.driving import SMALL, drawn, finish, remark, table
 from lagado.dashboard import Dashboard, caps, links
 from lagado.dashboard.densities import BINS, preview, trust_density
 from lagado.dashboard.formats import credence_text, decimal_text, percent_text
+from lagado.dashboard.measures import MEASURES
 from lagado.dashboard.reader_fields import READER_FIELDS
 from lagado.dashboard.runs import SocietyRun
 from lagado.dashboard.safety import _handle_plain_event
@@ -75,7 +76,7 @@ def test_odd_societies_are_drawn(keys, size):
     session.handle("show", "typical")
     session.handle("start_batch")
     finish(session)
-    for measure in ("polarization", "messages", "trust_in_opponents"):
+    for measure in ("polarization", "settled_at", "trust_in_opponents"):
         session.handle("choose", "typical", measure)
         assert "Agree on the truth" in drawn(session, size)
 
@@ -190,6 +191,19 @@ def test_every_sweep_runs_with_its_ready_values(key):
     assert len(table(session, "sweep.csv")) == values.count(",") + 1
 
 
+@pytest.mark.parametrize("measure", MEASURES)
+def test_every_measure_is_drawn_for_groups_and_for_both_sides(measure):
+    session = Session(SMALL | {"group": [{"name": "few", "count": 2}]})
+    session.handle("seek", 6)
+    for menu, view in (("measure", "compare"), ("paired", "paired"), ("sweep", "sweep")):
+        session.handle("choose", menu, measure)
+        session.handle("show", view)
+        session.handle("start_batch")
+        if view != "compare":
+            finish(session)
+        assert MEASURES[measure].label in drawn(session, (600, 300))
+
+
 def test_a_link_restores_both_sides_the_lesson_and_the_readers():
     teacher, student = Session(), Session()
     teacher.handle("teach", "cure")
@@ -253,7 +267,7 @@ def test_a_link_cannot_name_a_file_or_unpack_past_the_cap(tmp_path):
         )
         session.handle("open", links.packed({"view": "compare", "keys": SMALL, "changes": keys}))
         assert "Ben" not in drawn(session)
-    swollen = zlib.compress(b'{"view": "society", "keys": {}}' + b" " * caps.UNPACKED_BYTES)
+    swollen = zlib.compress(b'{"view": "society", "keys": {}}' + b" " * 2 * caps.UPLOAD_BYTES)
     assert session.handle("open", urlsafe_b64encode(swollen).decode())["notice"]["bad"]
 
 

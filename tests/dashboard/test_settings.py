@@ -110,11 +110,12 @@ def test_a_change_of_b_that_stops_fitting_is_set_aside_alone_and_comes_back():
         ("turn_to", "a"),
     ):
         session.handle(*request)
-    panel = session.handle("change", "agents", "4")["panel"]
-    assert "the groups take 6 agents" in panel["misfits"][0]
-    assert panel["headings"][1] == "How trust changes: Never"
-    panel = session.handle("change", "agents", "7")["panel"]
-    assert (panel["misfits"], panel["headings"][1]) == ([], "How trust changes: Never; Groups: liars")
+    reply = session.handle("change", "agents", "4")
+    assert "the groups take 6 agents" in reply["stage"]["faults"][0]
+    assert reply["panel"]["headings"][1] == "How trust changes: Never"
+    reply = session.handle("change", "agents", "7")
+    assert reply["stage"]["faults"] == []
+    assert reply["panel"]["headings"][1] == "How trust changes: Never; Groups: liars"
 
 
 def test_a_batch_is_of_the_side_that_is_shown():
@@ -133,6 +134,7 @@ def test_the_downloaded_scenario_gives_the_trial_that_was_replayed(tmp_path):
     (file := tmp_path / "scenario.toml").write_text(downloaded(session, "scenario.toml"))
     other.handle("upload", file.name, False, file.read_bytes())
     assert drawn(other) == drawn(session)
+    assert lagado.Society(file).credences.tolist() == lagado.Society(**SMALL, trial=241).credences.tolist()
 
 
 @pytest.mark.parametrize(("key", "values"), [("communication_trust", "0.4, 0.8"), ("group.0.size", "0, 0.5")])
@@ -161,18 +163,18 @@ def test_a_sweep_downloads_as_a_scenario_and_outlives_a_click(key, values, tmp_p
         ("10,100,1,000", "can be read in two ways"),
         ("1,5 2,5", "can be read in two ways"),
         ("1.000, 2", "whole number"),
-        ("5, 5000", "from 0 to 1,000, not 5000"),
+        ("5, 5000", "from 1 to 1,000, not 5000"),
     ],
 )
 def test_the_values_of_a_sweep_are_read_as_meant_or_refused(text, outcome):
-    session = Session(SMALL)
+    session = Session(SMALL | {"network": "none"})
     session.handle("show", "sweep")
-    session.handle("set_sweep", "steps", text)
+    session.handle("set_sweep", "agents", text)
     reply = session.handle("download", "scenario.toml")
     if isinstance(outcome, str):
         assert outcome in reply["notice"]["text"]
     else:
-        assert tomllib.loads(reply["file"]["text"])["sweep"] == {"steps": outcome}
+        assert tomllib.loads(reply["file"]["text"])["sweep"] == {"agents": outcome}
 
 
 @pytest.mark.parametrize(
@@ -220,6 +222,10 @@ def test_a_table_of_agents_keeps_the_direction_and_makes_its_groups():
     assert table(session, "agents.csv")["group"].tolist() == ["others", "others", "papers", "papers"]
     session.handle("change", "network", "ring")
     assert control(session, "group.0.size")["text"] == "2"
+
+
+def test_the_header_says_when_p_is_false():
+    assert Session(SMALL | {"base_rate": 0}).handle("refresh")["panel"]["luck"] == "seed 3, p is false"
 
 
 def test_the_readers_settings_go_out_and_come_back():

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from lagado.errors import InputError, RunError
+from lagado.dashboard.formats import fault_text
 from lagado.experiment.runner import run
 from lagado.scenario.sweep import Experiment
 
@@ -53,5 +53,5 @@ class Batch:
             self.trials, self.summary, self.finished = results.trials, results.summary, True
         except _Cancelled:
             pass
-        except (InputError, RunError) as error:
-            self._message = f"It stopped: {error}"
+        except Exception as error:  # A user's own class can raise anything.
+            self._message = f"It stopped: {fault_text(error)}"

@@ -23,7 +23,7 @@ BATCH_SOURCE_STEPS = 10**10
 
 UPLOAD_BYTES = 5_000_000
 LINK_CHARACTERS = 30_000
-UNPACKED_BYTES = 30_000_000  # of the settings in a link, or in the copy that a tab keeps
+SAVED_BYTES = 30_000_000  # of the settings that a tab keeps for a reload, once unpacked
 UNDO_STEPS = 50
 TABS = 40
 

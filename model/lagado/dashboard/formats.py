@@ -1,8 +1,10 @@
-"""Numbers as text, with the digits that keep them from reading as what they are not."""
+"""Numbers and errors as text. A number has the digits that keep it from reading as what it is not."""
 
 import math
 
 from scipy.special import expit
+
+from lagado.errors import InputError, RunError
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -40,6 +42,10 @@ def odds_text(log_odds: float) -> str:
     if math.isinf(log_odds):
         return "∞" if log_odds > 0 else "0"
     return f"{math.exp(log_odds):#.5g}" if abs(log_odds) < 9 else _power_text(log_odds, 4)
+
+
+def fault_text(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError | RunError) else f"{type(error).__name__}: {error}"
 
 
 def _power_text(logarithm: float, places: int) -> str:

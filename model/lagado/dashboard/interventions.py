@@ -66,6 +66,11 @@ def _selector(run: SocietyRun, agent: int) -> str | list[str]:
     return [name] if name in run.group_names else name
 
 
+def keeps_waiting(event: Keys) -> bool:
+    """Whether an event only sets a latecomer up with no listeners. A run that is left alone keeps it."""
+    return event["step"] == 0 and event.keys() == {"step", "source", "cut"}
+
+
 def in_words(event: Event) -> str:
     keys = event.to_keys()
     names = {
@@ -76,7 +81,7 @@ def in_words(event: Event) -> str:
     values = without(keys, "step", *names)
     if list(values) == ["credence"] and "who" in names:
         return f"{names['who']}: credence set to {values['credence']}"
-    for effect, words in _EFFECTS.values():
+    for effect, words in (*_EFFECTS.values(), ({"cut": True}, "{source}: heard by nobody")):
         if values == effect and list(names) == [key for key in SELECTORS if f"{{{key}}}" in words]:
             return words.format(**names)
     return event.describe()

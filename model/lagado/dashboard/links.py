@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from lagado.dashboard import caps
 from lagado.errors import InputError
 
 View = Literal["society", "compare", "paired", "typical", "sweep", "draw", "reader"]
@@ -44,10 +43,10 @@ def packed(state: dict[str, Any]) -> str:
     return base64.urlsafe_b64encode(zlib.compress(plain)).decode().rstrip("=")
 
 
-def unpacked(kind: type[Packable], text: str) -> Packable:
+def unpacked(kind: type[Packable], text: str, most_bytes: int) -> Packable:
     try:
         stream = zlib.decompressobj()
-        plain = stream.decompress(base64.urlsafe_b64decode(text + "=="), caps.UNPACKED_BYTES)
+        plain = stream.decompress(base64.urlsafe_b64decode(text + "=="), most_bytes)
         if stream.eof:
             return kind.model_validate(json.loads(plain))
     except (ValueError, ValidationError, zlib.error, RecursionError):

@@ -7,10 +7,11 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from lagado.arrays import Array
 from lagado.dashboard import caps
+from lagado.dashboard.formats import fault_text
 from lagado.deception import JointPosterior, Readership, joint_posterior
 from lagado.scenario import make_scenario
 from lagado.scenario.distributions import Distribution
@@ -37,6 +38,8 @@ class Run(Generic[Model]):
         self.group_names: list[str] = []
         self.groups = np.zeros(len(names), int)  # for each agent, an index into `group_names`
         self.event_steps: list[int] = []
+        self.fault = ""  # why the run ended early, if it did
+        self._played = 0
         self.log_odds = np.zeros((model.length + 1, len(names)))
         self._keep(0)
 
@@ -45,11 +48,15 @@ class Run(Generic[Model]):
 
     def play_to(self, step: int) -> int:
         """Play on to a step, or to the end if that comes first, and return the step reached."""
-        step = min(step, self.length)
-        while self.model.steps < step:
-            self.model.step()
-            self._keep(self.model.steps)
-        return step
+        while self._played < min(step, self.length):
+            try:
+                self.model.step()
+            except Exception as error:  # A user's own class can raise anything.
+                self.length, self.fault = self._played, f"Step {self._played + 1} failed: {fault_text(error)}"
+            else:
+                self._played += 1
+                self._keep(self._played)
+        return min(step, self.length)
 
     def series(self, measure: str, step: int) -> Array:
         return np.array(self.model.datacollector.model_vars[measure][: step + 1], float)
@@ -59,13 +66,13 @@ class Run(Generic[Model]):
         return self.model.datacollector.get_model_vars_dataframe().rename_axis("step").reset_index()
 
     def credence_table(self) -> pd.DataFrame:
-        self.play_to(self.length)
+        played = self.log_odds[: self.play_to(self.length) + 1]
         return pd.DataFrame(
             {
                 "step": np.repeat(np.arange(self.length + 1), len(self.names)),
                 "name": self.names * (self.length + 1),
-                "credence": expit(self.log_odds).ravel(),
-                "log_odds": self.log_odds.ravel(),
+                "credence": expit(played).ravel(),
+                "log_odds": played.ravel(),
             }
         )
 
@@ -112,7 +119,7 @@ class SocietyRun(Run[Society]):
         # With no folder, a key that names a file is refused.
         self.scenario, self.classes = make_scenario(keys), classes
         caps.check(self.scenario, classes)
-        society = Society(self.scenario, trial=self.scenario.trial)
+        society = Society(self.scenario)
         self.keys = self.scenario.to_keys() | {"trial": society.trial}
         if "direction" in keys and "agent" in keys:  # Keep the links as given, so that it can be undone.
             self.keys |= {key: keys[key] for key in FIXED_NETWORK if key in keys}
@@ -126,7 +133,7 @@ class SocietyRun(Run[Society]):
         self.group_names = society.settings.group_names
         if self.group_names:
             self.groups = np.array([self.group_names.index(str(her.group)) for her in society.members])
-        self.event_steps = sorted({event["step"] for event in self.keys.get("event", ())})
+        self.event_steps = sorted({event.step for event in society.settings.event})
 
     def _keep(self, step: int) -> None:
         super()._keep(step)
@@ -177,18 +184,25 @@ class SocietyRun(Run[Society]):
     def opening_log_odds(self, agent: int, steps: Array) -> Array:
         """Her log-odds as she began to update in these steps, which an event may just have set."""
         opening = self.log_odds[steps - 1, agent]
-        set_at = [event["step"] for event in self.keys.get("event", ()) if "credence" in event]
-        for at in np.flatnonzero(np.isin(steps, set_at)):
-            sources = self.sources[steps[at]]
-            implied = self.log_odds[steps[at], agent] - sources.pushes[sources.wiring.rows_of(agent)].sum()
-            if not np.isclose(implied, opening[at], atol=1e-4):
-                opening[at] = implied
+        her_names = {self.names[agent], *self.group_names[self.groups[agent] :][:1]}
+        for event in self.scenario.event:
+            picked = event.who is None or her_names & (
+                {event.who} if isinstance(event.who, str) else {*event.who}
+            )
+            if picked and (credence := event.agent_values.get("credence")) and event.step in steps:
+                # A value that was drawn is not kept, so it is worked back from where the step left her.
+                sources = self.sources[event.step]
+                pushed = sources.pushes[sources.wiring.rows_of(agent)].sum()
+                least, most = credence.bounds
+                opening[steps == event.step] = (
+                    logit(least) if least == most else self.log_odds[event.step, agent] - pushed
+                )
         return opening
 
     def trust_prior(self, row: int, step: int) -> Distribution:
         wiring, latest = self.sources[step].wiring, self.sources[-1].wiring
         now = latest.row(wiring.speakers[row], wiring.listeners[row])
-        if now is not None and latest.since[now] == wiring.since[row]:
+        if now is not None and not self.fault and latest.since[now] == wiring.since[row]:
             return self.model.trust_prior(now)
         return self.society_at(step).trust_prior(row)
 
@@ -200,7 +214,7 @@ class SocietyRun(Run[Society]):
     def society_at(self, step: int) -> Society:
         """A second copy of the model, played to a step."""
         if self._replayed is None or self._replayed.steps > step:
-            self._replayed = Society(self.scenario, trial=self.model.trial)
+            self._replayed = Society(self.scenario)
         while self._replayed.steps < min(step, self.length):
             self._replayed.step()
         return self._replayed

@@ -126,7 +126,7 @@ class Session:
         self._packed = (None, "")
         if saved:
             with suppress(InputError):  # It may name a class that this server does not offer.
-                state = links.unpacked(links.Saved, saved)
+                state = links.unpacked(links.Saved, saved, caps.SAVED_BYTES)
                 self.society.resume(state.society)
                 if state.readers:
                     self.readers.resume(state.readers)
@@ -134,7 +134,7 @@ class Session:
                 self.seek(step)
         if link and link != self._link():
             with located("This link cannot be opened"):
-                linked = links.unpacked(links.Link, link)
+                linked = links.unpacked(links.Link, link, caps.UPLOAD_BYTES)
                 with self.undoable(workspace := self._workspace_of(linked.view)):
                     workspace.resume(linked)
             self.show(linked.view)
@@ -299,7 +299,8 @@ class Session:
             story = workspace.story(agent, self._page) | {"agent": agent}
         return {
             "view": view,
-            "step": workspace.step,
+            "step": min(workspace.step, workspace.length(view)),
+            "faults": workspace.faults(view),
             "length": workspace.length(view),
             "log": workspace.log,
             "charts": charts,
@@ -308,7 +309,7 @@ class Session:
         }
 
     def _panel(self) -> dict[str, Any]:
-        workspace, keys = self.workspace, self.workspace.keys
+        workspace = self.workspace
         return workspace.panel(self.view) | {
             "model": workspace.model_in_words,
             "form": workspace.form(),
@@ -316,7 +317,7 @@ class Session:
             "lesson": workspace.lesson and workspace.lesson.name,
             "altered": workspace.lesson_altered,
             "names": workspace.current.names,
-            "luck": f"seed {keys['seed']}" + f", trial {keys['trial']}" * bool(keys["trial"]),
+            "luck": workspace.luck,
             "link": self._packed[1],
             "can_undo": bool(self._history),
             "files": [(name, label) for name, (label, _) in workspace.files(self.view).items()],

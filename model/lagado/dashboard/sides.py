@@ -48,14 +48,18 @@ def headings(a: SocietyRun, b: SocietyRun) -> list[str]:
     changed = {"agent" if key == "link" else key for key in changes_between(a.keys, b.keys)}
     parameters = parameter_fields([*a.scenario.agent_classes, *b.scenario.agent_classes])
     differing = [field for key, field in (SOCIETY_FIELDS | parameters).items() if key in changed]
-    return ["; ".join(_setting(run, field) for field in differing) or "The same settings" for run in (a, b)]
+    return [
+        "; ".join(_setting(run, other, field) for field in differing) or "The same settings"
+        for run, other in ((a, b), (b, a))
+    ]
 
 
-def _setting(run: SocietyRun, field: Field) -> str:
+def _setting(run: SocietyRun, other: SocietyRun, field: Field) -> str:
     match field.key:
         case "event":
-            events = [f"{in_words(event)} at step {event.step}" for event in run.scenario.event]
-            return "; ".join(events) or "Left alone"
+            own = [event for event in run.scenario.event if event not in other.scenario.event]
+            none = "No more events" if any(run.event_steps) else "Left alone"
+            return "; ".join(f"{in_words(event)} at step {event.step}" for event in own) or none
         case "group":
             return f"Groups: {', '.join(run.group_names[:-1]) or 'none'}"
     text = text_of(run, field.key)

@@ -153,7 +153,8 @@ class SocietyWorkspace(Workspace):
         if self.on_b:
             self.load(self.run_b.keys)
             self.turn_to(False)
-        self.changes, self._b, self.step = {"event": None}, None, step
+        waiting = [event for event in self.keys.get("event", ()) if interventions.keeps_waiting(event)]
+        self.changes, self._b, self.step = {"event": waiting or None}, None, step
 
     def fields(self) -> dict[str, Field]:
         traits = self._traits()
@@ -222,7 +223,6 @@ class SocietyWorkspace(Workspace):
         return {
             "side": "b" if self.on_b else "a",
             "headings": headings(self.run, self.run_b) if two_sides else None,
-            "misfits": [*dict.fromkeys(self.misfits.values())] if two_sides else [],
             "sketch": self.sketch().shown() if view == "draw" else None,
             "has_names": "agent" in run.keys,
             "groups": run.group_names[:-1],
@@ -238,6 +238,19 @@ class SocietyWorkspace(Workspace):
                 "pattern": "Values" if pattern == "x" else f"Values of x in {pattern}",
             },
         }
+
+    @property
+    def luck(self) -> str:
+        run = self.current
+        truth = f", p is {'true' if run.model.truth else 'false'}"
+        return super().luck + truth * (run.scenario.base_rate < 1)
+
+    def faults(self, view: str) -> list[str]:
+        faults = [self.run.fault]
+        if self.on_b or view in _TWO_SIDED:
+            aside = "One of B's changes is set aside until it fits A again"
+            faults += [self.run_b.fault, *(f"{aside}: {fault}" for fault in self.misfits.values())]
+        return [*filter(None, dict.fromkeys(faults))]
 
     def length(self, view: str) -> int:
         return max(self.run.length, self.run_b.length) if view == "compare" else self.current.length

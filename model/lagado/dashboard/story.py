@@ -23,6 +23,11 @@ def _trust_text(trust: float) -> str:
     return decimal_text(trust, 3 if 0 < abs(trust - 0.5) < 0.005 else 2)
 
 
+def _name(run: SocietyRun, agent: int) -> str:
+    name, group = run.names[agent], run.groups[agent]
+    return f"{name} ({run.group_names[group]})" if group < len(run.group_names) - 1 else name
+
+
 def _movement(before: float, after: float) -> str:
     if before == after:
         return f"stayed at {credence_text(before)}"
@@ -100,7 +105,7 @@ def _report(run: SocietyRun, row: int, step: int, before: float, after: float) -
     sources = run.sources[step]
     speaker, listener = sources.wiring.speakers[row], sources.wiring.listeners[row]
     claim = "p" if sources.reports[row] > 0 else "not-p"
-    opening = f"Heard {claim} from {run.names[speaker]}, whom"
+    opening = f"Heard {claim} from {_name(run, speaker)}, whom"
     if speaker == listener:
         opening = f"Found {claim} by her own inquiry, which"
     earlier = run.sources[step - 1]
@@ -118,7 +123,7 @@ def _source(run: SocietyRun, row: int, step: int) -> dict[str, Any]:
     sources = run.sources[step]
     then, now = prior_density(run, row, step), trust_density(run, row, step)
     return {
-        "name": "Own inquiry" if row < len(run.names) else run.names[sources.wiring.speakers[row]],
+        "name": "Own inquiry" if row < len(run.names) else _name(run, sources.wiring.speakers[row]),
         "trust": f"{_trust_text(round(np.dot(*then), 7))} → {_trust_text(float(sources.trust[row]))}",
         "svg": sparks.then_and_now(binned(*then), binned(*now), sources.trust[row]),
     }

@@ -123,6 +123,14 @@ class Workspace(ABC):
         """What the side panels show of this workspace alone."""
         return {}
 
+    @property
+    def luck(self) -> str:
+        return f"seed {self.keys['seed']}" + f", trial {self.keys['trial']}" * bool(self.keys["trial"])
+
+    def faults(self, view: str) -> list[str]:
+        """What is amiss for as long as these settings stand."""
+        return []
+
     def length(self, view: str) -> int:
         return self.run.length
 

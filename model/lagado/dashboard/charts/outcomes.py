@@ -52,9 +52,9 @@ def spread(size: Size, trials: pd.DataFrame, measure: str, own: float, side: str
 
 def differences(size: Size, gaps: Array, measure: str, own: float) -> Drawing:
     """B minus A, for each pair of trials with the same luck."""
-    label, most, _ = MEASURES[measure]
-    end = most or Axis.covering("", 0, float(np.nanmax(np.abs(np.append(gaps, own)), initial=1))).high
-    axis = Axis.spanning(f"{label} at the end: B minus A", -end, end, 4)
+    widest = float(np.nanmax(np.abs(np.append(gaps, own)), initial=0.01))
+    end = Axis.covering("", 0, widest, 2).high
+    axis = Axis.spanning(f"{MEASURES[measure].label} at the end: B minus A", -end, end, 4)
     legend = [Key("higher in A", "#5c4bd1"), Key("the same", NEUTRAL), Key("higher in B", "#00897b")]
     colours = np.array([key.look for key in legend])[np.digitize(gaps, [-1e-9, 1e-9])]
     return _dots(size, "Each dot is a pair of trials", legend, axis, gaps, colours, own, _BINS + 1)

@@ -21,7 +21,7 @@ MANY = 150  # With more agents than this, marks are merged and lose their toolti
 class Scale:
     """How credences are laid along an axis, and the words for the two claims and those who weigh them."""
 
-    runs: Sequence[Run]  # that share it
+    runs: Sequence[Any]  # that share it
     axis: Axis
     log: bool
     claims: tuple[str, str]
@@ -78,9 +78,9 @@ class Scene:
         return [Key(shortened(name), group_colour(group), group=group) for group, name in enumerate(names)]
 
     def time_axes(self, plot: Plot, vertical: Axis, margin: float = 6) -> None:
-        """Steps across, with a line at each event."""
+        """Steps across, with a line at each event after the set-up."""
         plot.axes(Axis.spanning("Step", 0, self.run.length, 6, whole=True), vertical, margin)
-        for x in plot.x(np.array(self.run.event_steps)):
+        for x in plot.x(np.array([step for step in self.run.event_steps if step])):
             plot.line(x, plot.top, x, plot.bottom, EVENT, 2, dashed=True)
 
     def add_agents(self, plot: Plot, xs: Array, ys: Array, radius: float, outline: str = "") -> None:

@@ -36,18 +36,18 @@ def _ranks(log_odds: Array) -> Array:
 
 def layout(scene: Scene) -> Array:
     """Each agent's place in the square from -1 to 1."""
-    places = _places(scene.run, scene.step)
+    places = _places(scene.run, scene.step, any(run.unfollowing for run in scene.scale.runs))
     if not scene.places:
         return places
     return np.array([scene.places.get(name, at) for name, at in zip(scene.run.names, places, strict=True)])
 
 
-def _places(run: SocietyRun, step: int) -> Array:
+def _places(run: SocietyRun, step: int, unfollowing: bool) -> Array:
     count, links, wiring = len(run.names), run.link_count(0), run.sources[0].wiring
     if count == 1:
         return np.zeros((1, 2))
     sparse = count > 3 and 0 < links <= _DENSE * count and links < count * (count - 1) / 4
-    if sparse and not run.unfollowing:
+    if sparse and not unfollowing:
         return _untangled(count, np.column_stack([wiring.speakers, wiring.listeners])[count:].tobytes())
     # A ring by credence, from not-p on the left to p on the right, puts each camp on an arc.
     if count <= 3:

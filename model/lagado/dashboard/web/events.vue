@@ -1,6 +1,6 @@
 <template>
   <div class="bar events">
-    <ul aria-label="Events">
+    <ul aria-label="Events in this run">
       <li v-for="([step, text], at) in events" :key="at">
         <span :title="text"><b>Step {{ step }}</b> {{ text }}</span>
         <button :aria-label="`Remove ${text}`" title="Remove" @click="$emit('act', 'remove_event', at)">×</button>

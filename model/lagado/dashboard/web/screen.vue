@@ -36,8 +36,8 @@
             <span>{{ notice.text }}</span>
             <button class="link" @click="notice = null">Dismiss</button>
           </p>
-          <p v-for="fault in panel.misfits" :key="fault" class="notice bad" role="alert">
-            <span>One of B's changes is set aside until it fits A again: {{ fault }}</span>
+          <p v-for="fault in stage.faults" :key="fault" class="notice bad" role="alert">
+            <span>{{ fault }}</span>
           </p>
           <div v-if="panel.headings" class="headings">
             <h2 v-for="side in bothSides ? 'ab' : 'b'" :key="side" :title="heading(side)">
@@ -45,8 +45,8 @@
               <span>{{ heading(side) }}</span>
               <button v-if="bothSides" class="link" @click="turnTo(side, 'Settings')">Change {{ side.toUpperCase() }}</button>
               <button v-else class="link" @click="act('turn_to', 'a')">Show side A</button>
+              <button v-if="side === 'b' && stage.view === 'compare' && panel.events.length" class="link" @click="askOfPairs">Does it help?</button>
             </h2>
-            <button v-if="stage.view === 'compare' && panel.events.length" class="link ask" @click="askOfPairs">Does it help?</button>
           </div>
           <lagado-sketch v-if="drawing" :sketch="panel.sketch" :refused="!!notice && notice.bad" @edit="(name, values) => act('draw', name, values)" @done="act('show', 'society')"></lagado-sketch>
           <div v-else class="charts" :class="stage.view" @pointerdown="press" @pointerup="pick">
@@ -239,13 +239,16 @@ module.exports = {
       const figure = event.target.closest("figure");
       this.pressed = figure && !event.button && { ...event.target.dataset, slot: figure.dataset.name };
     },
-    pick() {
+    pick({ pointerType }) {
       const { agent, speaker, trial, cell, slot } = this.pressed || {};
       this.pressed = null;
       if (trial) this.replay(+trial);
       if (cell) this.act("use_cell", +cell);
       if (agent) {
-        this.turnTo(this.bothSides ? slot.slice(-1) : this.panel.side, "Agent");
+        // A finger's click comes after its release, and would land on a sheet that had already risen.
+        const side = this.bothSides ? slot.slice(-1) : this.panel.side;
+        if (pointerType === "touch") setTimeout(this.turnTo, 100, side, "Agent");
+        else this.turnTo(side, "Agent");
         this.speaker = speaker ? +speaker : null;
         this.act("select", +agent);
       }

@@ -42,7 +42,7 @@ module.exports = {
       return `${location.origin}${location.pathname}#${this.panel.link}`;
     },
     figures() {
-      return this.slots.split(" ").filter((slot) => !slot.endsWith("empty"));
+      return this.slots.split(" ").filter((slot) => slot && !slot.endsWith("empty"));
     },
   },
   methods: {

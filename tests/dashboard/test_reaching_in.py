@@ -1,0 +1,218 @@
+"""Events made by hand on the page, links that come and go, and users' own agents."""
+
+import re
+import tomllib
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import lagado
+from dashboard.driving import SMALL, control, downloaded, drawn, remark, run_batch, table
+from lagado.dashboard import Dashboard
+from lagado.dashboard.densities import trust_density
+from lagado.dashboard.runs import SocietyRun
+from lagado.dashboard.session import Session
+
+TALKATIVE = SMALL | {"network": "ring", "communication_chance": 1, "threshold": 0.55}
+CHANGING = TALKATIVE | {
+    "steps": 14,
+    "network": "random(0.4)",
+    "unfollow_below": 0.48,
+    "rewire": "random",
+    "event": [
+        {"step": 3, "source": "0", "connect": True, "communication_trust": "beta(4, 2)"},
+        {"step": 5, "who": "1", "credence": 0.03},
+        {"step": 6, "who": "2", "inquiry_trust": "beta(2, 3)"},
+        {"step": 9, "source": "0", "cut": True},
+    ],
+}
+
+
+def links_of(society, speaker):
+    return [society.link(speaker, listener) for listener in society.graph.successors(speaker)]
+
+
+def silence(society):
+    for link in links_of(society, 1):
+        link.communication_chance = 0
+
+
+def lie(society):
+    for link in links_of(society, 1):
+        link.threshold = 0.4
+
+
+@pytest.mark.parametrize(
+    ("request_", "by_hand", "words"),
+    [
+        (("silence", 1), silence, "Agent 1: silenced"),
+        (("lie", 1), lie, "Agent 1: lying"),
+        (
+            ("persuade", 1, 0, "0.01"),
+            lambda society: setattr(society.agent(1), "credence", 0.01),
+            "Agent 1: credence set to 0.01",
+        ),
+        (("cut", 1, 2), lambda society: society.disconnect(2, 1), "Agent 2 → Agent 1: cut"),
+        (("connect", 1, 5), lambda society: society.connect(5, 1), "Agent 5 → Agent 1: linked"),
+    ],
+)
+def test_reaching_in_is_the_same_edit_on_the_mesa_model(request_, by_hand, words):
+    session, society = Session(TALKATIVE), lagado.Society(**TALKATIVE)
+    alone = table(session, "credences.csv")
+    session.handle("seek", 2)
+    reply = session.handle("reach_in", *request_)
+    assert (reply["stage"]["step"], reply["panel"]["events"]) == (2, [(3, words)])
+    for step in range(6):
+        if step == 2:
+            by_hand(society)
+        society.step()
+    other = Session()
+    other.handle("open", reply["panel"]["link"])
+    credences = table(other, "credences.csv")
+    assert credences.query("step == 6")["log_odds"].tolist() == pytest.approx(society.log_odds)
+    assert credences.query("step <= 2").equals(alone.query("step <= 2")) and not credences.equals(alone)
+    session.handle("remove_event", 0)
+    assert table(session, "credences.csv").equals(alone)
+
+
+@pytest.mark.parametrize("keys", [{}, {"group": [{"name": "liars", "share": 0.25, "threshold": 0.3}]}])
+def test_a_fact_checker_enters_without_changing_anyones_past(keys):
+    session = Session(SMALL | keys)
+    alone = table(session, "credences.csv").astype({"name": str})
+    session.handle("seek", 3)
+    assert "changed" not in session.handle("reach_in", "check")["notice"]["text"]
+    others = table(session, "credences.csv").query("name != 'Fact-checker'").reset_index(drop=True)
+    assert others.query("step <= 3").equals(alone.query("step <= 3")) and not others.equals(alone)
+    for step, listeners in ((3, 0), (4, 8)):
+        session.handle("seek", step)
+        assert (table(session, "links.csv")["source"] == "Fact-checker").sum() == listeners
+
+
+def test_the_paired_verdict_is_the_librarys_difference(tmp_path):
+    session = Session(TALKATIVE | {"trials": 200})
+    session.handle("reach_in", "check")
+    keys = tomllib.loads(downloaded(session, "scenario.toml"))
+    assert session.handle("leave_alone", "compare")["panel"]["headings"][1] == "Left alone"
+    checked, alone = (
+        lagado.run(each, workers=1, progress=False).trials["brier"] for each in (keys, keys | {"event": []})
+    )
+    assert f"A does better. The mean is {checked.mean():.3f} in A" in (shown := run_batch(session, "paired"))
+    assert f"B − A = {(alone - checked).mean():.3f}" in shown
+
+
+def test_left_alone_a_latecomer_never_comes():
+    session = Session()
+    session.handle("teach", "checker")
+    assert session.handle("leave_alone", "compare")["panel"]["headings"] == [
+        "checker: heard by all at step 10",
+        "Left alone",
+    ]
+    session.handle("turn_to", "b")
+    session.handle("seek", 12)
+    (checker,) = table(session, "agents.csv").query("group == 'checker'")["name"]
+    assert checker not in set(table(session, "links.csv")["source"])
+
+
+def test_what_could_do_nothing_is_refused():
+    session = Session({"agent": [{"name": "Ada"}, {"name": "Ben"}], "steps": 2})
+    assert "no link runs" in session.handle("reach_in", "silence", 0)["notice"]["text"]
+    assert "from 0 to 1" in session.handle("reach_in", "persuade", 0, 0, "2")["notice"]["text"]
+    session.handle("seek", 2)
+    assert "The run is over" in session.handle("reach_in", "check")["notice"]["text"]
+    assert not session.handle("refresh")["panel"]["events"]
+
+
+@pytest.mark.parametrize("keys", [{}, {"trust_update": "joint"}, {"schedule": "random_order"}])
+def test_trust_densities_follow_links_that_come_and_go(keys):
+    run = SocietyRun(CHANGING | keys)
+    run.play_to(run.length)
+    assert len({step.wiring for step in run.sources}) > 4
+    for step, sources in enumerate(run.sources):
+        means = [np.dot(*trust_density(run, row, step)) for row in range(len(sources.trust))]
+        assert means == pytest.approx(sources.trust, abs=1e-5), step
+
+
+def test_her_story_accounts_for_every_change_of_mind():
+    session = Session(CHANGING)
+    told = []
+    for agent in range(8):
+        session.handle("select", agent)
+        for step in range(1, 15):
+            story = session.handle("seek", step)["stage"]["story"]
+            if story["reports"]:
+                told += [line["text"] for line in story["reports"]]
+                assert told[-1].split()[-1] == story["summary"].split()[-1]
+        drawn(session)
+    assert sum("An event set her credence to 0.030" in line for line in told) == 1
+    assert not any("own rules" in line for line in told)
+
+
+class Wary(lagado.Inquirer):
+    wariness = lagado.Parameter(0.5, 0, 1)
+
+    def likelihood(self, reliability, right, wrong):
+        if reliability > 0.5:
+            return (reliability * right + (1 - reliability) * wrong) * (
+                1 - self.wariness * (reliability - 0.5) ** 3
+            )
+        return reliability * right + (1 - reliability) * wrong
+
+
+def test_own_agents_are_offered_with_their_parameters():
+    session = Dashboard(agent_class=[Wary], **SMALL).session
+    assert ("Wary", "Wary") in control(session, "agent_class")["choices"]
+    assert not remark(session, "agent_class", "Wary")["bad"]
+    assert control(session, "wariness")["text"] == "0.5"
+    assert remark(session, "wariness", "2")["bad"] and not remark(session, "wariness", "0.9")["bad"]
+    society = lagado.Society(**SMALL, agent_class=Wary, wariness=0.9)
+    for _ in range(6):
+        society.step()
+    session.handle("seek", 6)
+    assert table(session, "links.csv")["trust"].tolist() == pytest.approx(society.trust)
+    assert np.dot(*trust_density(session.society.run, 8, 6)) == pytest.approx(society.trust[0], abs=1e-3)
+
+    session.handle("set_sweep", "wariness")
+    assert "Wariness" in run_batch(session, "sweep")
+    assert not remark(session, "agent_class", "Inquirer")["bad"]
+    assert "runs only" in remark(Session(SMALL), "agent_class", "Wary")["text"]
+
+
+class Brittle(lagado.Inquirer):
+    def reflect(self, for_p, against_p):
+        if self.model.steps == 3:
+            raise KeyError("mood")
+
+
+def test_a_class_that_fails_ends_the_run_with_its_error():
+    session = Dashboard(agent_class=Brittle, **SMALL).session
+    session.handle("select", 0)
+    stage = session.handle("seek", 6)["stage"]
+    assert (stage["step"], stage["length"]) == (2, 2)
+    assert "Step 3 failed" in stage["faults"][0] and "mood" in stage["faults"][0]
+    assert "It stopped" in run_batch(session, "typical")
+
+
+def test_reach_in_compare_and_ask_whether_it_helps(visit, url):
+    teacher = visit(url, (1280, 720))
+    teacher.press("Two hear the same witness")
+    teacher.press("Step")
+    network = teacher.chart("society-network")
+    network.locator("[data-agent='2'][data-speaker='0']").click()
+    teacher.press("Cut her link from")
+    teacher.sees("Witness → Ben: cut")
+    expect(teacher.page.locator(".time i")).to_have_count(1)
+    teacher.at_step(1)
+    teacher.press("Step")
+    expect(network).to_contain_text("Network: 1 link")
+
+    teacher.press("Bring in a fact-checker")
+    teacher.press("Remove Witness → Ben: cut")
+    teacher.page.reload()
+    teacher.sees("Fact-checker: heard by all")
+    teacher.press("Beside the run left alone")
+    teacher.sees("Left alone")
+    teacher.at_step(2)
+    teacher.press("Does it help?")
+    teacher.sees(re.compile(r"A does better\. The mean is"))
+    expect(teacher.page.locator("[data-trial]")).to_have_count(1000)
