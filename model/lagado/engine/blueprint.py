@@ -38,7 +38,7 @@ _STREAMS = {
     "starting_belief": chance.BELIEF,
     "unfollow_below": chance.UNFOLLOWING,
 }
-_BYTES_A_ROW, _BYTES_AN_AGENT = 130, 450  # but for the densities
+_BYTES_A_ROW, _BYTES_AN_AGENT = 125, 600  # but for the densities
 
 Change = tuple[int, int, int, int, int, float]  # a row of plan.CHANGE
 
@@ -217,9 +217,16 @@ class Blueprint:
         return int(self.plan.programs["size"].max()) * self.plan.densities_each
 
     def new_state(self, on_mesa: bool = False) -> State:
-        state = State(plan=self.plan, on_mesa=on_mesa, draw_network=self._generator)
+        state = State(
+            plan=self.plan,
+            on_mesa=on_mesa,
+            keeps_tallies=on_mesa,
+            keeps_counts=True,
+            draw_network=self._generator,
+        )
         self.fit(state, self.plan.most_agents, self.plan.most_links)
         state.grow("history", len(self.plan.changes) + 1)
+        state.grow("sent", len(self.plan.group_traits))
         state.grow("start", 1 + len(self.scenario.group_names), 2)
         return state
 

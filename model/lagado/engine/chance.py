@@ -34,9 +34,14 @@ def trial_key(seed: int, trial: int) -> Key:
 
 
 @inlined
-def source_key(trial: Key, speaker: int, listener: int) -> Key:
+def pair_code(speaker: int, listener: int) -> int:
     """A link keeps its luck whatever other links there are. An agent's key is that of her inquiry."""
-    return subkey(trial, (1 << 62) + (np.int64(speaker) << 31) + np.int64(listener))  # type: ignore[arg-type]
+    return (1 << 62) + (speaker << 31) + listener
+
+
+@inlined
+def agent_key(trial: Key, number: int) -> Key:
+    return subkey(trial, pair_code(number, number))
 
 
 @inlined

@@ -57,6 +57,7 @@ def keep_covered(state: State, change: Any, count: int) -> int:
 def set_key(state: State, change: Any, count: int) -> None:
     for i in range(count):
         state.row_programs[i], state.row_values[i] = change.program, change.value
+        state.row_keys[i] = state.keys[state.rows[i]]
     assign(state, count, change.key, change.step)
 
 

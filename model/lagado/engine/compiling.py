@@ -17,6 +17,7 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
+from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, codegen, compiler, typing
 from numba.core.compiler_lock import global_compiler_lock
@@ -31,9 +32,6 @@ _NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean, None: t
 
 class _Unoptimised(codegen.JITCodeLibrary):
     """Code that is only ever linked into a kernel."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
         pass
@@ -107,6 +105,19 @@ def call(_: Any, address: Any, *arguments: Any) -> Any:
         return _emit_jump(context, code, callee, types.none(*kinds), cgutils.unpack_tuple(code, values[1]))
 
     return types.none(types.int64, types.StarArgTuple.from_types(kinds)), emit
+
+
+@intrinsic
+def seldom(_: Any, condition: Any) -> Any:
+    """The condition, marked so that the code for it is kept out of the way."""
+
+    def emit(context: Any, code: Any, _: Any, values: Any) -> Any:
+        expect = code.module.declare_intrinsic(
+            "llvm.expect", [cgutils.bool_t], ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
+        )
+        return code.call(expect, [values[0], cgutils.false_bit])
+
+    return types.boolean(types.boolean), emit
 
 
 class Kernel:

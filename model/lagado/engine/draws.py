@@ -8,6 +8,7 @@ import math
 from lagado.arrays import Array
 from lagado.engine.chance import BELOW_ONE, beta, in_step, inside, normal, uniform
 from lagado.engine.compiling import inlined, kernel
+from lagado.engine.lanes import LANES, at_most, load, spread, store, where
 from lagado.engine.plan import (
     BETA,
     BLEND,
@@ -101,10 +102,11 @@ def _choose(registers: Array, inputs: Array, keys: Array, at: int, out: Array) -
         luck[i] = uniform(keys[i], at)
     for part in range(0, len(inputs), 2):
         weight, value = registers[inputs[part]], registers[inputs[part + 1]]
-        for i in range(len(keys)):
-            candidate, chosen = value[i], out[i]
-            out[i] = candidate if (luck[i] > 0) & (weight[i] > 0) else chosen
-            luck[i] -= weight[i]
+        for i in range(0, len(keys), LANES):
+            left, share = load(luck, i), load(weight, i)
+            passed = at_most(left, spread(0.0)) | at_most(share, spread(0.0))
+            store(out, i, where(passed, load(out, i), load(value, i)))
+            store(luck, i, left - share)
 
 
 @inlined

@@ -6,6 +6,7 @@ LLVM splits these operations to fit any processor.
 
 import operator
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from llvmlite import ir
@@ -14,12 +15,13 @@ from numba.core import cgutils
 from numba.core.typing import templates
 
 from lagado.engine.compiling import intrinsic
-from lagado.engine.structs import pointer_to
+from lagado.engine.structs import apart, pointer_to
 
 LANES = 8
-WORD_BITS = 64
+WORD_BITS = 32  # how many sources' bits are read at once
 Lanes = Any  # exists only in compiled code
 _INDEX = ir.IntType(32)
+_BYTES = ir.VectorType(ir.IntType(8), LANES)
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 
@@ -55,7 +57,7 @@ def load(_: Any, buffer: Any, start: Any) -> Any:
     """`buffer[start : start + LANES]`."""
 
     def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
-        return code.load(_address(context, code, signature, values), align=8)
+        return apart(code, code.load(_address(context, code, signature, values), align=8), buffer.dtype)
 
     return lanes_type(buffer, types.int64), emit
 
@@ -63,7 +65,7 @@ def load(_: Any, buffer: Any, start: Any) -> Any:
 @intrinsic
 def store(_: Any, buffer: Any, start: Any, value: Any) -> Any:
     def emit(context: Any, code: Any, signature: Any, values: Any) -> None:
-        code.store(values[2], _address(context, code, signature, values), align=8)
+        apart(code, code.store(values[2], _address(context, code, signature, values), align=8), buffer.dtype)
 
     return types.void(buffer, types.int64, lanes_type), emit
 
@@ -87,21 +89,34 @@ def spread(_: Any, number: Any) -> Any:
     return lanes_type(types.float64), lambda _, code, __, values: _spread(code, values[0])
 
 
-@intrinsic
-def totals(_: Any, first: Any, second: Any) -> Any:
-    """The sum of the lanes of each."""
+@intrinsic(prefer_literal=True)
+def fold(_: Any, first: Any, second: Any, size: Any) -> Any:
+    """Add neighbouring blocks of `size` lanes in each, and take the sums of the two by turns."""
+    block = size.literal_value
+    lefts = [lane - lane % (2 * block) + lane % block + lane // block % 2 * LANES for lane in range(LANES)]
 
     def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
-        evens = [lane // 2 * 2 + lane % 2 * LANES for lane in range(LANES)]
-        sums = code.fadd(
-            *(_shuffled(code, values[0], values[1], [lane + odd for lane in evens]) for odd in (0, 1))
+        return code.fadd(
+            *(_shuffled(code, values[0], values[1], [i + shift for i in lefts]) for shift in (0, block))
         )
-        for half in (4, 2):
-            sums = code.fadd(*(_shuffled(code, sums, sums, [*range(at, at + half)]) for at in (0, half)))
-        pair = [code.extract_element(sums, _INDEX(lane)) for lane in (0, 1)]
-        return context.make_tuple(code, signature.return_type, pair)
 
-    return types.UniTuple(types.float64, 2)(lanes_type, lanes_type), emit
+    return lanes_type(lanes_type, lanes_type, size), emit
+
+
+@intrinsic(prefer_literal=True)
+def alternate(_: Any, first: Any, second: Any, start: Any) -> Any:
+    """Every other lane of the two, end to end."""
+    order = list(range(start.literal_value, 2 * LANES, 2))
+
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        return _shuffled(code, values[0], values[1], order)
+
+    return lanes_type(lanes_type, lanes_type, start), emit
+
+
+@intrinsic
+def lane_of(_: Any, lanes: Any, place: Any) -> Any:
+    return types.float64(lanes_type, types.int64), lambda _, code, __, values: code.extract_element(*values)
 
 
 @intrinsic
@@ -133,9 +148,34 @@ def bits_at(_: Any, buffer: Any, start: Any, bit: Any) -> Any:
         kind = ir.VectorType(_INDEX, WORD_BITS)
         words = code.load(_address(context, code, signature, values, kind), align=4)
         on_top = code.shl(words, _spread(code, code.sub(_INDEX(31), values[2]), WORD_BITS))
-        return code.bitcast(code.icmp_signed("<", on_top, ir.Constant(kind, None)), ir.IntType(WORD_BITS))
+        signs = code.icmp_signed("<", on_top, ir.Constant(kind, None))
+        return code.zext(code.bitcast(signs, ir.IntType(WORD_BITS)), ir.IntType(64))
 
     return types.int64(buffer, types.int64, types.uint32), emit
+
+
+@intrinsic
+def list_bits(_: Any, buffer: Any, start: Any, bits: Any, first: Any) -> Any:
+    """From `buffer[start]` on, list `first` plus the place of each set bit. It may write WORD_BITS int32s."""
+    places = [
+        [bit for bit in range(LANES) if byte >> bit & 1] + [0] * (LANES - byte.bit_count())
+        for byte in range(256)
+    ]
+
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> None:
+        table = code.bitcast(
+            context.insert_const_bytes(code.module, bytes(chain(*places))), _BYTES.as_pointer()
+        )
+        at, word = values[1], values[2].type
+        for offset in range(0, WORD_BITS, LANES):
+            byte = code.and_(code.lshr(values[2], word(offset)), word(255))
+            found = code.zext(code.load(code.gep(table, [byte]), align=1), ir.VectorType(_INDEX, LANES))
+            rows = code.add(found, _spread(code, code.add(values[3], _INDEX(offset))))
+            place = _address(context, code, signature, [values[0], at], rows.type)
+            apart(code, code.store(rows, place, align=4), buffer.dtype)
+            at = code.add(at, code.ctpop(byte))
+
+    return types.void(buffer, types.int64, types.int64, types.int32), emit
 
 
 @intrinsic

@@ -7,11 +7,12 @@ import numpy as np
 
 from lagado.engine.chance import BELOW_ONE, COIN, LUCK, USE, Key, in_step, position, subkey, uniform
 from lagado.engine.compiling import inlined, inlined_kernel, kernel
-from lagado.engine.lanes import WORD_BITS, lowest_bit
+from lagado.engine.lanes import lowest_bit
 from lagado.engine.state import State
 
 SPAN = 32
 WHOLE_SPAN = 2**SPAN - 1
+_AT_ONCE = 64
 _DIGITS, _USUAL_DIGITS = 52, 12
 
 
@@ -28,9 +29,9 @@ def draw_uses(state: State) -> None:
         return
     state.span, first_digit = span, position(USE, span * _DIGITS)
     # A few digits nearly always decide, and take no branch. Ties are then settled one by one.
-    for first in range(0, state.row_count, WORD_BITS):
+    for first in range(0, state.row_count, _AT_ONCE):
         keys, chances, uses, ties = state.keys[first:], state.chances[first:], state.uses[first:], 0
-        for i in range(WORD_BITS):
+        for i in range(_AT_ONCE):
             goal, below, tied = _digits_of(chances[i]), 0, WHOLE_SPAN
             for pair in range(_USUAL_DIGITS // 2):
                 goal, below, tied = _compare(goal, below, tied, subkey(keys[i], first_digit + pair))

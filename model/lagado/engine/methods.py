@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, errors
 
+from lagado.engine.beliefs import set_credence
 from lagado.engine.compiling import emit_call, inlined, intrinsic, specialised
 from lagado.engine.lanes import LANES, Lanes, as_lanes, at_most, lanes_type, spread
 from lagado.engine.state import SILENT
@@ -47,7 +48,7 @@ class Methods:
         self, name: str, cases: dict[str, Sequence[Case | None]], source: ViewType, built_in: bool
     ) -> None:
         self.type, self.cases, self.source, self.built_in = _MethodsType(name), cases, source, built_in
-        self.helpers = (reweigh,)  # what the methods call in the engine
+        self.helpers = (reweigh, set_credence.function)  # what the methods call in the engine
         _BY_NAME[name] = self
 
     def compile(self, call: str, case: Case) -> Any:
@@ -76,14 +77,15 @@ def _require_number(result: Any) -> None:
         raise unsupported("it does not always return a number")
 
 
-def _checked_report(report: float) -> float:
-    if report * (report - 1) * (report + 1) != 0:
+def _checked_report(report: float) -> int:
+    if not (abs(report) <= 1) & (report == int(report)):
         raise ValueError
-    return report
+    return int(report)
 
 
 def _call_of(name: str) -> Any:
     has_source, _, gives_number = _CALLS[name]
+    gives = types.float64 if name == "factor" else types.int64
 
     @intrinsic
     def call(_: Any, methods: Any, case: Any, state: Any, number: Any, *others: Any) -> Any:
@@ -94,7 +96,7 @@ def _call_of(name: str) -> Any:
             rest = list(cgutils.unpack_tuple(code, values[4]))
             if has_source:
                 rest[0] = make_view(code, values[2], context.cast(code, rest[0], others[0], types.int64))
-            out = cgutils.alloca_once(code, ir.DoubleType())
+            out = cgutils.alloca_once(code, context.get_value_type(gives))
             blocks, end = {each: code.append_basic_block() for each in results}, code.append_basic_block()
             switch = code.switch(values[1], next(iter(blocks.values())))
             for index, each in enumerate(handed.cases[name]):
@@ -104,19 +106,17 @@ def _call_of(name: str) -> Any:
                 code.position_at_end(blocks[each])
                 value = emit_call(context, code, result, [make_view(code, values[2], values[3]), *rest])
                 if gives_number:
-                    value = context.cast(code, value, result.signature.return_type, types.float64)
-                    if name != "factor" and not handed.built_in:
-                        value = emit_call(
-                            context, code, specialised(_checked_report, (types.float64,)), [value]
-                        )
+                    kind = result.signature.return_type
+                    if gives == types.int64 and not handed.built_in:
+                        value = emit_call(context, code, specialised(_checked_report, (kind,)), [value])
+                    else:
+                        value = context.cast(code, value, kind, gives)
                     code.store(value, out)
                 code.branch(end)
             code.position_at_end(end)
             return code.load(out)
 
-        return types.float64(
-            methods, types.int64, state, types.int64, types.StarArgTuple.from_types(others)
-        ), emit
+        return gives(methods, types.int64, state, types.int64, types.StarArgTuple.from_types(others)), emit
 
     return call
 
@@ -128,12 +128,12 @@ observe, say, factor, learn, reflect = map(_call_of, _CALLS)
 def reweigh(agent: Any, source: Any, right: float, wrong: float, given: float = SILENT) -> None:
     """Takes the place of the agent's method of this name."""
     state = agent._state
-    if not state.plan.programs[state.priors[source.number]].is_point:
+    if state.usual_nodes[source.number] >= 0 or not state.plan.programs[state.priors[source.number]].is_point:
         multiply(state, source.number, float(given), _likelihood, (agent, float(right), float(wrong)))
 
 
 @inlined
-def _likelihood(reliability: Lanes, context: Any) -> Lanes:
+def _likelihood(reliability: Lanes, at: int, context: Any) -> Lanes:
     return _at_each_node(context[0], reliability, context[1], context[2])
 
 

@@ -3,7 +3,7 @@
 import math
 
 from lagado.arrays import Array
-from lagado.engine.chance import NETWORK, WIRING, Key, below, position, source_key, subkey, uniform
+from lagado.engine.chance import NETWORK, WIRING, Key, agent_key, below, position, subkey, uniform
 from lagado.engine.compiling import inlined, kernel
 from lagado.engine.draws import AT_START, draw_values
 from lagado.engine.lanes import LANES
@@ -20,7 +20,7 @@ def _key(state: State) -> Key:
 def _probabilities(state: State, which: int, count: int) -> Array:
     """One of the network's parameters, as the first `count` agents draw it."""
     for agent in range(count):
-        state.row_keys[agent] = source_key(state.key, agent, agent)
+        state.row_keys[agent] = agent_key(state.key, agent)
         state.row_programs[agent] = state.plan.network_programs[which]
     draw_values(state, count, 0, position(NETWORK + which, 0), AT_START)
     return state.row_values
@@ -75,7 +75,7 @@ def _choose_speakers(state: State, counts: Array) -> None:
     for agent in range(n):
         pool[agent] = agent
     for listener in range(n):
-        count, key, hers = counts[listener], source_key(state.key, listener, listener), state.links[made:]
+        count, key, hers = counts[listener], agent_key(state.key, listener), state.links[made:]
         for turn in range((count + LANES - 1) // LANES * LANES):  # Whole lanes are quicker than a ragged end.
             picks[turn] = turn + below(n - 1 - turn, key, position(WIRING, turn))
         for turn in range(count):

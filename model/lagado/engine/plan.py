@@ -38,8 +38,9 @@ PROGRAM = np.dtype(
         ("width", "i4"),  # how many nodes
         ("size", "i4"),  # how many numbers one density takes: see trust.py
         ("shared_nodes", "i4"),  # -1 if each source has its own
-        ("rescale_every", "i4"),  # so many reports, a power of two; 0 if its weights need no exponents
+        ("rescale_every", "i4"),  # so many reports; 0 if its weights need no exponents
         ("is_point", "i4"),  # and so can learn nothing
+        ("is_usual", "i4"),  # see trust.py
     ]
 )
 # Each part of a prior gives `width` of its nodes and weights.
@@ -102,4 +103,5 @@ class Plan(Struct):
     shared_nodes = array(np.float64)
     register_count = number()  # the most that any program needs
     furthest_log_odds = number(np.float64)  # that any ⟨τ⟩ can reach in the run
+    rescales = number()  # whether any prior has to be, at intervals
     densities_each = number()  # 2 if any agent is `joint`

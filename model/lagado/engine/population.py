@@ -1,11 +1,12 @@
 """Draw the society of one trial. An agent's own traits go before her group's and the scenario's."""
 
 from lagado.arrays import Array
+from lagado.engine.beliefs import clear_evidence
 from lagado.engine.chance import GROUPS, SIZE, TRUTH, below, position, trial_key, uniform
 from lagado.engine.compiling import call, inlined, kernel
 from lagado.engine.draws import AT_START
 from lagado.engine.plan import AGENT_CLASS, AT_RANDOM, HUBS, INHERITED, INQUIRY_TRUST
-from lagado.engine.sources import assign, clear_record, start_links
+from lagado.engine.sources import assign, start_links, start_records
 from lagado.engine.state import NEVER, NOT_P, P, State
 
 
@@ -19,12 +20,14 @@ def round_half_up(value: float) -> int:
 def draw_society(state: State, seed: int, trial: int) -> None:
     plan = state.plan
     state.key, state.span = trial_key(seed, trial), -1
-    state.step = state.change_step = state.changes_made = state.history_length = 0
+    state.step = state.change_step = state.changes_made = state.history_length = state.sum_count = 0
     state.truth = P if uniform(state.key, position(TRUTH, 0)) < plan.base_rate else NOT_P
     sizes = plan.most_agents - plan.least_agents + 1 - plan.rounded_size
     state.agent_count = plan.least_agents + int(
         uniform(state.key, position(SIZE, 0)) * sizes + plan.rounded_size / 2
     )
+    for group in range(len(state.sent)):
+        state.sent[group] = 0
     call(state.draw_network, state)
     _assign_groups(state)
     for number in range(state.agent_count):
@@ -51,11 +54,12 @@ def start_agents(state: State, first: int) -> None:
             if traits[key] == INHERITED:
                 traits[key] = plan.class_traits[traits[AGENT_CLASS], key]
         state.kinds[number], state.source_counts[number] = plan.kinds[traits[AGENT_CLASS]], 1
-        state.changed_side_at[number] = state.sent[number] = 0
+        state.changed_side_at[number] = 0
+        clear_evidence(state, number)
         state.found_at[number] = state.told_at[number] = NEVER
         state.rows[number - first], state.speakers[row], state.listeners[row] = row, number, number
-        clear_record(state, row)
         state.thresholds[row] = 0
+    start_records(state, count)
     for turn in range(len(plan.draw_order) + 1):
         key = plan.draw_order[turn] if turn < len(plan.draw_order) else INQUIRY_TRUST
         for i in range(count):

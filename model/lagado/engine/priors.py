@@ -8,7 +8,7 @@ from lagado.engine.plan import JOINT, SERIES, TRUST_UPDATE
 from lagado.engine.quadrature import discretise
 from lagado.engine.series import sum_series
 from lagado.engine.state import SILENT, State
-from lagado.engine.trust import DISTRUST, SHIFT, SMALL, TOTAL, TRUST, read_means
+from lagado.engine.trust import DISTRUST, SHIFT, SMALL, TOTAL, TRUST, multiply, unchanged, update_means
 
 _MOST_EXPONENT = 1e9
 
@@ -37,7 +37,9 @@ def draw_priors(state: State, count: int, key: int, step: int) -> None:
                 step,
                 state.change_step,
             )
-            read_means(state, row, 0.0 + SILENT)
+            state.usual_nodes[row] = prior.shared_nodes if prior.is_usual else -1
+            multiply(state, row, float(SILENT), unchanged, None)
+        update_means(state)
         for i in range(len(rows) if plan.densities_each > 1 else 0):
             if state.traits[state.listeners[rows[i]], TRUST_UPDATE] == JOINT:
                 split_trust(state, rows[i])

@@ -9,6 +9,7 @@ from lagado.engine.prior_search import Part, parts_of
 from lagado.engine.series import REGISTERS_BEFORE_TERMS
 from lagado.engine.state import BATCH
 from lagado.engine.structs import aligned
+from lagado.engine.trust import USUAL_HIGHEST_NODE, USUAL_WIDTH
 from lagado.scenario.distributions import Blend, Distribution, Draw, Own, Parameter, Shape
 
 # If a run can take a prior's total weight lower than this, its weights need exponents: see trust.py.
@@ -78,7 +79,7 @@ class ProgramTable:
         if (distribution, as_trust) not in self._numbered:
             program = Program(self._keys)
             result = 0 if as_trust else program.draw(distribution)
-            prior = self._add_prior(distribution, program) if as_trust else (0,) * 7
+            prior = self._add_prior(distribution, program) if as_trust else (0,) * 8
             self._numbered[distribution, as_trust] = len(self)
             self._programs.append((len(self._instructions), len(program.instructions), result, *prior))
             for operation, stream, inputs, value in program.instructions:
@@ -103,10 +104,11 @@ class ProgramTable:
         is_point = [shape.kind for shape in prior.possible_shapes] == ["point"]
         if min(part.extremes.log_weight for part in parts) < _SAFE_LOG_MOMENT and not is_point:
             reports = SAFE_LOG_SWING / min(part.extremes.log_node for part in parts)
-            rescale_every = 2 ** int(math.log2(max(reports, 1)))
+            rescale_every = max(int(reports), 1)
         width = sum(part.width for part in parts)
         size = width * (1 + (shared < 0) + (rescale_every > 0))
-        return first, len(parts), width, size, shared, rescale_every, is_point
+        is_usual = size == width == USUAL_WIDTH and max(self._shared_nodes[shared:]) <= USUAL_HIGHEST_NODE
+        return first, len(parts), width, size, shared, rescale_every, is_point, is_usual
 
     def _place(self, inputs: list[int]) -> tuple[int, int]:
         self._arguments += inputs
@@ -120,6 +122,7 @@ class ProgramTable:
             target.numbers[start : start + len(part.numbers)] = part.numbers
         target.shared_nodes = aligned((len(self._shared_nodes),), float)
         target.shared_nodes[:] = self._shared_nodes
+        target.rescales = target.programs["rescale_every"].any()
         target.register_count = target.programs["instruction_count"].max()
         target.furthest_log_odds = max(part.extremes.log_odds for part in self.parts)
 

@@ -9,13 +9,13 @@ This is the one place in the engine that knows what the standard agents say, and
 
 import math
 
-from lagado.engine.beliefs import as_typed
+from lagado.engine.beliefs import log_odds_of
 from lagado.engine.chance import COIN
 from lagado.engine.compiling import inlined, kernel
 from lagado.engine.lanes import LANES, at_most, bit_count, load, prefetch, spread, store, where
 from lagado.engine.luck import SPAN, WHOLE_SPAN, draw_uses, successes
 from lagado.engine.plan import INQUIRY_ACCURACY
-from lagado.engine.state import LEANING, LOG_ODDS, P, State, sources_of
+from lagado.engine.state import LEANING, P, State, sources_of
 from lagado.engine.trust import DISTRUST, TRUST
 
 AWAKE = 2**30  # in place of the step after which she rests
@@ -26,7 +26,7 @@ _CACHED_AGENTS = 2**11  # Past about this many, memory is worth fetching ahead.
 @inlined
 def most_doubt(threshold: float) -> float:
     """With which a speaker speaks."""
-    return as_typed(min(threshold, 1 - threshold))
+    return min(threshold, 1 - threshold)
 
 
 @kernel
@@ -34,7 +34,7 @@ def bound_log_odds(state: State, least: float) -> None:
     """Fill `bounds` for each resting agent's final |log-odds|, with NaN if they may fall below `least`."""
     for number in range(state.agent_count):
         state.bounds[number] = (
-            math.nan if state.rests_after[number] == AWAKE else abs(state.beliefs[number, LOG_ODDS])
+            math.nan if state.rests_after[number] == AWAKE else abs(log_odds_of(state.beliefs[number]))
         )
     for row in range(state.row_count):
         state.missed[row, 0] = state.missed[row, 1] = 0

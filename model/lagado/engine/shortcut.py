@@ -13,16 +13,20 @@ It leaves that bound in place of her log-odds. So it serves only the standard ru
 
 import math
 
+import numpy as np
+
+from lagado.arrays import Array
 from lagado.engine.beliefs import set_log_odds, settle
 from lagado.engine.compiling import call, inlined, kernel
-from lagado.engine.lanes import Lanes, spread, where
+from lagado.engine.lanes import Lanes, load, spread, where
 from lagado.engine.luck import SPAN, draw_uses
 from lagado.engine.plan import EXPECTATION, JOINT, TRUST_UPDATE, Plan
 from lagado.engine.programs import SAFE_LOG_SWING
 from lagado.engine.proof import AWAKE, bound_log_odds, most_doubt
-from lagado.engine.state import IN_NOT_P, IN_P, LEANING, SILENT, State, sources_of
-from lagado.engine.trust import DISTRUST, TRUST, multiply, rescale
+from lagado.engine.state import BATCH, DOUBT, LEANING, SILENT, State, links_to, sources_of
+from lagado.engine.trust import DISTRUST, TRUST, multiply, rescale, update_means
 
+_TABLED = 32  # powers of each shared node ρ, and then as many of 1 − ρ
 _MOST_BYTES = 2**31
 _TRUST_ERROR = 5e-10  # the most by which a resting agent's ⟨τ⟩ can differ, were she barely sure throughout
 _MARGIN = 2.0  # how many times as sure as that she must be to rest
@@ -46,19 +50,16 @@ def allow_shortcut(state: State) -> None:
         state.grow(name, agents, _whole_spans(state.plan))
     state.grow("past_sides", agents, 2)
     state.grow("missed", len(state.speakers), 2)
+    nodes, exponents = state.plan.shared_nodes, np.arange(_TABLED)[:, None]
+    state.grow("powers", 2 * _TABLED, len(nodes))
+    state.powers[:] = np.vstack([nodes**exponents, (1 - nodes) ** exponents])
     state.shortcut = play_with_rest
 
 
 @kernel
 def play_with_rest(state: State) -> None:
     """Play the whole trial. If it fails, it leaves the state spoilt and `step` at 0."""
-    steps, speaking = (
-        state.plan.steps,
-        0.125,
-    )  # With less doubt, she speaks on every link that she ever could.
-    for row in range(state.row_count):
-        most = most_doubt(state.thresholds[row]) / 2
-        speaking = most if 0 < most < speaking else speaking
+    steps, speaking = state.plan.steps, _doubt_that_always_speaks(state)
     # A doubt of ε mixes in the trust that the opposite report would give, with weight ε × its odds.
     sure = min(_TRUST_ERROR / steps / math.exp(state.plan.furthest_log_odds), speaking / 2)
     _play_the_awake(state, sure / _MARGIN)
@@ -67,6 +68,7 @@ def play_with_rest(state: State) -> None:
     for number in range(state.agent_count if succeeded else 0):
         if state.bounds[number] > 0:
             _catch_up(state, number)
+    update_means(state)
     state.step = steps
     for number in range(state.agent_count):
         settle(state, number)
@@ -74,9 +76,12 @@ def play_with_rest(state: State) -> None:
 
 
 @inlined
-def _doubt_of(state: State, number: int) -> float:
-    in_p, in_not_p = state.beliefs[number, IN_P], state.beliefs[number, IN_NOT_P]
-    return in_p if in_p < in_not_p else in_not_p
+def _doubt_that_always_speaks(state: State) -> float:
+    """On every link on which an agent who is not certain could."""
+    least = np.float64(0.25).view(np.uint64)  # Positive floats sort as their bits do, and those go in lanes.
+    for row in range(state.row_count):
+        least = min(least, np.float64(most_doubt(state.thresholds[row])).view(np.uint64) - np.uint64(1))
+    return np.uint64(least).view(np.float64) / 2
 
 
 @inlined
@@ -91,7 +96,7 @@ def _play_the_awake(state: State, resting_doubt: float) -> None:
             number = state.playing[turn]
             doubts, leanings = state.past_doubts[number], state.past_leanings[number]
             doubts[past], leanings[past] = doubt, leaning = (
-                _doubt_of(state, number),
+                state.beliefs[number, DOUBT],
                 state.beliefs[number, LEANING],
             )
             surer = (
@@ -131,12 +136,10 @@ def _play_the_doubtful(state: State, speaking: float) -> bool:
         for number in range(state.agent_count):
             belief, leaning = state.beliefs[number], state.past_leanings[number, past]
             if state.bounds[number] > 0 or state.rests_after[number] > past:
-                # She only speaks, and for that her doubt can stand for both of her credences.
-                belief[IN_P] = belief[IN_NOT_P] = state.past_doubts[number, past]
-                belief[LEANING] = leaning
+                belief[DOUBT], belief[LEANING] = state.past_doubts[number, past], leaning  # She only speaks.
                 continue
             settle(state, number)
-            if belief[LEANING] != leaning or _doubt_of(state, number) > speaking:
+            if belief[LEANING] != leaning or state.beliefs[number, DOUBT] > speaking:
                 return False
             state.playing[count] = number
             count += 1
@@ -144,27 +147,46 @@ def _play_the_doubtful(state: State, speaking: float) -> bool:
     return True
 
 
-@inlined
+@kernel
 def _catch_up(state: State, number: int) -> None:
     """Bring an agent who stayed sure to the end of the trial."""
     leaning, learns = state.new_beliefs[number, LEANING], state.traits[number, TRUST_UPDATE] == EXPECTATION
     set_log_odds(state, number, leaning * state.bounds[number])
-    top_bit = math.frexp(state.plan.steps)[1] - 1
-    for row in sources_of(state, number):
-        missed, prior = state.missed[row], state.plan.programs[state.priors[row]]
-        state.counts[row, 0] += missed[0]
-        state.counts[row, 1] += missed[1]
-        state.sent[state.speakers[row]] += missed[0] + missed[1]
-        agreed, disagreed = int(missed[int(leaning < 0)]), int(missed[int(leaning > 0)])
-        pieces = _pieces(state, row, agreed, disagreed, prior.rescale_every) if prior.rescale_every else 1
-        while learns and not prior.is_point:
-            times = (agreed, disagreed) if pieces == 1 else (agreed // pieces, disagreed // pieces)
-            if prior.rescale_every:
-                rescale(state, row, 0.0 + SILENT)
-            multiply(state, row, 0.0 + SILENT, _powers, (times[0], times[1], top_bit))
-            agreed, disagreed, pieces = agreed - times[0], disagreed - times[1], pieces - 1
-            if not pieces:
-                break
+    side, powers, many_groups = int(leaning < 0), state.powers, len(state.sent) > 1
+    for row in links_to(state, number):
+        state.sent[state.groups[state.speakers[row]] if many_groups else 0] += (
+            state.missed[row, 0] + state.missed[row, 1]
+        )
+    for row in sources_of(state, number) if learns else range(0, 0):
+        agreed, disagreed = int(state.missed[row, side]), int(state.missed[row, 1 - side])
+        prior = state.plan.programs[state.priors[row]]
+        if prior.is_point:
+            continue
+        if prior.shared_nodes >= 0 and agreed | disagreed < _TABLED and not prior.rescale_every:
+            tabled = powers[agreed][prior.shared_nodes :], powers[_TABLED + disagreed][prior.shared_nodes :]
+            multiply(state, row, float(SILENT), _tabled_powers, tabled)
+        else:
+            _learn_in_pieces(state, row, agreed, disagreed)
+        if state.sum_count >= BATCH:
+            update_means(state)
+
+
+@inlined
+def _tabled_powers(reliability: Lanes, at: int, tabled: tuple[Array, Array]) -> Lanes:
+    return load(tabled[0], at) * load(tabled[1], at)
+
+
+@kernel
+def _learn_in_pieces(state: State, row: int, agreed: int, disagreed: int) -> None:
+    rescale_every = state.plan.programs[state.priors[row]].rescale_every
+    pieces = _pieces(state, row, agreed, disagreed, rescale_every) if rescale_every else 1
+    while pieces:
+        times = (agreed, disagreed) if pieces == 1 else (agreed // pieces, disagreed // pieces)
+        multiply(state, row, float(SILENT), _powers, times)
+        agreed, disagreed, pieces = agreed - times[0], disagreed - times[1], pieces - 1
+        if pieces:
+            state.sum_count -= 1  # Only the last piece's means are wanted.
+            rescale(state, row, float(SILENT))
 
 
 @inlined
@@ -177,11 +199,15 @@ def _pieces(state: State, row: int, agreed: int, disagreed: int, rescale_every: 
 
 
 @inlined
-def _powers(reliability: Lanes, context: tuple[int, int, int]) -> Lanes:
+def _powers(reliability: Lanes, at: int, times: tuple[int, int]) -> Lanes:
     """ρ^agreed · (1 − ρ)^disagreed, by squaring."""
-    agreed, disagreed, bit = context
-    power = spread(1.0)
-    while bit >= 0:
-        times = where(-(agreed >> bit & 1), reliability, spread(1.0))
-        power, bit = power * power * where(-(disagreed >> bit & 1), times * (1 - reliability), times), bit - 1
-    return power
+    power, right, wrong = spread(1.0), reliability, 1 - reliability
+    agreed, disagreed = times
+    while True:
+        for _ in range(5):  # Most counts end within these, and a loop that always does is foreseen.
+            power = (
+                power * where(-(agreed & 1), right, spread(1.0)) * where(-(disagreed & 1), wrong, spread(1.0))
+            )
+            right, wrong, agreed, disagreed = right * right, wrong * wrong, agreed >> 1, disagreed >> 1
+        if not agreed | disagreed:
+            return power

@@ -1,7 +1,7 @@
 """Start, set, move and remove sources. A function that takes a count works on that many of `state.rows`."""
 
 from lagado.engine.beliefs import set_credence, settle
-from lagado.engine.chance import source_key
+from lagado.engine.chance import pair_code, subkey
 from lagado.engine.compiling import inlined, kernel
 from lagado.engine.draws import AT_START, draw_values
 from lagado.engine.luck import redraw_uses
@@ -24,12 +24,10 @@ NOBODY = -1  # the speaker of a link that is to be removed
 
 @kernel
 def assign(state: State, count: int, key: int, step: int) -> None:
-    """Draw a key's values by `row_programs`. If those are negative, `row_values` already has the values."""
+    """Draw a key's values by `row_keys` and `row_programs`. If those are negative, `row_values` has them."""
     if not count:
         return
     rows, values = state.rows, state.row_values
-    for i in range(count):
-        state.row_keys[i] = state.keys[rows[i]]
     if (key == COMMUNICATION_TRUST) | (key == INQUIRY_TRUST):
         draw_priors(state, count, key, step)
         return
@@ -50,20 +48,27 @@ def assign(state: State, count: int, key: int, step: int) -> None:
         settle(state, state.listeners[rows[i]])
 
 
-@inlined
-def clear_record(state: State, row: int) -> None:
-    state.keys[row] = source_key(state.key, state.speakers[row], state.listeners[row])
-    state.last_spoke[row], state.counts[row, 0], state.counts[row, 1] = NEVER, 0, 0
-    if len(state.reports):
-        state.reports[row], state.factors[row] = 0, 1
+@kernel
+def start_records(state: State, count: int) -> None:
+    """For sources that have only their ends. It leaves their keys in `row_keys`."""
+    rows, keys = state.rows, state.row_keys
+    for i in range(count):
+        keys[i] = pair_code(state.speakers[rows[i]], state.listeners[rows[i]])
+    for i in range(count):  # on its own, so that it runs in lanes
+        keys[i] = subkey(state.key, keys[i])
+    for i in range(count):
+        state.keys[rows[i]] = keys[i]
+    for i in range(count if state.keeps_counts or state.keeps_tallies else 0):
+        state.last_spoke[rows[i]], state.counts[rows[i], 0], state.counts[rows[i], 1] = NEVER, 0, 0
+    for i in range(count if len(state.reports) else 0):
+        state.reports[rows[i]], state.factors[rows[i]] = 0, 1
 
 
 @kernel
 def start_links(state: State, count: int) -> None:
     """Give links that have their ends and serials the values that those pairs have at the start."""
     plan, rows, programs = state.plan, state.rows, state.row_programs
-    for i in range(count):
-        clear_record(state, rows[i])
+    start_records(state, count)
     all_alike = len(plan.groups) + len(plan.agent_traits) + len(state.reports) == 0
     for key in range(LINK_KEYS):
         owners = state.listeners if key == COMMUNICATION_TRUST else state.speakers
@@ -104,6 +109,7 @@ def _move(state: State, old: int, new: int) -> None:
     )
     state.chances[new], state.thresholds[new] = state.chances[old], state.thresholds[old]
     state.last_spoke[new], state.priors[new] = state.last_spoke[old], state.priors[old]
+    state.usual_nodes[new] = state.usual_nodes[old]
     for i in range(2):
         state.counts[new, i], state.prior_steps[new, i] = state.counts[old, i], state.prior_steps[old, i]
     for i in range(len(state.means[old])):

@@ -6,7 +6,7 @@ Each source has a row. An agent's sources lie together, her inquiry first, and u
 import numpy as np
 
 from lagado.engine.compiling import inlined
-from lagado.engine.lanes import WORD_BITS
+from lagado.engine.lanes import LANES, WORD_BITS
 from lagado.engine.plan import CHANGE, Plan
 from lagado.engine.structs import ArrayField, Struct, address, aligned, array, nested, number
 
@@ -15,8 +15,9 @@ NEVER = -1  # as a step
 ABSENT = -2  # the group of an agent who was removed
 BATCH = 128  # how many values are drawn at a time
 
-LOG_ODDS, IN_P, IN_NOT_P, LEANING = range(4)  # the columns of a belief
-FINDING, FOR_P, AGAINST_P = range(3)  # of a tally
+# The columns of a belief. Its log-odds are NaN where its odds say all: see beliefs.py.
+LOG_ODDS, ODDS, IN_P, IN_NOT_P, DOUBT, LEANING, BELIEVES, DENIES = range(LANES)
+FINDINGS, FOR_P, AGAINST_P = range(3)  # of a tally
 
 
 class State(Struct):
@@ -29,13 +30,14 @@ class State(Struct):
     agent_count = number()
     row_count = number()
     links_made = number()
+    sent = array(np.int64)  # messages so far, by the speaker's group
 
-    beliefs = array(np.float64, 4, per="agent")  # as the step began
-    new_beliefs = array(np.float64, 4, per="agent")
+    beliefs = array(np.float64, LANES, per="agent")  # as the step began
+    new_beliefs = array(np.float64, LANES, per="agent")
     sides = array(np.int8, per="agent")  # her leaning as the last step ended
     changed_side_at = array(np.int16, per="agent")
-    tallies = array(np.float64, 3, per="agent")  # of the latest step
-    sent = array(np.int64, per="agent")  # reports so far, her inquiry's included
+    evidence = array(np.float64, 4, per="agent")  # that she has yet to take in
+    tallies = array(np.int32, 4, per="agent")  # of the latest step, if `keeps_tallies`
     found_at = array(np.int16, per="agent")  # the step of her latest finding
     told_at = array(np.int16, per="agent")  # and of her latest message
     groups = array(np.int8, per="agent")
@@ -57,6 +59,7 @@ class State(Struct):
     last_spoke = array(np.int16, per="row")
     counts = array(np.int16, 2, per="row")  # of its reports of p and of not-p
     priors = array(np.int32, per="row")
+    usual_nodes = array(np.int32, per="row")  # its shared nodes, or -1 if its prior is not a usual one
     prior_steps = array(np.int16, 2, per="row")  # for which its prior was drawn, and from which it has learnt
     means = array(np.float64, 0, per="row")  # these two: see trust.py
     densities = array(np.float64, 0, per="row")
@@ -75,6 +78,8 @@ class State(Struct):
     shortcut = address()
     before_step = array(np.int64)  # addresses too
     after_step = array(np.int64)
+    keeps_tallies = number()  # and `last_spoke`
+    keeps_counts = number()
     mix_from = number()  # the first step after which anyone reads the trust of a `joint` agent
     start = array(np.float64, 2)  # each group's mean credence and polarization at step 0
     outcomes = array(np.float64, 0)
@@ -90,6 +95,7 @@ class State(Struct):
     past_doubts = array(np.float64, 0)
     past_leanings = array(np.float64, 0)
     past_sides = array(np.int64, 2)
+    powers = array(np.float64, 0)
     missed = array(np.int16, 2)
 
     # Working space.
@@ -98,7 +104,15 @@ class State(Struct):
     row_keys = array(np.uint64, per="row")
     row_programs = array(np.int32, per="row")
     row_values = array(np.float64, per="row")
-    row_factors = array(np.float64, per="row")
+    heard = array(np.int32, per="row")  # these six: see steps.py
+    denials = array(np.uint8, per="row")
+    used_count = number()
+    inquirers = array(np.int32, per="agent")
+    inquirer_count = number()
+    cases = array(np.int32, per="agent")
+    sums = array(np.float64)  # these three: see trust.py
+    sum_places = array(np.int64)
+    sum_count = number()
     playing = array(np.int32, per="agent")
     spare = array(np.int32, 0)  # a few numbers for each agent
     registers = array(np.float64, 0)
@@ -107,12 +121,14 @@ class State(Struct):
 
     def reserve(self, agents: int, links: int, columns: dict[str, int]) -> None:
         """Make the arrays at least this large, keeping what they hold."""
-        rows = agents + links + WORD_BITS  # A vector that starts at the last row must fit.
+        rows = agents + links + 2 * WORD_BITS  # A vector that starts at the last row must fit.
         lengths = {"agent": agents, "row": rows, "row, on Mesa": rows * self.on_mesa}
         for name, field in self.fields.items():
             if isinstance(field, ArrayField) and field.per:
                 across = () if field.columns is None else (field.columns or columns[name],)
                 self.grow(name, lengths[field.per], *across)
+        self.grow("sums", 2 * BATCH * (LANES + 1))
+        self.grow("sum_places", 2 * BATCH)
         self.grow("spare", 5, agents + WORD_BITS)
 
     def grow(self, name: str, *shape: int) -> None:

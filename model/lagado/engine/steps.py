@@ -1,36 +1,41 @@
 """The loops that run the agents' methods: over a whole step, or for the Mesa driver over one part of it.
 
-The reports that reach one agent are listed in `state.rows`, and what they say in `state.row_values`.
+They take many listeners at a time, since a short loop for each would end unpredictably. First the links that
+are used are listed in `state.rows`. Then the sources that report are listed in `state.heard`, with a 1 in
+`state.denials` for each that says not-p.
 """
 
 import math
 
-from lagado.engine.beliefs import end_turn, set_log_odds
+from lagado.engine.beliefs import add_evidence, end_turn, take_in_evidence
 from lagado.engine.chance import TURNS, below, in_step, position
 from lagado.engine.compiling import inlined, kernel
-from lagado.engine.lanes import LANES, WORD_BITS, bits_at, lowest_bit, prefetch
+from lagado.engine.lanes import LANES, WORD_BITS, bit_count, bits_at, list_bits, prefetch
 from lagado.engine.luck import bit_of
 from lagado.engine.methods import RULES, Methods, factor, learn, observe, reflect, say
 from lagado.engine.plan import TRUST_UPDATE
-from lagado.engine.state import AGAINST_P, FINDING, FOR_P, LOG_ODDS, SILENT, State, sources_of
+from lagado.engine.state import AGAINST_P, BATCH, FINDINGS, FOR_P, NOT_P, SILENT, P, State, sources_of
+from lagado.engine.trust import update_means
 
+_LINKS_AT_ONCE = 256
 _CACHED_ROWS = 2**13  # Past about this many, memory is worth fetching ahead.
 
 
 @kernel
 def play_step(methods: Methods, state: State, count: int) -> None:
     """For the first `count` agents in `playing`."""
-    together = 1 if state.plan.random_order else max(count, 1)
-    for first in range(0, count, together):
-        for turn in range(first, first + together):
-            number = state.playing[turn]
-            if state.row_count > _CACHED_ROWS:
-                _fetch_ahead(state, state.playing[min(turn + 2, count - 1)])
-            _hear(methods, state, number, _listen(methods, state, number, False), True, True, True)
-        for turn in range(first, first + together):
-            number = state.playing[turn]
+    first = 0
+    while first < count:
+        last, turn = first + 1 if state.plan.random_order else count, first
+        while turn < last:
+            turn, heard = _listen(methods, state, turn, last, False)
+            _hear(methods, state, heard, True, True)
+        for turn in range(first, last):
+            take_in_evidence(state, state.playing[turn])
+        while first < last:
+            number, first = state.playing[first], first + 1
             tally = state.tallies[number]
-            reflect(methods, state.kinds[number], state, number, tally[FOR_P], tally[AGAINST_P])
+            reflect(methods, state.kinds[number], state, number, float(tally[FOR_P]), float(tally[AGAINST_P]))
             end_turn(state, number)
 
 
@@ -45,93 +50,108 @@ def order_turns(state: State) -> None:
         state.playing[place] = number
 
 
-@inlined
-def _fetch_ahead(state: State, listener: int) -> None:
-    for row in sources_of(state, listener):
-        prefetch(state.beliefs, state.speakers[row])
-        prefetch(state.densities[row], 0)
-        prefetch(state.densities[row], LANES)
+@kernel
+def _list_used(state: State, turn: int, last: int) -> int:
+    """For agents in `playing` from this turn on, until there are enough. Return the next turn."""
+    bit, inquirers, links = bit_of(state.step), 0, 0
+    while turn < last and links < _LINKS_AT_ONCE:
+        number, turn = state.playing[turn], turn + 1
+        row, left = state.first_rows[number] + 1, state.source_counts[number] - 1
+        state.cases[number] = RULES * state.kinds[number] + state.traits[number, TRUST_UPDATE]
+        state.inquirers[inquirers] = number
+        inquirers += state.uses[row - 1] >> bit & int(left >= 0)
+        while left > 0:
+            used = bits_at(state.uses, row, bit) & ~(-1 << min(left, WORD_BITS))
+            list_bits(state.rows, links, used, row)
+            links, row, left = links + bit_count(used), row + WORD_BITS, left - WORD_BITS
+        for column in range(4):
+            state.tallies[number, column] = 0
+    state.inquirer_count, state.used_count = inquirers, links
+    return turn
 
 
 @inlined
-def _listen(methods: Methods, state: State, number: int, on_mesa: bool) -> int:
-    """List her reports, and return how many there are. On Mesa, any that Python gave are in `statements`."""
-    first, bit, rows, reports = state.first_rows[number], bit_of(state.step), state.rows, state.row_values
-    end, finding = first + state.source_counts[number], 0.0
-    if state.uses[first] >> bit & 1:
-        given = on_mesa and not math.isnan(state.statements[first])
-        finding = (
-            state.statements[first] if given else observe(methods, state.kinds[number], state, number, first)
+def _listen(methods: Methods, state: State, turn: int, last: int, on_mesa: bool) -> tuple[int, int]:
+    """Return the next turn, and how many reports were listed. On Mesa, Python's are in `statements`."""
+    turn, rows, count, i = _list_used(state, turn, last), state.rows, 0, 0
+    while i < state.inquirer_count:
+        number, i = state.inquirers[i], i + 1
+        row = state.first_rows[number]
+        given = on_mesa and not math.isnan(state.statements[row])
+        report = (
+            int(state.statements[row]) if given else observe(methods, state.kinds[number], state, number, row)
         )
-    rows[0], reports[0], count, balance = first, finding, int(finding != SILENT), 0.0
-    for start in range(first + 1, end, WORD_BITS):
-        used = bits_at(state.uses, start, bit) & ~(-2 << min(end - start, WORD_BITS) - 1)
-        while used:
-            row, used = start + lowest_bit(used), used & used - 1
-            speaker, given = state.speakers[row], on_mesa and not math.isnan(state.statements[row])
-            report = (
-                state.statements[row] if given else say(methods, state.kinds[speaker], state, speaker, row)
-            )
-            rows[count], reports[count] = row, report
-            count, balance = count + (report != SILENT), balance + report
-    tally, messages = state.tallies[number], count - (finding != SILENT)
-    tally[FINDING], tally[FOR_P], tally[AGAINST_P] = (
-        finding,
-        (messages + balance) / 2,
-        (messages - balance) / 2,
-    )
-    return count
-
-
-@inlined
-def _hear(
-    methods: Methods, state: State, number: int, count: int, notes: bool, weighs: bool, learns: bool
-) -> None:
-    case, step = RULES * state.kinds[number] + state.traits[number, TRUST_UPDATE], state.step
-    rows, reports, factors = state.rows, state.row_values, state.row_factors
-    on_p = on_not_p = least = 1.0
-    for i in range(count):
-        row, report = rows[i], reports[i]
-        if notes:
-            state.counts[row, int(report < 0)] += 1
-            state.sent[state.speakers[row]] += 1
-            state.last_spoke[row] = step
-        if weighs:
-            factors[i] = by = factor(methods, case, state, number, row, report)
-            on_p, on_not_p = on_p * (by if report > 0 else 1.0), on_not_p * (1.0 if report > 0 else by)
-            lesser = on_p if on_p < on_not_p else on_not_p
-            least = least if least < lesser else lesser
-        if learns:
-            learn(methods, case, state, number, row, report)
-    if weighs and count:
-        odds = on_p / on_not_p
-        evidence = math.log(odds) if least > 1e-280 and 1e-280 < odds < 1e280 else _sum_of_logs(state, count)
-        if evidence:
-            set_log_odds(state, number, state.new_beliefs[number, LOG_ODDS] + evidence)
+        count = _add_report(state, count, row, report)
+    findings, used, i = count, state.used_count, 0
+    for ahead in range(used if state.row_count > _CACHED_ROWS else 0):
+        prefetch(state.beliefs, state.speakers[rows[ahead]])
+        prefetch(state.densities[rows[ahead]], 0)
+        prefetch(state.densities[rows[ahead]], LANES)
+    while i < used:
+        row, i = rows[i], i + 1
+        speaker, given = state.speakers[row], on_mesa and not math.isnan(state.statements[row])
+        report = (
+            int(state.statements[row]) if given else say(methods, state.kinds[speaker], state, speaker, row)
+        )
+        count = _add_report(state, count, row, report)
+    _count_reports(state, findings, count)
+    return turn, count
 
 
 @kernel
-def _sum_of_logs(state: State, count: int) -> float:
-    """For factors whose product leaves the range of a float."""
-    total = 0.0
-    for i in range(count):
-        total += state.row_values[i] * math.log(state.row_factors[i])
-    if not math.isfinite(total):
-        raise ValueError
-    return total
+def _count_reports(state: State, findings: int, count: int) -> None:
+    heard = state.heard
+    if len(state.sent) == 1:
+        state.sent[0] += count - findings
+    for i in range(findings, count if len(state.sent) > 1 else 0):
+        state.sent[state.groups[state.speakers[heard[i]]]] += 1
+    for i in range(count if state.keeps_counts else 0):
+        state.counts[heard[i], state.denials[i]] += 1
+    if state.keeps_tallies:
+        for i in range(findings):
+            state.tallies[state.listeners[heard[i]], FINDINGS] = 1
+        for i in range(findings, count):
+            state.tallies[state.listeners[heard[i]], FOR_P + state.denials[i]] += 1
+            state.last_spoke[heard[i]] = state.step
+
+
+@inlined
+def _add_report(state: State, count: int, row: int, report: int) -> int:
+    """With no branch: a silence is written too, and then overwritten."""
+    state.heard[count], state.denials[count] = row, report < 0
+    return count + (report & 1)
+
+
+@inlined
+def _hear(methods: Methods, state: State, count: int, weighs: bool, learns: bool) -> None:
+    i = 0
+    while i < count:
+        last = min(i + BATCH, count)
+        while i < last:
+            row, denial, i = state.heard[i], state.denials[i] & 1, i + 1
+            listener, report = state.listeners[row], float(NOT_P) if denial else float(P)
+            if weighs:
+                by = factor(methods, state.cases[listener], state, listener, row, report)
+                add_evidence(state, listener, denial, by)
+                if not learns:  # So it is on Mesa.
+                    state.factors[row] = by
+            if learns:
+                learn(methods, state.cases[listener], state, listener, row, report)
+        if learns:
+            update_means(state)
 
 
 @kernel
 def deliver_reports(methods: Methods, state: State, count: int) -> None:
     """To the first `count` agents in `playing`."""
     for turn in range(count):
-        number = state.playing[turn]
-        for row in sources_of(state, number):
+        for row in sources_of(state, state.playing[turn]):
             state.reports[row], state.factors[row] = SILENT, 1
-        heard = _listen(methods, state, number, True) if state.source_counts[number] else 0
-        _hear(methods, state, number, heard, True, False, False)
+    turn = 0
+    while turn < count:
+        turn, heard = _listen(methods, state, turn, count, True)
         for i in range(heard):
-            state.reports[state.rows[i]] = state.row_values[i]
+            state.reports[state.heard[i]] = NOT_P if state.denials[i] else P
 
 
 @kernel
@@ -145,22 +165,19 @@ def statements_on(methods: Methods, state: State, speaker: int, count: int) -> N
 def _list_delivered(state: State, number: int) -> int:
     count = 0
     for row in sources_of(state, number):
-        state.rows[count], state.row_values[count] = row, state.reports[row]
-        count += state.reports[row] != SILENT
+        count = _add_report(state, count, row, int(state.reports[row]))
     return count
 
 
 @kernel
 def weigh_reports(methods: Methods, state: State, number: int) -> None:
-    count = _list_delivered(state, number)
-    _hear(methods, state, number, count, False, True, False)
-    for i in range(count):
-        state.factors[state.rows[i]] = state.row_factors[i]
+    _hear(methods, state, _list_delivered(state, number), True, False)
+    take_in_evidence(state, number)
 
 
 @kernel
 def learn_from_reports(methods: Methods, state: State, number: int) -> None:
-    _hear(methods, state, number, _list_delivered(state, number), False, False, True)
+    _hear(methods, state, _list_delivered(state, number), False, True)
 
 
 @kernel

@@ -16,6 +16,7 @@ from numba.core import cgutils
 from numba.core.typing import templates
 
 from lagado.arrays import Array
+from lagado.engine.compiling import intrinsic
 
 _WORD = ir.IntType(64)
 _BUFFER = ir.LiteralStructType([cgutils.voidptr_t, _WORD, _WORD])  # its data, length and columns
@@ -152,6 +153,14 @@ class _Fields(templates.AttributeTemplate):
         return kind.owner.fields[name].type
 
 
+def apart(code: Any, access: Any, kind: object) -> Any:
+    """Tell LLVM that a load or store cannot overlap one of another kind, which spares it reloading."""
+    add, zero = code.module.add_metadata, _WORD(0)
+    node = add([str(kind), add(["lagado"]), zero])
+    access.set_metadata("tbaa", add([node, node, zero]))
+    return access
+
+
 def _slot(code: Any, table: Any, slot: int, kind: Any) -> Any:
     return code.bitcast(code.gep(table, [_WORD(slot)]), kind.as_pointer())
 
@@ -165,8 +174,11 @@ def read_field(context: Any, code: Any, kind: StructType, table: Any, name: str)
     field = kind.owner.fields[name]
     parts = _BUFFER.elements if isinstance(field, ArrayField) else [context.get_value_type(field.type)]
     words = [code.load(_slot(code, table, field.slot + i, part)) for i, part in enumerate(parts)]
-    for word in () if isinstance(field, _Number) else words:
-        word.set_metadata("invariant.load", code.module.add_metadata([]))
+    for word in words:
+        if isinstance(field, _Number):
+            apart(code, word, name)
+        else:
+            word.set_metadata("invariant.load", code.module.add_metadata([]))
     return _buffer(code, *words) if isinstance(field, ArrayField) else words[0]
 
 
@@ -175,7 +187,7 @@ def _write_field(context: Any, code: Any, signature: Any, values: Any, name: str
     field = signature.args[0].owner.fields[name]
     assert isinstance(field, _Number)
     value = context.cast(code, values[1], signature.args[1], field.type)
-    code.store(value, _slot(code, values[0], field.slot, value.type))
+    apart(code, code.store(value, _slot(code, values[0], field.slot, value.type)), name)
 
 
 def _index_and_item(kind: BufferType, index: Any) -> tuple[Any, Any]:
@@ -214,6 +226,17 @@ def _length(context: Any, code: Any, signature: Any, values: Any) -> Any:
     return code.extract_value(values[0], 1)
 
 
+@intrinsic
+def flat(_: Any, table: Any) -> Any:
+    """The rows of a buffer, end to end."""
+
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        length = code.mul(code.extract_value(values[0], 1), _columns(code, table, values[0]))
+        return _buffer(code, code.extract_value(values[0], 0), length, length)
+
+    return BufferType(table.dtype)(table), emit
+
+
 def pointer_to(context: Any, code: Any, kind: BufferType, buffer: Any, row: Any, column: Any = None) -> Any:
     if kind.columns is not None:
         row = code.mul(row, _columns(code, kind, buffer))
@@ -223,6 +246,11 @@ def pointer_to(context: Any, code: Any, kind: BufferType, buffer: Any, row: Any,
 
 def _columns(code: Any, kind: BufferType, buffer: Any) -> Any:
     return _WORD(kind.columns) if kind.columns else code.extract_value(buffer, 2)
+
+
+def read_row(context: Any, code: Any, kind: BufferType, buffer: Any, row: Any) -> Any:
+    data, columns = pointer_to(context, code, kind, buffer, row), _columns(code, kind, buffer)
+    return _buffer(code, code.bitcast(data, cgutils.voidptr_t), columns, columns)
 
 
 def _item_pointer(context: Any, code: Any, signature: Any, values: Any) -> Any:
@@ -249,12 +277,16 @@ def _get_item(context: Any, code: Any, signature: Any, values: Any) -> Any:
         return _buffer(code, code.bitcast(data, cgutils.voidptr_t), length, columns)
     pointer = _item_pointer(context, code, signature, values)
     if isinstance(signature.return_type, BufferType):
-        return _buffer(code, code.bitcast(pointer, cgutils.voidptr_t), columns, columns)
-    return context.unpack_value(code, kind.dtype, pointer)
+        return read_row(context, code, kind, buffer, values[1])
+    if isinstance(kind.dtype, types.Record):
+        return pointer
+    return apart(code, code.load(pointer), kind.dtype)
 
 
 @extending.lower_builtin(operator.setitem, BufferType, types.Any, types.Any)
 def _set_item(context: Any, code: Any, signature: Any, values: Any) -> None:
-    context.pack_value(
-        code, signature.args[0].dtype, values[2], _item_pointer(context, code, signature, values)
-    )
+    dtype, pointer = signature.args[0].dtype, _item_pointer(context, code, signature, values)
+    if isinstance(dtype, types.Record):
+        context.pack_value(code, dtype, values[2], pointer)
+    else:
+        apart(code, code.store(values[2], pointer), dtype)

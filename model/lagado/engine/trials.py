@@ -6,6 +6,8 @@ from lagado.engine.population import draw_society
 from lagado.engine.state import State
 from lagado.engine.steps import order_turns
 
+ONLY_THE_START = -1  # in place of a row of `outcomes`
+
 
 @long_kernel
 def play_trials(state: State, seed: int, first: int, count: int, every_step: bool) -> None:
@@ -33,5 +35,7 @@ def play_trials(state: State, seed: int, first: int, count: int, every_step: boo
                 call(state.play, None, state, state.agent_count)
             for i in range(len(state.after_step) if step else 0):
                 call(state.after_step[i], state)
-            if every_step or step == 0 or step == steps:
+            if every_step or step == steps:
                 call(state.measure, state, first_row + step * every_step)
+            elif step == 0:
+                call(state.measure, state, ONLY_THE_START)

@@ -11,11 +11,15 @@ from collections.abc import Callable
 from typing import Any
 
 from lagado.arrays import Array
-from lagado.engine.compiling import inlined, inlined_kernel, kernel
-from lagado.engine.lanes import LANES, Lanes, load, spread, store, totals
-from lagado.engine.state import SILENT, State
+from lagado.engine.compiling import inlined, kernel, seldom
+from lagado.engine.lanes import LANES, Lanes, alternate, at_most, fold, lane_of, load, spread, store, where
+from lagado.engine.state import BATCH, BELIEVES, DENIES, SILENT, State
+from lagado.engine.structs import flat
 
 TRUST, DISTRUST = 0, 1
+# A usual prior has this many shared nodes, which serve for up to 30 steps. None is so near to 1 that taking
+# ⟨τ⟩ from 1 would lose digits that matter.
+USUAL_WIDTH, USUAL_HIGHEST_NODE = 2 * LANES, 0.9995
 
 # Weights add up to about TOTAL, near the top of a float's range, so that one can fall a long way behind.
 # A weight that is negligible now may be needed again. So in a long run, one below SMALL is multiplied by
@@ -39,6 +43,25 @@ def mix_by_credence(means: Array, in_p: float, in_not_p: float) -> None:
 
 
 @inlined
+def trust_by_side(state: State, listener: int) -> tuple[float, float, float, float]:
+    """How many of her speakers lean to p and to not-p, and the sum of her trust in each kind."""
+    # Summing whole beliefs takes fewer instructions than picking two columns. Two sums of trust overlap.
+    counts = trusts = other_trusts = spread(0.0)
+    row, end = state.first_rows[listener] + 1, state.first_rows[listener] + state.source_counts[listener]
+    while row < end:
+        belief = load(state.beliefs[state.speakers[row]], 0)
+        trusts, other_trusts = other_trusts, trusts + belief * state.means[row, TRUST]
+        counts, row = counts + belief, row + 1
+    trusts = trusts + other_trusts
+    return (
+        lane_of(counts, BELIEVES),
+        lane_of(counts, DENIES),
+        lane_of(trusts, BELIEVES),
+        lane_of(trusts, DENIES),
+    )
+
+
+@inlined
 def weights_of(state: State, row: int, prior: Any, given: float) -> Array:
     return state.densities[row][prior["size"] * int(given < 0) :]
 
@@ -52,43 +75,90 @@ def nodes_of(state: State, row: int, prior: Any) -> Array:
 
 @inlined
 def multiply(state: State, row: int, given: float, factor: Callable[..., Lanes], context: Any) -> None:
-    """τ(ρ) ← τ(ρ) · factor(ρ, context)."""
-    prior = state.plan.programs[state.priors[row]]
-    weights, nodes = weights_of(state, row, prior, given), nodes_of(state, row, prior)
-    right = wrong = spread(0.0)
-    at, width = 0, prior.width
-    while at < width:
-        for _ in range(2):  # The compiler writes this loop out, and most trusts end within it.
-            reliability = load(nodes, at)
-            weight = load(weights, at) * factor(reliability, context) + _FLOOR
-            store(weights, at, weight)
-            right, wrong, at = right + weight * reliability, wrong + weight * (1 - reliability), at + LANES
-            if at == width:
-                break
-    trust, distrust = totals(right, wrong)
-    total, means = trust + distrust, state.means[row][means_given(given) :]
-    means[TRUST], means[DISTRUST] = trust / total, distrust / total
-    if (
-        prior.rescale_every
-        or not TOTAL / SHIFT < total < TOTAL * SHIFT
-        or abs(trust - distrust) < _EVEN * total
-    ):
-        _tidy(state, row, given, total)
+    """τ(ρ) ← τ(ρ) · factor(ρ, its place, context). Call `update_means` after 2 × BATCH of these at most."""
+    if seldom(state.usual_nodes[row] < 0):
+        prior = state.plan.programs[state.priors[row]]
+        weights, nodes = weights_of(state, row, prior, given), nodes_of(state, row, prior)
+        right, wrong, _ = _multiply_lanes(weights, nodes, prior.width, factor, context)
+    else:  # With the width known, the compiler writes the loop out.
+        weights, nodes = (
+            state.densities[row][USUAL_WIDTH * int(given < 0) :],
+            state.plan.shared_nodes[state.usual_nodes[row] :],
+        )
+        right, _, total = _multiply_lanes(weights, nodes, USUAL_WIDTH, factor, context)
+        wrong = total - right
+    waiting = state.sum_count
+    store(state.sums, waiting * LANES, fold(right, wrong, 1))
+    state.sum_places[waiting], state.sum_count = row * len(state.means[0]) + means_given(given), waiting + 1
+
+
+@inlined
+def _multiply_lanes(
+    weights: Array, nodes: Array, width: int, factor: Callable[..., Lanes], context: Any
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Return the sums of ρτ, of (1 − ρ)τ and of τ, lane by lane."""
+    right = wrong = total = spread(-0.0)  # Adding to this zero can be left out.
+    at = 0
+    while True:
+        reliability = load(nodes, at)
+        weight = load(weights, at) * factor(reliability, at, context) + _FLOOR
+        store(weights, at, weight)
+        right, wrong = right + weight * reliability, wrong + weight * (1 - reliability)
+        total, at = total + weight, at + LANES
+        if at == width:
+            return right, wrong, total
 
 
 @kernel
-def _tidy(state: State, row: int, given: float, total: float) -> None:
-    """What `multiply` seldom has to do."""
-    prior, means = state.plan.programs[state.priors[row]], state.means[row][means_given(given) :]
-    if not 1e-250 < total < math.inf:
-        raise ValueError  # Only a user's likelihood can do that.
-    if abs(means[TRUST] - means[DISTRUST]) < _EVEN:
-        means[TRUST] = means[DISTRUST] = 0.5
-    reports = state.counts[row, 0] + state.counts[row, 1]
-    if not TOTAL / SHIFT < total < TOTAL * SHIFT or (
-        prior.rescale_every and not reports & prior.rescale_every - 1
-    ):
-        rescale(state, row, given)
+def update_means(state: State) -> None:
+    """Adding up one density's lanes is slow. So each leaves partial sums, finished here eight at a time."""
+    sums, count, all_means, in_range, done = state.sums, state.sum_count, flat(state.means), -1, 0
+    distrusts = sums[2 * BATCH * LANES :]
+    while done < count:
+        low, high = _four_pairs(sums, done * LANES), _four_pairs(sums, (done + 4) * LANES)
+        right, wrong = alternate(low, high, 0), alternate(low, high, 1)
+        totals = right + wrong
+        trust, distrust = right * (1 / totals), wrong * (1 / totals)
+        is_even = at_most((trust - distrust) * (trust - distrust), spread(_EVEN**2))
+        trust, distrust = where(is_even, spread(0.5), trust), where(is_even, spread(0.5), distrust)
+        fits = at_most(spread(TOTAL / SHIFT), totals) & at_most(totals, spread(TOTAL * SHIFT))
+        in_range &= fits | -1 << min(count - done, LANES)
+        store(sums, done, trust)
+        store(distrusts, done, distrust)
+        done += LANES
+    done = 0
+    while done < count:
+        place = state.sum_places[done]
+        all_means[place + TRUST], all_means[place + DISTRUST] = sums[done], distrusts[done]
+        done += 1
+    if in_range != -1 or state.plan.rescales:
+        _rescale_if_due(state)
+    state.sum_count = 0
+
+
+@inlined
+def _four_pairs(sums: Array, at: int) -> Lanes:
+    first = fold(load(sums, at), load(sums, at + LANES), 2)
+    return fold(first, fold(load(sums, at + 2 * LANES), load(sums, at + 3 * LANES), 2), 4)
+
+
+@kernel
+def _rescale_if_due(state: State) -> None:
+    for done in range(state.sum_count):
+        row, column = divmod(state.sum_places[done], len(state.means[0]))
+        prior, given = state.plan.programs[state.priors[row]], -1.0 if column == 4 else 1.0
+        weights, lanes = weights_of(state, row, prior, given), spread(0.0)
+        for at in range(0, prior.width, LANES):
+            lanes = lanes + load(weights, at)
+        total, reports = 0.0, state.counts[row, 0] + state.counts[row, 1]
+        for lane in range(LANES):
+            total += lane_of(lanes, lane)
+        if not 1e-250 < total < math.inf:
+            raise ValueError  # Only a user's likelihood can do that.
+        if not TOTAL / SHIFT < total < TOTAL * SHIFT or (
+            prior.rescale_every and not reports % prior.rescale_every
+        ):
+            rescale(state, row, given)
 
 
 @kernel
@@ -109,11 +179,13 @@ def rescale(state: State, row: int, given: float) -> None:
 
 
 @inlined
-def _one(reliability: Lanes, context: None) -> float:
+def unchanged(reliability: Lanes, at: int, context: None) -> float:
+    """As a factor, it has `multiply` only work out the means."""
     return 1.0
 
 
-@inlined_kernel
+@kernel
 def read_means(state: State, row: int, given: float) -> None:
-    """For weights that were set some other way."""
-    multiply(state, row, given, _one, None)
+    """For weights that Python has set."""
+    multiply(state, row, given, unchanged, None)
+    update_means(state)

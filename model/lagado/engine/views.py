@@ -17,7 +17,7 @@ from numba.core.typing import templates
 
 from lagado.engine.compiling import call_template, emit_call, specialised
 from lagado.engine.state import State
-from lagado.engine.structs import pointer_to, read_field
+from lagado.engine.structs import BufferType, apart, pointer_to, read_field, read_row
 
 _VIEW = ir.LiteralStructType([ir.IntType(64).as_pointer(), ir.IntType(64)])
 _serials = itertools.count()
@@ -31,6 +31,7 @@ class Column:
 
     new_array: str | None = None
     setter: Callable[..., None] | None = None
+    getter: Callable[..., float] | None = None  # of its whole row, if it has to be worked out
     is_agent = False  # whether it holds an agent's number, and stands for her
 
     def __init__(self, array: str, column: int | None = None) -> None:
@@ -117,8 +118,15 @@ def _read(context: Any, code: Any, view: ViewType, value: Any, name: str) -> Any
     array = (view.reflecting and member.new_array) or member.array
     buffer, column = read_field(context, code, State.numba_type(), state, array), member.column
     kind: Any = State.fields[array].type
-    item = code.load(
-        pointer_to(context, code, kind, buffer, number, None if column is None else number.type(column))
+    if member.getter:
+        row = read_row(context, code, kind, buffer, number)
+        return emit_call(context, code, specialised(member.getter, (BufferType(kind.dtype),)), [row])
+    item = apart(
+        code,
+        code.load(
+            pointer_to(context, code, kind, buffer, number, None if column is None else number.type(column))
+        ),
+        kind.dtype,
     )
     return make_view(code, state, code.sext(item, number.type)) if member.is_agent else item
 

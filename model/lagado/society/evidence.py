@@ -3,7 +3,7 @@
 from lagado.engine.compiling import kernel
 from lagado.engine.luck import forbid_use
 from lagado.engine.plan import NEW_EVIDENCE
-from lagado.engine.state import AGAINST_P, FINDING, FOR_P, NEVER, SILENT, State, links_to
+from lagado.engine.state import AGAINST_P, FINDINGS, FOR_P, NEVER, State, links_to
 
 NONE, INQUIRY, COMMUNICATION, EITHER = range(4)
 
@@ -33,5 +33,5 @@ def note_evidence(state: State) -> None:
     """As a step ends, so that evidence counts from the step after it arrives."""
     for agent in range(state.agent_count):
         tally = state.tallies[agent]
-        state.found_at[agent] = state.step if tally[FINDING] != SILENT else state.found_at[agent]
+        state.found_at[agent] = state.step if tally[FINDINGS] else state.found_at[agent]
         state.told_at[agent] = state.step if tally[FOR_P] + tally[AGAINST_P] else state.told_at[agent]

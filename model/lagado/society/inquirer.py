@@ -13,9 +13,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lagado.engine.beliefs import as_typed, sign
 from lagado.engine.compiling import inlined
-from lagado.engine.state import NOT_P, SILENT, P
+from lagado.engine.state import NOT_P, P
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.member import Member, sped_up
 from lagado.society.trust_rules import TRUST_RULES
@@ -34,7 +33,8 @@ class Inquirer(Member):
         """A threshold above 0.5 makes her truthful, one below it misleading, and 0.5 itself random."""
         if link.threshold == 0.5:
             return coin_toss(link)
-        return sign(link.threshold - 0.5) * opinion(self, link)
+        belief = opinion(self, link)
+        return belief if link.threshold > 0.5 else -belief
 
     def weigh(self, source: Link, report: int) -> float:
         """The factor on her odds for what the report says: ⟨τ⟩ / (1 − ⟨τ⟩)."""
@@ -83,8 +83,8 @@ def opinion(speaker: Inquirer, link: Link) -> int:
 
     For T above 0.5 that is C ≥ T or C ≤ 1 − T. It is put in terms of doubt, which never rounds to 0.
     """
-    sure_enough = speaker.doubt <= as_typed(min(link.threshold, 1 - link.threshold))
-    return speaker.leaning if sure_enough else SILENT
+    sure_enough = speaker.doubt <= min(link.threshold, 1 - link.threshold)
+    return speaker.leaning * sure_enough  # SILENT if she is not
 
 
 @inlined

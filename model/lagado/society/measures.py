@@ -8,8 +8,9 @@ import math
 
 from lagado.engine.compiling import inlined, kernel
 from lagado.engine.plan import EVERYONE
-from lagado.engine.state import IN_NOT_P, IN_P, LEANING, P, State, is_in, links_to
-from lagado.engine.trust import TRUST
+from lagado.engine.state import BELIEVES, DENIES, IN_NOT_P, IN_P, LEANING, P, State, is_in
+from lagado.engine.trials import ONLY_THE_START
+from lagado.engine.trust import trust_by_side
 
 MEASURES = (
     *("polarization", "polarization_change", "mean_credence", "mean_credence_change", "messages", "brier"),
@@ -28,41 +29,54 @@ def measure_columns(groups: list[str]) -> list[str]:
 def measure(state: State, row: int) -> None:
     """Fill a row of `state.outcomes` with the `measure_columns`. One that is undefined is NaN."""
     for place in range(len(state.start)):
-        values = _measures_of(state, EVERYONE + place, state.start[place])
-        for column in range(len(values)):
-            state.outcomes[row, place * len(values) + column] = values[column]
+        group, start = EVERYONE + place, state.start[place]
+        mean, polarization = _mean_and_deviation(state, group)
+        if state.step == 0:
+            start[0], start[1] = mean, polarization
+        if row != ONLY_THE_START:
+            values = _measures_of(state, group, mean, mean - start[0], polarization, polarization - start[1])
+            for column in range(len(values)):
+                state.outcomes[row, place * len(values) + column] = values[column]
 
 
 @inlined
-def _measures_of(state: State, group: int, start: list[float]) -> tuple[float, ...]:
-    agents = credence = error = extremity = believers = right = wrong = messages = settled_at = 0.0
+def _mean_and_deviation(state: State, group: int) -> tuple[float, float]:
+    agents = credence = squares = 0.0
     for agent in range(state.agent_count):
         if is_in(state, agent, group):
-            belief, findings = state.beliefs[agent], state.counts[state.first_rows[agent]]
-            agents += 1
-            credence += belief[IN_P]
-            error += belief[IN_NOT_P if state.truth == P else IN_P] ** 2
-            extremity += abs(belief[IN_P] - belief[IN_NOT_P])
-            believers += belief[LEANING] == P
-            right += belief[LEANING] == state.truth
-            wrong += belief[LEANING] == -state.truth
-            messages += state.sent[agent] - findings[0] - findings[1]
-            settled_at = max(settled_at, float(state.changed_side_at[agent]))
-    mean, squares = credence / agents, 0.0
+            agents, credence = agents + 1, credence + state.beliefs[agent, IN_P]
+    mean = credence / agents
     for agent in range(state.agent_count):
         if is_in(state, agent, group):
             squares += (state.beliefs[agent, IN_P] - mean) ** 2
-    polarization = math.sqrt(squares / agents)
-    if state.step == 0:
-        start[0], start[1] = mean, polarization
+    return mean, math.sqrt(squares / agents)
+
+
+@inlined
+def _measures_of(
+    state: State, group: int, mean: float, rise: float, polarization: float, change: float
+) -> tuple[float, ...]:
+    agents = error = extremity = believers = right = wrong = messages = settled_at = 0.0
+    for agent in range(state.agent_count):
+        if is_in(state, agent, group):
+            belief = state.beliefs[agent]
+            agents += 1
+            error += belief[IN_NOT_P if state.truth == P else IN_P] ** 2
+            extremity += abs(belief[IN_P] - belief[IN_NOT_P])
+            believers += belief[BELIEVES]
+            right += belief[LEANING] == state.truth
+            wrong += belief[LEANING] == -state.truth
+            settled_at = max(settled_at, float(state.changed_side_at[agent]))
+    for speakers in range(len(state.sent)):
+        messages += state.sent[speakers] if group in (speakers, EVERYONE) else 0
     links, allies, trust_in_allies, trust_in_opponents = _links_heard_by(state, group)
     true_consensus, false_consensus = 10 * right >= 9 * agents, 10 * wrong >= 9 * agents
     defined = 1.0 if agents else math.nan
     return (
         polarization,
-        polarization - start[1],
+        change,
         mean,
-        mean - start[0],
+        rise,
         messages,
         error / agents,  # brier
         believers / agents,
@@ -73,7 +87,7 @@ def _measures_of(state: State, group: int, start: list[float]) -> tuple[float, .
         defined * false_consensus,
         defined * (not (true_consensus or false_consensus)),  # split
         mean if state.truth == P else 1 - mean,  # veritistic_value
-        state.truth * (mean - start[0]),
+        state.truth * rise,
         defined * (1.0 if 2 * right > agents else 0.0 if 2 * wrong > agents else 0.5),  # majority
         defined * settled_at,
         allies / links,  # homophily
@@ -90,14 +104,10 @@ def _links_heard_by(state: State, group: int) -> tuple[float, float, float, floa
     for listener in range(state.agent_count):
         if is_in(state, listener, group):
             links += state.source_counts[listener] - 1
-            leaning = state.beliefs[listener, LEANING]
-            for link in links_to(state, listener):
-                agreement = leaning * state.beliefs[state.speakers[link], LEANING]  # 1, -1, or 0 at 0.5
-                is_ally = max(agreement, 0.0)
-                is_opponent = is_ally - agreement
-                allies, in_allies = allies + is_ally, in_allies + is_ally * state.means[link, TRUST]
-                opponents, in_opponents = (
-                    opponents + is_opponent,
-                    in_opponents + is_opponent * state.means[link, TRUST],
-                )
+            belief = state.beliefs[listener]
+            believers, deniers, in_believers, in_deniers = trust_by_side(state, listener)
+            allies += belief[BELIEVES] * believers + belief[DENIES] * deniers
+            opponents += belief[BELIEVES] * deniers + belief[DENIES] * believers
+            in_allies += belief[BELIEVES] * in_believers + belief[DENIES] * in_deniers
+            in_opponents += belief[BELIEVES] * in_deniers + belief[DENIES] * in_believers
     return links, allies, in_allies / allies, in_opponents / opponents

@@ -38,7 +38,8 @@ class Belief(Column):
         if agent is None:
             return self
         state = agent._state
-        return (state.beliefs if agent.model.weighing else state.new_beliefs).item(agent.number, self.column)
+        held = state.beliefs if agent.model.weighing else state.new_beliefs
+        return float(self.getter(held[agent.number])) if self.getter else held.item(agent.number, self.column)
 
 
 class SettableBelief(Belief):
@@ -46,7 +47,8 @@ class SettableBelief(Belief):
 
     def __init__(self, column: int) -> None:
         super().__init__(column)
-        self.setter = _set_credence if column == IN_P else beliefs.set_log_odds.function
+        self.setter = _set_credence if column == IN_P else _set_log_odds
+        self.getter = None if column == IN_P else beliefs.log_odds_of
 
     def __set__(self, agent: Member, value: Any) -> None:
         society, is_credence = agent.model, self.column == IN_P
@@ -69,6 +71,10 @@ def _set_credence(state: State, number: int, credence: float) -> None:
     """Handing back the credence that she has must not cost her the digits that it lacks."""
     if credence != state.new_beliefs[number, IN_P]:
         beliefs.set_credence(state, number, credence)
+
+
+def _set_log_odds(state: State, number: int, log_odds: float) -> None:
+    beliefs.set_log_odds(state, number, log_odds)
 
 
 class Value(Column):

@@ -12,7 +12,7 @@ from lagado.engine.beliefs import settle
 from lagado.engine.blueprint import SETTINGS, Change
 from lagado.engine.population import start_agents
 from lagado.engine.priors import split_trust
-from lagado.engine.state import ABSENT
+from lagado.engine.state import ABSENT, LEANING
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario.certainty import check_run_length
 from lagado.scenario.classes import parameters_of
@@ -95,7 +95,7 @@ class Editor:
         state.groups[number], state.traits[number], state.first_rows[number] = group, traits, state.row_count
         state.agent_count, state.row_count, state.change_step = number + 1, state.row_count + 1, self._step
         start_agents(state, number)
-        state.sides[number] = state.beliefs[number, -1]
+        state.sides[number] = state.beliefs[number, LEANING]
         society.all_names = [*society.all_names, name]
         return society.admit([cls])[0]
 

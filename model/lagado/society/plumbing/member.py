@@ -15,7 +15,7 @@ from mesa.discrete_space import FixedAgent
 from lagado.arrays import Array
 from lagado.engine import plan, steps
 from lagado.engine.luck import luck_of
-from lagado.engine.state import AGAINST_P, FOR_P, IN_NOT_P, IN_P, LEANING, LOG_ODDS, SILENT
+from lagado.engine.state import AGAINST_P, DOUBT, FOR_P, IN_P, LEANING, LOG_ODDS, SILENT
 from lagado.engine.trust import nodes_of, read_means, weights_of
 from lagado.engine.views import Column
 from lagado.errors import InputError, quoted
@@ -71,8 +71,8 @@ class Member(FixedAgent):
 
     credence = SettableBelief(IN_P)
     log_odds = SettableBelief(LOG_ODDS)  # log(C / (1 − C)), which keeps its digits where C has none left
-    leaning = Belief(LEANING)
-    _in_not_p = Belief(IN_NOT_P)
+    doubt = Belief(DOUBT)
+    _leaning = Belief(LEANING)
     old_credence = Column("beliefs", IN_P)  # as the step began
 
     starting_belief = Value(plan.STARTING_BELIEF)
@@ -131,8 +131,8 @@ class Member(FixedAgent):
         return names[self._state.groups[self.number]] if names else None
 
     @property
-    def doubt(self) -> float:
-        return min(self.credence, self._in_not_p)
+    def leaning(self) -> int:
+        return int(self._leaning)
 
     def old_credence_in(self, report: int) -> float:
         return self._state.beliefs[self.number, IN_P + int(report < 0)]
@@ -187,7 +187,7 @@ class Member(FixedAgent):
     def message_counts(self) -> tuple[int, int]:
         """How many of those said p, and how many not-p."""
         tallies = self._state.tallies
-        return int(tallies.item(self.number, FOR_P)), int(tallies.item(self.number, AGAINST_P))
+        return tallies.item(self.number, FOR_P), tallies.item(self.number, AGAINST_P)
 
     @property
     def trust(self) -> Array:

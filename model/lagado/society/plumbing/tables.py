@@ -11,7 +11,7 @@ import pandas as pd
 from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
-from lagado.engine.state import ABSENT, IN_P, LOG_ODDS, P, State
+from lagado.engine.state import ABSENT, IN_P, LOG_ODDS, ODDS, P, State
 from lagado.engine.trust import TRUST
 from lagado.errors import InputError
 from lagado.scenario.classes import parameters_of
@@ -111,9 +111,11 @@ class Snapshot:
 
     @property
     def log_odds(self) -> Array:
-        return read_only(
-            self.state.beliefs[self.wiring.numbers, LOG_ODDS], "Set society.agent(name).log_odds."
-        )
+        return read_only(self._log_odds(), "Set society.agent(name).log_odds.")
+
+    def _log_odds(self) -> Array:
+        beliefs = self.state.beliefs[self.wiring.numbers]
+        return np.log(beliefs[:, ODDS], beliefs[:, LOG_ODDS].copy(), where=np.isnan(beliefs[:, LOG_ODDS]))
 
     @property
     def trust(self) -> Array:
@@ -169,7 +171,7 @@ class Snapshot:
         if groups:
             columns["group"] = np.array(groups, object)[state.groups[numbers]]
         beliefs, values = state.beliefs[numbers], state.values[numbers]
-        columns |= {"credence": beliefs[:, IN_P], "log_odds": beliefs[:, LOG_ODDS]}
+        columns |= {"credence": beliefs[:, IN_P], "log_odds": self._log_odds()}
         for key, name in enumerate(self.blueprint.keys[plan.STARTING_BELIEF :], plan.STARTING_BELIEF):
             columns[name] = values[:, key]
             if key >= len(plan.KEYS):

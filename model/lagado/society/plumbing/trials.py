@@ -83,7 +83,7 @@ class Trials:
         if self.in_python:
             rows = [measures for measures, _ in self.finals(trials, every_step)]
             return self._shaped(np.array(rows), len(trials), every_step)
-        state = self._new_state(len(trials), every_step, exact=every_step)
+        state = self._new_state(len(trials), every_step, exact=False)
         self._play(state, trials, every_step)
         return self._shaped(state.outcomes[:-1], len(trials), every_step)
 
@@ -117,15 +117,19 @@ class Trials:
         return society
 
     def _new_state(self, trials: int, every_step: bool, exact: bool) -> State:
-        """`exact` forbids the shortcut, which leaves only the final measures right."""
+        """Unless it is `exact`, only the measures that are asked for will be right."""
         scenario, state, compiled = self._scenario, self._blueprint.new_state(), self._methods[0]
         assert compiled
         before, after = self._rules_round_a_step()
         state.before_step, state.after_step = ([rule.address for rule in rules] for rules in (before, after))
         state.play, state.measure = play_step.using(compiled), measure
         is_plain = compiled.built_in and not before and not after
+        state.keeps_tallies = require_evidence in before or any(
+            "reflect" in methods.own_equations(cls) for cls in self._classes
+        )
         state.mix_from = scenario.steps if is_plain and not every_step else 0
-        if is_plain and not exact and shortcut_bytes(state.plan):
+        state.keeps_counts = exact or state.plan.rescales
+        if is_plain and not (exact or every_step) and shortcut_bytes(state.plan):
             allow_shortcut(state)
         rows = trials * (scenario.steps + 1 if every_step else 1) + 1  # The last is for a Snapshot.
         state.grow("outcomes", rows, len(measure_columns(scenario.group_names)))
