@@ -121,6 +121,8 @@ def test_what_could_do_nothing_is_refused():
     session.handle("seek", 2)
     assert "The run is over" in session.handle("reach_in", "check")["notice"]["text"]
     assert not session.handle("refresh")["panel"]["events"]
+    honest = Session(SMALL | {"agent_class": "TruthfulSpeaker"})
+    assert "cannot lie" in honest.handle("reach_in", "lie", 0)["notice"]["text"]
 
 
 @pytest.mark.parametrize("keys", [{}, {"trust_update": "joint"}, {"schedule": "random_order"}])

@@ -27,7 +27,10 @@ FACT_CHECKER = {
     "inquiry_trust": 0.99,
     "communication_chance": 1,
     "threshold": 0.9,
+    "new_evidence": "none",
+    "agent_class": "Inquirer",
 }
+_NEVER_LIE = ("TruthfulSpeaker", "RandomSpeaker")
 
 
 def with_event(
@@ -36,20 +39,23 @@ def with_event(
     """The keys with something done to `agent`, or to her link from `speaker`, after `step` steps."""
     if step >= run.length:
         raise InputError("The run is over. Go back to an earlier step, and reach in there.")
+    if max(agent, speaker) >= len(run.names):
+        raise InputError("There is no such agent on this side.")
     keys = run.keys
     event: Keys
     match kind:
         case "persuade":
             event = {"who": _selector(run, agent), "credence": credence}
         case "silence" | "lie":
+            if kind == "lie" and run.setting(agent, "agent_class") in _NEVER_LIE:
+                raise InputError("Her kind of agent cannot lie. Choose another kind for her in Settings.")
             event = {"source": _selector(run, agent)}
         case "cut" | "connect":
             event = {"source": _selector(run, speaker), "target": _selector(run, agent)}
         case "check":
             # Drawing the network again for one more agent would change everyone's past.
             keys, name = run.spelled_out(), unused("Fact-checker", [*run.names, *run.group_names])
-            honest = {"agent_class": "Inquirer"} if keys["agent_class"] != "Inquirer" else {}
-            keys = keys | {"agent": [*keys["agent"], {"name": name} | FACT_CHECKER | honest]}
+            keys = keys | {"agent": [*keys["agent"], {"name": name} | FACT_CHECKER]}
             event = {"source": name}
     event = {"step": step + 1 if step else 0} | event | _EFFECTS.get(kind, ({}, ""))[0]
     if event in (events := keys.get("event", []))[-1:]:
@@ -60,8 +66,6 @@ def with_event(
 
 
 def _selector(run: SocietyRun, agent: int) -> str | list[str]:
-    if agent >= len(run.names):
-        raise InputError("There is no such agent on this side.")
     name = run.names[agent]
     return [name] if name in run.group_names else name
 

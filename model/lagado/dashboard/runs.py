@@ -15,6 +15,7 @@ from lagado.dashboard.formats import fault_text
 from lagado.deception import JointPosterior, Readership, joint_posterior
 from lagado.scenario import make_scenario
 from lagado.scenario.distributions import Distribution
+from lagado.scenario.traits import as_typed
 from lagado.society.model import Society
 
 Keys = dict[str, Any]
@@ -209,7 +210,7 @@ class SocietyRun(Run[Society]):
     def setting(self, agent: int, key: str) -> Any:
         """The value that an agent started with: her own, or else her group's, or else the scenario's."""
         own = self.keys["agent"][agent] if "agent" in self.keys else {}
-        return own.get(key, self.scenario.values_of(key)[self.groups[agent]])
+        return as_typed(own.get(key, self.scenario.values_of(key)[self.groups[agent]]))
 
     def society_at(self, step: int) -> Society:
         """A second copy of the model, played to a step."""
