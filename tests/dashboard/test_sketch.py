@@ -139,6 +139,26 @@ def test_a_refused_edit_says_why_and_changes_nothing(edit, message):
     assert session.society.setup() == before
 
 
+def test_an_agent_whom_an_event_names_stays():
+    session = drawing(TRIO | {"event": [{"step": 2, "who": ["Ada", "Cy"], "credence": 0.1}]})
+    assert "An event at step 2 names 'Cy'" in draw(session, "remove_agent", 2)["notice"]["text"]
+
+
+def test_a_group_can_lose_its_last_member_and_gain_another():
+    session = drawing(TRIO | {"group": [{"name": "liars", "count": 1, "placement": "first"}]})
+    draw(session, "remove_agent", 0)
+    assert session.society.run.model.agent_table()["group"].tolist() == ["others", "others"]
+    draw(session, "set_agent", 1, "group", "liars")
+    assert session.society.run.model.agent_table()["group"].tolist() == ["others", "liars"]
+
+
+def test_links_are_drawn_in_the_direction_in_which_they_run():
+    session = drawing(TRIO | {"direction": "both"})
+    links = draw(session, "disconnect", 1, 0)["panel"]["sketch"]["links"]
+    assert sorted(link["ends"] for link in links) == [[0, 1], [1, 2], [2, 1]]
+    assert set(session.society.run.model.graph.edges) == {("Ada", "Ben"), ("Ben", "Cy"), ("Cy", "Ben")}
+
+
 def test_a_drawing_stops_at_its_cap():
     session = drawing({"agent": [{"name": f"A{number}"} for number in range(48)], "steps": 1})
     assert "48 agents" in draw(session, "add_agent", 0, 0)["notice"]["text"]

@@ -41,6 +41,10 @@ class Sketch:
         self._scene, run = scene, scene.run
         self._fits = len(run.names) <= MOST_AGENTS and run.link_count(0) <= MOST_LINKS
         self.keys = deepcopy(run.spelled_out() if self._fits else without(run.keys, *FIXED_NETWORK))
+        if self.keys.pop(
+            "direction", None
+        ):  # The drawing shows the links as they run, not as they were given.
+            self.keys["link"] = run.scenario.to_keys().get("link", [])
         self._agents: list[Table] = self.keys.setdefault("agent", [])
         self._links: list[Table] = self.keys.setdefault("link", [])
         layout = trust.layout(scene).round(3).tolist() if self._fits else []
@@ -76,6 +80,10 @@ class Sketch:
         if name not in _EDITS or not (self._fits or name == "start_again"):
             raise InputError(f"{quoted(name)} cannot be done to this drawing.")
         _EDITS[name](self, *arguments)
+        for group in self.keys.get("group", ()):  # Its members are named, and one with none must say so.
+            group.pop("count", None)
+            if all(agent.get("group") != group["name"] for agent in self._agents):
+                group["count"] = 0
         if len(self._agents) > MOST_AGENTS or len(self._links) > MOST_LINKS:
             raise InputError(f"{_CAP} For more, upload a network.")
 
@@ -109,6 +117,11 @@ class Sketch:
         name = self._agent(agent)["name"]
         if len(self._agents) == 1:
             raise InputError("A society needs at least one agent.")
+        for event in self.keys.get("event", ()):
+            if any(name in _as_list(event.get(key)) for key in SELECTORS):
+                raise InputError(
+                    f"An event at step {event['step']} names {quoted(name)}. Remove it first, in Society."
+                )
         del self._agents[agent], self.places[name]
         self._links[:] = [link for link in self._links if name not in (link["source"], link["target"])]
 
@@ -154,6 +167,10 @@ class Sketch:
     def _link(self, speaker: int, listener: int) -> Table | None:
         ends = self._ends(speaker, listener)
         return next((link for link in self._links if ends.items() <= link.items()), None)
+
+
+def _as_list(selector: str | list[str] | None) -> list[Any]:
+    return selector if isinstance(selector, list) else [selector]
 
 
 def _set(table: Table, fields: Mapping[str, Field], key: str, text: str) -> None:
