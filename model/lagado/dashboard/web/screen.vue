@@ -298,15 +298,15 @@ module.exports = {
       event.preventDefault();
       event.stopPropagation();
     },
-    // Python draws each chart for the room that the layout gave it. Drawn smaller and stretched, its text grows.
+    // Python draws each chart for the space that the layout gave it. Drawn smaller and stretched, its text grows.
     measure() {
       const { clientWidth, clientHeight } = this.$refs.root;
       const sizes = {};
       for (const figure of this.$el.querySelectorAll("figure[data-name]")) {
-        const room = [figure.clientWidth, figure.clientHeight];
-        const zoom = Math.max(1, this.presented ? Math.min(room[0] / 380, room[1] / 320) : Math.min(clientWidth / 1366, clientHeight / 768));
+        const space = [figure.clientWidth, figure.clientHeight];
+        const zoom = Math.max(1, this.presented ? Math.min(space[0] / 380, space[1] / 320) : Math.min(clientWidth / 1366, clientHeight / 768));
         figure.style.setProperty("--zoom", zoom);
-        sizes[figure.dataset.name] = room.map((length) => Math.min(Math.max(Math.round(length / zoom), 80), 4000));
+        sizes[figure.dataset.name] = space.map((length) => Math.min(Math.max(Math.round(length / zoom), 80), 4000));
       }
       if (this.sizes !== (this.sizes = JSON.stringify(sizes))) this.act("resize", sizes);
     },
