@@ -10,7 +10,8 @@ from pathlib import Path
 
 _ROOT = Path(__file__).resolve().parents[2]
 _YARDSTICK = Path(os.environ.get("LAGADO_YARDSTICK", _ROOT.parent / "shared" / "yardstick.py"))
-PAPER_CELL = _ROOT / "batch" / "paper-cell.toml"
+BATCH = _ROOT / "batch"
+PAPER_CELL = BATCH / "paper-cell.toml"
 
 
 def seconds(work: Callable[[], object]) -> float:

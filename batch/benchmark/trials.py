@@ -2,12 +2,13 @@
 
 import multiprocessing
 import resource
+import runpy
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any
 
-from timing import PAPER_CELL, by_turns, laputa_timer, seconds
+from timing import BATCH, PAPER_CELL, by_turns, laputa_timer, seconds
 
 import lagado
 
@@ -19,7 +20,10 @@ VARIANTS: list[dict[str, Any]] = [
     {"communication_trust": "normal(uniform(0.3, 0.8), 0.1)"},
     {"communication_trust": "beta(uniform(1, 5), uniform(1, 5))"},
     {"communication_trust": "normal(uniform(0.5, 0.6), 0.02)"},
+    {"communication_trust": "between(beta(uniform(1, 3), 3), beta(5, uniform(2, 4)), uniform(0, 1))"},
+    {"communication_trust": "freeform(uniform(0, 1), uniform(1, 2), uniform(0, 1))"},
     {"communication_trust": 0.6},
+    {"communication_trust": "0.5*0.5 + 0.5*1"},
     {"threshold": "uniform(0.531, 1)"},
     {"threshold": "normal(0.7, 0.1)"},
     {"threshold": "beta(5, 2)"},
@@ -27,6 +31,18 @@ VARIANTS: list[dict[str, Any]] = [
     {"trust_update": "fixed"},
     {"trust_update": "joint"},
     {"new_evidence": "inquiry"},
+    {"record": "steps"},
+    {"schedule": "random_order"},
+    {"unfollow_below": 0.45, "rewire": "random"},
+    {"unfollow_below": 0.5, "rewire": "like_minded"},
+    {
+        "group": [{"name": "few", "count": 5}],
+        "event": [
+            {"step": 10, "source": "few", "communication_chance": 0},
+            {"step": 15, "source": "0", "connect": True, "threshold": 0.6},
+        ],
+    },
+    {"agent_class": runpy.run_path(str(BATCH / "tempering.py"))["Tempering"]},
 ]
 # Each beside the random network that has as many links.
 NETWORKS = {
@@ -64,8 +80,20 @@ def main(quick: bool = False) -> None:
         timers = (per_trial(trials // 2, network=name) for name in (network, f"random({density})"))
         drawn, random = by_turns(*timers, rounds=rounds)
         print(f"{network}: {drawn / random:.2f} × the time of random")
-    short, long = by_turns(per_trial(trials), per_trial(trials // 10, steps=300), rounds=rounds)
-    print(f"300 steps: {long / short:.1f} × the time of 30")
+    lengths = (
+        (30, 300) if quick else (30, 300, 650, 680, 880, 920, 2000)
+    )  # From 900 on, weights need exponents.
+    times = by_turns(
+        *(per_trial(30 * trials // steps // 2 + 1, steps=steps) for steps in lengths), rounds=rounds
+    )
+    for steps, each in zip(lengths[1:], times[1:], strict=True):
+        print(f"{steps:,} steps: {each / times[0]:.1f} × the time of 30")
+    if not quick:
+        study = partial(lagado.run, BATCH / "pallavicini.toml", trials=1000, workers=1, progress=False)
+        ours, laputa = by_turns(lambda: seconds(study) / 285_000, laputa_timer(200), rounds=1)
+        print(
+            f"the Pallavicini study at 1,000 trials a cell: {ours * 1e6:.0f} µs a trial, {laputa / ours:.1f} × Laputa"
+        )
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         sizes = (20, 200) if quick else (10_000, 100_000)
         (tenth, _), (whole, memory) = fresh.map(large, sizes)

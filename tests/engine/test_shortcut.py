@@ -6,6 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drivers import compiled
+from lagado.engine.state import LOG_ODDS
+from lagado.scenario import make_scenario
+from lagado.society.plumbing.trials import Trials
 
 TRUSTS = st.sampled_from(
     [
@@ -42,7 +45,7 @@ def test_on_any_society(**keys):
 
 def test_on_the_papers_cell_where_it_is_taken():
     short, full = assert_no_effect(1000, threshold="0.5*uniform(0, 0.469) + 0.5*uniform(0.531, 1)")
-    assert not np.array_equal(short.measures, full.measures)  # by rounding
+    assert not np.array_equal(short.measures, full.measures, equal_nan=True)  # by rounding
 
 
 @pytest.mark.parametrize("steps", [20, 24, 26, 30, 60])
@@ -60,3 +63,23 @@ def test_on_an_agent_who_is_sure_and_then_won_back(steps):
     keys = {"starting_belief": 0.5, "inquiry_chance": 1, "communication_chance": 1}
     _, full = assert_no_effect(1, agent=agents, link=links, steps=steps, **keys)
     assert (full.credences[0][0] < 0.5) == (steps > 20)
+
+
+@pytest.mark.parametrize("steps", [300, 1000, 4000])
+@pytest.mark.parametrize(
+    "trust", ["normal(uniform(0.5, 0.6), 0.2)", "beta(0.3, 0.2)", "uniform(0.1, 0.4)", "normal(0.9, 0.002)"]
+)
+def test_on_runs_so_long_that_weights_need_exponents(steps, trust):
+    keys = {
+        "agents": 16,
+        "network": "complete",
+        "threshold": "0.02*0.5 + 0.98*uniform(0.5, 1)",
+        "communication_trust": trust,
+    }
+    assert_no_effect(3, steps=steps, **keys)
+    trials = Trials(make_scenario(keys | {"steps": steps, "seed": 1}))
+    state, bounded = trials._new_state(1, every_step=False, exact=False), 0
+    for trial in range(3):
+        trials._play(state, range(trial, trial + 1), every_step=False)
+        bounded += (np.abs(state.beliefs[:, LOG_ODDS]) == state.bounds).sum()
+    assert bounded  # So the shortcut was taken, and left its bound in place of her log-odds.

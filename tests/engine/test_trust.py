@@ -101,6 +101,8 @@ DRAWN = [
     "between(0.9*beta(2, 1) + 0.1*0.3, 0.2*beta(1, 4) + 0.8*0.6, beta(2, 2))",
     "freeform(uniform(0, 1), uniform(1, 2), uniform(0, 1))",
     "between(0.1, 0.9, uniform(0, 1))",
+    "between(beta(uniform(1, 3), 3), beta(5, uniform(2, 4)), uniform(0, 1))",
+    "0.5*freeform(uniform(0, 1), 1, uniform(1, 2), uniform(0, 1)) + 0.5*normal(0.5, 0.2)",
 ]
 
 

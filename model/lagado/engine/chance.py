@@ -58,12 +58,14 @@ def in_step(step: int) -> int:
 @inlined
 def uniform(key: Key, at: int) -> float:
     """Strictly between 0 and 1."""
-    return (np.int64(subkey(key, at) >> np.uint64(12)) + 0.5) * 2.0**-52
+    # As the digits of a number from 1 to 2. Few processors can convert 64-bit integers in lanes.
+    from_one = np.uint64(subkey(key, at) >> np.uint64(12) | np.uint64(1023 << 52)).view(np.float64)
+    return float(from_one - BELOW_ONE)
 
 
 @inlined
 def below(count: int, key: Key, at: int) -> int:
-    return int(uniform(key, at) * count)
+    return int(np.int32(uniform(key, at) * np.int32(count)))
 
 
 @inlined

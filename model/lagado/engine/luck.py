@@ -70,18 +70,20 @@ def luck_of(state: State, row: int, stream: int) -> float:
 def successes(probability: float, key: Key, what: int, span: int, steps: int) -> int:
     """Those of some steps of a span, as bits, whose random number is below the probability."""
     goal, below, at = _digits_of(probability), 0, position(what, span * _DIGITS)
+    pairs = _USUAL_DIGITS // 2 if steps == WHOLE_SPAN else 2  # enough that one round nearly always decides
     while True:
-        for pair in range(2):
+        for pair in range(pairs):
             goal, below, steps = _compare(goal, below, steps, subkey(key, at + pair))
         if (steps == 0) | (goal == 0):
             return below
-        at += 2
+        at += pairs
 
 
 @inlined
 def _digits_of(probability: float) -> int:
     """Its binary digits, from the top bit down."""
-    return int(min(max(probability, 0.0), BELOW_ONE) * 2.0**_DIGITS) << 64 - _DIGITS
+    whole = np.floor(min(max(probability, 0.0), BELOW_ONE) * 2.0**_DIGITS)
+    return int(np.float64(whole + 2.0**_DIGITS).view(np.int64)) << 64 - _DIGITS  # as in `chance.uniform`
 
 
 @inlined

@@ -13,6 +13,8 @@ A LINEAR part has the same layout. It is a freeform with drawn heights, and its 
 import math
 from typing import Any
 
+import numpy as np
+
 from lagado.arrays import Array
 from lagado.engine.compiling import inlined
 from lagado.engine.lanes import LANES, load, spread, store
@@ -101,7 +103,7 @@ def _chebyshev(values: Array, axis: Array, piece_numbers: Array, out: Array) -> 
     logarithmic, low, density, pieces, top_order, x = axis[0], axis[1], axis[2], axis[3], int(axis[4]), out[1]
     for i in range(len(values)):
         place = ((math.log(values[i]) if logarithmic else values[i]) - low) * density
-        piece = min(float(int(place)), pieces - 1)
+        piece = min(max(np.floor(place), 0.0), pieces - 1)
         piece_numbers[i] = piece_numbers[i] * pieces + piece
         x[i] = 2 * (place - piece) - 1
     for order in range(2, top_order + 1):

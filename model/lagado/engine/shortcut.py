@@ -24,7 +24,7 @@ from lagado.engine.plan import EXPECTATION, JOINT, TRUST_UPDATE, Plan
 from lagado.engine.programs import SAFE_LOG_SWING
 from lagado.engine.proof import AWAKE, bound_log_odds, most_doubt
 from lagado.engine.state import BATCH, DOUBT, LEANING, SILENT, State, links_to, sources_of
-from lagado.engine.trust import DISTRUST, TRUST, multiply, rescale, update_means
+from lagado.engine.trust import DISTRUST, TRUST, multiply, rescale_latest, update_means
 
 _TABLED = 32  # powers of each shared node ρ, and then as many of 1 − ρ
 _MOST_BYTES = 2**31
@@ -180,13 +180,16 @@ def _tabled_powers(reliability: Lanes, at: int, tabled: tuple[Array, Array]) -> 
 def _learn_in_pieces(state: State, row: int, agreed: int, disagreed: int) -> None:
     rescale_every = state.plan.programs[state.priors[row]].rescale_every
     pieces = _pieces(state, row, agreed, disagreed, rescale_every) if rescale_every else 1
-    while pieces:
+    while True:
         times = (agreed, disagreed) if pieces == 1 else (agreed // pieces, disagreed // pieces)
-        multiply(state, row, float(SILENT), _powers, times)
         agreed, disagreed, pieces = agreed - times[0], disagreed - times[1], pieces - 1
-        if pieces:
-            state.sum_count -= 1  # Only the last piece's means are wanted.
-            rescale(state, row, float(SILENT))
+        if min(times):
+            multiply(state, row, float(SILENT), _power, (times[0], -1))
+            state.sum_count -= 1
+        multiply(state, row, float(SILENT), _power, (times[1] or times[0], -int(times[1] == 0)))
+        if not pieces:
+            return
+        rescale_latest(state)
 
 
 @inlined
@@ -199,15 +202,12 @@ def _pieces(state: State, row: int, agreed: int, disagreed: int, rescale_every: 
 
 
 @inlined
-def _powers(reliability: Lanes, at: int, times: tuple[int, int]) -> Lanes:
-    """ρ^agreed · (1 − ρ)^disagreed, by squaring."""
-    power, right, wrong = spread(1.0), reliability, 1 - reliability
-    agreed, disagreed = times
+def _power(reliability: Lanes, at: int, context: tuple[int, int]) -> Lanes:
+    """So many factors of ρ, or if they did not agree with her of 1 − ρ, by squaring."""
+    times, agreed = context
+    power, base = spread(1.0), where(agreed, reliability, 1 - reliability)
     while True:
         for _ in range(5):  # Most counts end within these, and a loop that always does is foreseen.
-            power = (
-                power * where(-(agreed & 1), right, spread(1.0)) * where(-(disagreed & 1), wrong, spread(1.0))
-            )
-            right, wrong, agreed, disagreed = right * right, wrong * wrong, agreed >> 1, disagreed >> 1
-        if not agreed | disagreed:
+            power, base, times = where(-(times & 1), power * base, power), base * base, times >> 1
+        if not times:
             return power

@@ -127,7 +127,7 @@ class State(Struct):
             if isinstance(field, ArrayField) and field.per:
                 across = () if field.columns is None else (field.columns or columns[name],)
                 self.grow(name, lengths[field.per], *across)
-        self.grow("sums", 2 * BATCH * (LANES + 1))
+        self.grow("sums", 2 * BATCH * (LANES + 2))
         self.grow("sum_places", 2 * BATCH)
         self.grow("spare", 5, agents + WORD_BITS)
 

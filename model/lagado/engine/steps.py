@@ -13,12 +13,12 @@ from lagado.engine.compiling import inlined, kernel
 from lagado.engine.lanes import LANES, WORD_BITS, bit_count, bits_at, list_bits, prefetch
 from lagado.engine.luck import bit_of
 from lagado.engine.methods import RULES, Methods, factor, learn, observe, reflect, say
-from lagado.engine.plan import TRUST_UPDATE
+from lagado.engine.plan import INQUIRY_ACCURACY, TRUST_UPDATE
 from lagado.engine.state import AGAINST_P, BATCH, FINDINGS, FOR_P, NOT_P, SILENT, P, State, sources_of
 from lagado.engine.trust import update_means
 
-_LINKS_AT_ONCE = 256
-_CACHED_ROWS = 2**13  # Past about this many, memory is worth fetching ahead.
+_LINKS_AT_ONCE = 512
+_CACHED_ROWS, _AHEAD = 2**13, 24  # Past about so many rows, memory is worth fetching so many reports ahead.
 
 
 @kernel
@@ -59,6 +59,8 @@ def _list_used(state: State, turn: int, last: int) -> int:
         row, left = state.first_rows[number] + 1, state.source_counts[number] - 1
         state.cases[number] = RULES * state.kinds[number] + state.traits[number, TRUST_UPDATE]
         state.inquirers[inquirers] = number
+        prefetch(state.values[number], INQUIRY_ACCURACY)
+        prefetch(state.keys, row - 1)
         inquirers += state.uses[row - 1] >> bit & int(left >= 0)
         while left > 0:
             used = bits_at(state.uses, row, bit) & ~(-1 << min(left, WORD_BITS))
@@ -85,8 +87,7 @@ def _listen(methods: Methods, state: State, turn: int, last: int, on_mesa: bool)
     findings, used, i = count, state.used_count, 0
     for ahead in range(used if state.row_count > _CACHED_ROWS else 0):
         prefetch(state.beliefs, state.speakers[rows[ahead]])
-        prefetch(state.densities[rows[ahead]], 0)
-        prefetch(state.densities[rows[ahead]], LANES)
+        prefetch(state.thresholds, rows[ahead])
     while i < used:
         row, i = rows[i], i + 1
         speaker, given = state.speakers[row], on_mesa and not math.isnan(state.statements[row])
@@ -124,12 +125,17 @@ def _add_report(state: State, count: int, row: int, report: int) -> int:
 
 @inlined
 def _hear(methods: Methods, state: State, count: int, weighs: bool, learns: bool) -> None:
-    i = 0
+    i, is_large = 0, state.row_count > _CACHED_ROWS
     while i < count:
         last = min(i + BATCH, count)
         while i < last:
             row, denial, i = state.heard[i], state.denials[i] & 1, i + 1
             listener, report = state.listeners[row], float(NOT_P) if denial else float(P)
+            if is_large:
+                ahead = state.heard[min(i + _AHEAD, count - 1)]
+                prefetch(state.densities[ahead], 0)
+                prefetch(state.densities[ahead], LANES)
+                prefetch(state.means, ahead)
             if weighs:
                 by = factor(methods, state.cases[listener], state, listener, row, report)
                 add_evidence(state, listener, denial, by)

@@ -25,6 +25,7 @@ USUAL_WIDTH, USUAL_HIGHEST_NODE = 2 * LANES, 0.9995
 # A weight that is negligible now may be needed again. So in a long run, one below SMALL is multiplied by
 # SHIFT, which its exponent counts. It is still negligible then, until the next rescaling.
 TOTAL, SMALL, SHIFT = 2.0**700, 2.0**-600, 2.0**100
+_DISTRUSTS, _TOTALS = 2 * BATCH * LANES, 2 * BATCH * (LANES + 1)  # where those go in `state.sums`
 _FLOOR = 1e-280  # A weight is never let into the denormal range, where arithmetic is slow.
 _EVEN = 5e-14  # A trust this near to 0.5 is a symmetric one. The dynamics would amplify the rounding.
 
@@ -113,7 +114,7 @@ def _multiply_lanes(
 def update_means(state: State) -> None:
     """Adding up one density's lanes is slow. So each leaves partial sums, finished here eight at a time."""
     sums, count, all_means, in_range, done = state.sums, state.sum_count, flat(state.means), -1, 0
-    distrusts = sums[2 * BATCH * LANES :]
+    distrusts, all_totals = sums[_DISTRUSTS:], sums[_TOTALS:]
     while done < count:
         low, high = _four_pairs(sums, done * LANES), _four_pairs(sums, (done + 4) * LANES)
         right, wrong = alternate(low, high, 0), alternate(low, high, 1)
@@ -125,6 +126,7 @@ def update_means(state: State) -> None:
         in_range &= fits | -1 << min(count - done, LANES)
         store(sums, done, trust)
         store(distrusts, done, distrust)
+        store(all_totals, done, totals)
         done += LANES
     done = 0
     while done < count:
@@ -147,35 +149,42 @@ def _rescale_if_due(state: State) -> None:
     for done in range(state.sum_count):
         row, column = divmod(state.sum_places[done], len(state.means[0]))
         prior, given = state.plan.programs[state.priors[row]], -1.0 if column == 4 else 1.0
-        weights, lanes = weights_of(state, row, prior, given), spread(0.0)
-        for at in range(0, prior.width, LANES):
-            lanes = lanes + load(weights, at)
-        total, reports = 0.0, state.counts[row, 0] + state.counts[row, 1]
-        for lane in range(LANES):
-            total += lane_of(lanes, lane)
+        total, reports = state.sums[_TOTALS + done], state.counts[row, 0] + state.counts[row, 1]
         if not 1e-250 < total < math.inf:
             raise ValueError  # Only a user's likelihood can do that.
         if not TOTAL / SHIFT < total < TOTAL * SHIFT or (
             prior.rescale_every and not reports % prior.rescale_every
         ):
-            rescale(state, row, given)
+            _rescale(state, row, given, total)
+
+
+@inlined
+def _rescale(state: State, row: int, given: float, total: float) -> None:
+    """By powers of two, which change no digit."""
+    prior = state.plan.programs[state.priors[row]]
+    weights = weights_of(state, row, prior, given)
+    exponents, scale = weights[prior.size - prior.width :], 2.0 ** min(round(math.log2(TOTAL / total)), 1000)
+    for at in range(0, prior.width, LANES):
+        weight = load(weights, at) * scale
+        while prior.rescale_every:
+            exponent = load(exponents, at)
+            sunk = ~at_most(spread(SMALL), weight) & 2**LANES - 1
+            risen = at_most(spread(1.0), exponent) & at_most(spread(SMALL * SHIFT), weight)
+            if not sunk | risen:
+                break
+            weight = where(sunk, weight * SHIFT + _FLOOR, where(risen, weight * (1 / SHIFT), weight))
+            store(exponents, at, where(sunk, exponent + 1, where(risen, exponent - 1, exponent)))
+        store(weights, at, weight)
 
 
 @kernel
-def rescale(state: State, row: int, given: float) -> None:
-    """By powers of two, which change no digit."""
-    prior = state.plan.programs[state.priors[row]]
-    weights, total = weights_of(state, row, prior, given), 0.0
-    for i in range(prior.width):
-        total += weights[i]
-    exponents, scale = weights[prior.size - prior.width :], 2.0 ** min(round(math.log2(TOTAL / total)), 1000)
-    for i in range(prior.width):
-        weight = weights[i] * scale
-        while prior.rescale_every and weight < SMALL:
-            weight, exponents[i] = weight * SHIFT, exponents[i] + 1
-        while prior.rescale_every and exponents[i] and weight >= SMALL * SHIFT:
-            weight, exponents[i] = weight / SHIFT, exponents[i] - 1
-        weights[i] = weight
+def rescale_latest(state: State) -> None:
+    """The density that was last multiplied, whose means are not wanted yet."""
+    state.sum_count -= 1
+    total, sums = 0.0, state.sums[state.sum_count * LANES :]
+    for lane in range(LANES):
+        total += sums[lane]
+    _rescale(state, state.sum_places[state.sum_count] // len(state.means[0]), float(SILENT), total)
 
 
 @inlined
