@@ -91,9 +91,7 @@ def main(quick: bool = False) -> None:
     if not quick:
         study = partial(lagado.run, BATCH / "pallavicini.toml", trials=1000, workers=1, progress=False)
         ours, laputa = by_turns(lambda: seconds(study) / 285_000, laputa_timer(200), rounds=1)
-        print(
-            f"the Pallavicini study at 1,000 trials a cell: {ours * 1e6:.0f} µs a trial, {laputa / ours:.1f} × Laputa"
-        )
+        print(f"the study, 1,000 trials a cell: {ours * 1e6:.0f} µs a trial, {laputa / ours:.1f} × Laputa")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         sizes = (20, 200) if quick else (10_000, 100_000)
         (tenth, _), (whole, memory) = fresh.map(large, sizes)

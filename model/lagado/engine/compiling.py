@@ -10,10 +10,10 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property, update_wrapper
+from functools import cache, update_wrapper
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import llvmlite.binding
 import numba
@@ -25,6 +25,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Value = TypeVar("Value")
 intrinsic: Any = extending.intrinsic  # Its own annotation counts the typing context as an argument.
 
 _NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
@@ -120,6 +121,19 @@ def seldom(_: Any, condition: Any) -> Any:
     return types.boolean(types.boolean), emit
 
 
+class _once(Generic[Value]):
+    """A `cached_property` under numba's lock. Python 3.11's has locks of its own, which deadlock with that."""
+
+    def __init__(self, method: Callable[[Any], Value]) -> None:
+        self._method = method
+
+    @global_compiler_lock
+    def __get__(self, owner: Any, _: Any = None) -> Value:
+        if (name := self._method.__name__) not in vars(owner):
+            setattr(owner, name, self._method(owner))
+        return cast(Value, vars(owner)[name])
+
+
 class Kernel:
     """A compiled function of structs and numbers. It is compiled, or read from the cache, on first use.
 
@@ -142,12 +156,12 @@ class Kernel:
             return self._compiled.entry_point(None, struct.address, *numbers)
         return self._compiled.entry_point(struct.address, *numbers)
 
-    @cached_property
+    @_once
     def address(self) -> int:
         result = self._compiled
         return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
-    @cached_property
+    @_once
     def _signature(self) -> Any:
         kinds = [
             self._methods.type if name == "methods" else _NUMBERS.get(kind) or kind.numba_type()
@@ -155,7 +169,7 @@ class Kernel:
         ]
         return typing.signature(kinds[-1], *kinds[:-1])
 
-    @cached_property
+    @_once
     def _compiled(self) -> Any:
         helpers = self._methods.helpers if self._methods else ()
         for callee in chain.from_iterable(map(_kernels_called_by, (self.function, *helpers))):
@@ -163,7 +177,7 @@ class Kernel:
         stored = self._methods is None or self._methods.built_in
         return _load(self.function, self._signature, stored, nogil=self._releases_gil)
 
-    @cached_property
+    @_once
     def _numba_type_(self) -> Any:
         """Other kernels call it by its symbol, which keeps its code out of theirs."""
         signature = self._signature
@@ -207,7 +221,6 @@ def _kernels_called_by(function: Any) -> Iterator[Kernel]:
             yield value
 
 
-@global_compiler_lock
 def _load(function: Any, signature: Any, stored: bool, **options: Any) -> Any:
     # numba's cache notices a change only in a function's own file. It names its entries after the function,
     # so the name gets a digest of all the compiled source.
@@ -234,5 +247,9 @@ def _digest() -> str:
 
 @cache
 def _announce(kept: bool) -> None:
-    again = "This happens once." if kept else "To keep the result, set NUMBA_CACHE_DIR to a writable folder."
+    again = (
+        "Each part is compiled only once."
+        if kept
+        else "To keep the result, set NUMBA_CACHE_DIR to a writable folder."
+    )
     print(f"Compiling the model, which takes some seconds. {again}", file=sys.stderr)

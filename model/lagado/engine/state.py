@@ -52,7 +52,7 @@ class State(Struct):
     speakers = array(np.int32, per="row")
     listeners = array(np.int32, per="row")
     keys = array(np.uint64, per="row")
-    serials = array(np.int32, per="row")  # the order in which the links were made
+    serials = array(np.int64, per="row")  # the order in which the links were made
     chances = array(np.float64, per="row")
     thresholds = array(np.float64, per="row")
     uses = array(np.uint32, per="row")
