@@ -122,7 +122,7 @@ def seldom(_: Any, condition: Any) -> Any:
 
 
 class _once(Generic[Value]):
-    """A `cached_property` under numba's lock. Python 3.11's has locks of its own, which deadlock with that."""
+    """A `cached_property` under numba's lock. Python 3.11's own locks can deadlock with that."""
 
     def __init__(self, method: Callable[[Any], Value]) -> None:
         self._method = method

@@ -78,8 +78,8 @@ def play_with_rest(state: State) -> None:
 @inlined
 def _doubt_that_always_speaks(state: State) -> float:
     """On every link on which an agent who is not certain could."""
-    least = np.float64(0.25).view(np.uint64)  # Positive floats sort as their bits do, and those go in lanes.
-    for row in range(state.row_count):
+    least = np.float64(0.25).view(np.uint64)  # Positive floats sort as their bits do, which is quicker.
+    for row in range(state.row_count):  # Taking 1 sends a doubt of 0 round to the top.
         least = min(least, np.float64(most_doubt(state.thresholds[row])).view(np.uint64) - np.uint64(1))
     return np.uint64(least).view(np.float64) / 2
 
@@ -207,7 +207,7 @@ def _power(reliability: Lanes, at: int, context: tuple[int, int]) -> Lanes:
     times, agreed = context
     power, base = spread(1.0), where(agreed, reliability, 1 - reliability)
     while True:
-        for _ in range(5):  # Most counts end within these, and a loop that always does is foreseen.
+        for _ in range(5):  # Most counts end within five bits, so the loop's end is predictable.
             power, base, times = where(-(times & 1), power * base, power), base * base, times >> 1
         if not times:
             return power

@@ -139,7 +139,7 @@ def _hear(methods: Methods, state: State, count: int, weighs: bool, learns: bool
             if weighs:
                 by = factor(methods, state.cases[listener], state, listener, row, report)
                 add_evidence(state, listener, denial, by)
-                if not learns:  # So it is on Mesa.
+                if not learns:  # Only the Mesa driver weighs apart, and it shows the factors.
                     state.factors[row] = by
             if learns:
                 learn(methods, state.cases[listener], state, listener, row, report)

@@ -98,7 +98,7 @@ def _multiply_lanes(
     weights: Array, nodes: Array, width: int, factor: Callable[..., Lanes], context: Any
 ) -> tuple[Lanes, Lanes, Lanes]:
     """Return the sums of ρτ, of (1 − ρ)τ and of τ, lane by lane."""
-    right = wrong = total = spread(-0.0)  # Adding to this zero can be left out.
+    right = wrong = total = spread(-0.0)  # The compiler drops an addition to −0, though not to 0.
     at = 0
     while True:
         reliability = load(nodes, at)
