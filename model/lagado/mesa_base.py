@@ -14,6 +14,7 @@ from lagado.scenario import limits
 from lagado.seeds import fresh_seed
 
 _DEFAULT_MAX_STEPS = inspect.signature(mesa.batch_run).parameters["max_steps"].default
+_FIXED = "`{0}` is fixed when the model is made. Make a new one, with {0}=…."
 
 
 class _IdCounters(weakref.WeakKeyDictionary[mesa.Model, Any]):
@@ -33,6 +34,15 @@ def _seed_from(rng: Any) -> Any:
     return rng
 
 
+def refusing(problem: str, read: Any = None) -> Any:
+    """A property that answers an assignment with this message."""
+
+    def refuse(model: Any, value: Any) -> None:
+        raise InputError(problem)
+
+    return property(read, refuse)
+
+
 class FiniteModel(mesa.Model):
     """Stops itself after `length` steps. `seed` and `trial` together fix all of its chance.
 
@@ -41,6 +51,11 @@ class FiniteModel(mesa.Model):
 
     datacollector: Any
     step: Any
+    _steps = 0
+
+    length = refusing(_FIXED.format("steps"), lambda model: model._length)
+    seed = refusing(_FIXED.format("seed"), lambda model: model._given_seed)
+    trial = refusing(_FIXED.format("trial"), lambda model: model._trial)
 
     def __init__(
         self, length: int, rng: Any, seed: int | None, trial: int | None, usual_trial: int = 0
@@ -57,17 +72,37 @@ class FiniteModel(mesa.Model):
                 raise InputError(f"{name}: must be a whole number from 0 to 2⁶³ − 1, but is {quoted(value)}.")
         super().__init__(rng=np.random.default_rng([seed, trial]))
         self._scenario = None  # Otherwise Reset, in Mesa 3.5's SolaraViz, passes an empty one as a key.
-        self.length, self.seed, self.trial = length, int(seed), int(trial)
+        self._length, self._given_seed, self._trial = length, int(seed), int(trial)
         self._mesa_step = self.step
         self.step = self._step_once if self._batch_limit is None else self._step_for_batch
+
+    @property
+    def steps(self) -> int:
+        """How many are done. Mesa counts them, by assigning to this."""
+        return self._steps
+
+    @steps.setter
+    def steps(self, done: int) -> None:
+        if done not in (self._steps, self._steps + 1):
+            raise InputError(_FIXED.format("steps"))
+        if done > self._steps:
+            self.before_step()
+        self._steps = done
+
+    def before_step(self) -> None:
+        """However the step was asked for: Mesa 3.5's `run_for` goes round `step`."""
+        self._require_steps_left()
+
+    def _require_steps_left(self) -> None:
+        if self.steps >= self.length:
+            raise InputError(f"all {self.length:,} steps are done. For a longer run, raise `steps`.")
 
     def collect(self) -> None:
         self.datacollector.collect(self)
         self.running = self.steps < self.length or self._batch_limit is not None
 
     def _step_once(self) -> None:
-        if self.steps >= self.length:
-            raise InputError(f"all {self.length:,} steps are done. For a longer run, raise `steps`.")
+        self._require_steps_left()  # before Mesa 3.5 moves its clock
         self._mesa_step()
 
     def _step_for_batch(self) -> None:
@@ -83,7 +118,7 @@ class FiniteModel(mesa.Model):
         if hasattr(self.datacollector, "_collection_steps"):
             self.datacollector._collection_steps = _KeepsLast(self.datacollector._collection_steps)
         else:
-            self.steps += 1  # Mesa 3.3 takes this for the number of rows, and step 0 is one of them.
+            self._steps += 1  # Mesa 3.3 takes this for the number of rows, and step 0 is one of them.
 
 
 class _KeepsLast(list[float]):

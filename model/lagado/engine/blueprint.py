@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -87,8 +87,7 @@ class Blueprint:
         self.programs.write_into(self.plan)
         self.plan.kinds = self.built_in_kinds
         self.plan.densities_each = 1 + (plan.JOINT in self.traits_in_use(plan.TRUST_UPDATE))
-        rows = self.plan.most_links + scenario.size.most
-        self.memory = rows * (_BYTES_A_ROW + 8 * self._row_length) + scenario.size.most * _BYTES_AN_AGENT
+        self.memory = self.bytes_for(scenario.size.most, self.plan.most_links)
         require_memory(self.memory)
 
     def _plan_network(self) -> None:
@@ -119,7 +118,6 @@ class Blueprint:
     def add_class(self, cls: type, kind: int) -> None:
         """For an agent who joins later. Any parameters that only her class has become keys."""
         new = [key for key in parameters_of(cls) if key not in self.keys]
-        self.plan.draw_order = [*self.plan.draw_order, *range(len(self.keys), len(self.keys) + len(new))]
         self.plan.group_traits = np.pad(
             self.plan.group_traits, [(0, 0), (0, len(new))], constant_values=INHERITED
         )
@@ -128,6 +126,19 @@ class Blueprint:
         self.classes.append(cls)
         self.plan.kinds = self.built_in_kinds = np.append(self.built_in_kinds, kind)
         self._plan_classes()
+
+    def redirect_events(self, name: Hashable, number: int, first: int) -> None:
+        """Those that name her, from the change `first` on, now mean the agent with this number."""
+        if (old := self._numbers.get(str(name))) is None:
+            return
+        self._numbers[str(name)] = number
+        self.plan.grow("lists", 0, number + 1)
+        lists = self.plan.lists
+        for end in ("speakers", "listeners"):
+            selections = self.plan.changes[end][first:]
+            selections[selections == old] = number
+            rows = plan.A_LIST - selections[selections <= plan.A_LIST]
+            lists[rows, number] = lists[rows, old]
 
     def _plan_classes(self) -> None:
         """An agent whose class lacks a parameter has 0 for it."""
@@ -214,7 +225,10 @@ class Blueprint:
 
     @property
     def _row_length(self) -> int:
-        return int(self.plan.programs["size"].max()) * self.plan.densities_each
+        return self.programs.density_size * self.plan.densities_each
+
+    def bytes_for(self, agents: int, links: int) -> int:
+        return (agents + links) * (_BYTES_A_ROW + 8 * self._row_length) + agents * _BYTES_AN_AGENT
 
     def new_state(self, on_mesa: bool = False) -> State:
         state = State(
@@ -232,14 +246,13 @@ class Blueprint:
 
     def fit(self, state: State, agents: int, links: int) -> None:
         """Make a state large enough for so many agents and links, and for any programs that were added."""
-        if len(self.plan.programs) < len(self.programs):
-            self.programs.write_into(self.plan)
+        self.programs.write_into(self.plan)
         columns = dict.fromkeys(("traits", "values", "first_values"), len(self.keys))
         columns |= {"means": 2 if self.plan.densities_each == 1 else 6, "densities": self._row_length}
         state.reserve(agents, links, columns)
         spare, length = self.programs.spare_registers
         state.grow("registers", self.plan.register_count + spare, length)
-        if (self.plan.parts["kind"] < plan.SERIES).any():
+        if self.programs.needs_discretising:
             state.discretise = discretise_each
 
     def prior_as_drawn(self, state: State, row: int) -> Distribution:

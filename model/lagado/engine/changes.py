@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lagado.engine.compiling import inlined
+from lagado.engine.compiling import inlined, kernel
 from lagado.engine.plan import A_GROUP, A_LIST, EVERYONE, LINK_KEYS
 from lagado.engine.sources import NOBODY, assign, open_gaps, remove_links, set_ends
 from lagado.engine.state import State, is_in, links_to, sources_of
@@ -69,6 +69,12 @@ def cut_links(state: State, change: Any) -> None:
                 if _covers(state, change.speakers, state.speakers[row]):
                     state.speakers[row] = NOBODY
             remove_links(state, listener)
+
+
+@kernel
+def spread_rows(state: State) -> None:
+    """Leave `spare[0]` rows free after each agent's, so that she can gain links without moving the rest."""
+    open_gaps(state)
 
 
 @inlined

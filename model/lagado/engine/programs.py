@@ -1,14 +1,15 @@
 """Translate distributions into the small programs that `draws.py` runs."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
+from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.lanes import LANES
 from lagado.engine.prior_search import Part, parts_of
 from lagado.engine.series import REGISTERS_BEFORE_TERMS
 from lagado.engine.state import BATCH
-from lagado.engine.structs import aligned
 from lagado.engine.trust import USUAL_HIGHEST_NODE, USUAL_WIDTH
 from lagado.scenario.distributions import Blend, Distribution, Draw, Own, Parameter, Shape
 
@@ -70,6 +71,9 @@ class ProgramTable:
         self._arguments: list[int] = []
         self._numbers_length = 0
         self._shared_nodes: list[float] = []
+        self._written: Counter[str] = Counter()  # how much of each array the plan has
+        self.density_size = self._most_instructions = self._most_terms = self._most_arguments = 0
+        self.needs_discretising = self._rescales = False
 
     def __len__(self) -> int:
         return len(self._programs)
@@ -82,6 +86,7 @@ class ProgramTable:
             prior = self._add_prior(distribution, program) if as_trust else (0,) * 8
             self._numbered[distribution, as_trust] = len(self)
             self._programs.append((len(self._instructions), len(program.instructions), result, *prior))
+            self._most_instructions = max(self._most_instructions, len(program.instructions))
             for operation, stream, inputs, value in program.instructions:
                 self._instructions.append((operation, stream, *self._place(inputs), value))
         return self._numbered[distribution, as_trust]
@@ -107,6 +112,7 @@ class ProgramTable:
             rescale_every = max(int(reports), 1)
         width = sum(part.width for part in parts)
         size = width * (1 + (shared < 0) + (rescale_every > 0))
+        self.density_size, self._rescales = max(self.density_size, size), self._rescales or rescale_every > 0
         is_usual = size == width == USUAL_WIDTH and max(self._shared_nodes[shared:]) <= USUAL_HIGHEST_NODE
         return first, len(parts), width, size, shared, rescale_every, is_point, is_usual
 
@@ -115,19 +121,38 @@ class ProgramTable:
         return len(self._arguments) - len(inputs), len(inputs)
 
     def write_into(self, target: plan.Plan) -> None:
-        target.programs, target.instructions = self._programs, self._instructions
-        target.parts, target.arguments = self._part_rows, self._arguments
-        target.numbers = aligned((self._numbers_length,), float)
-        for part, start in zip(self.parts, target.parts["numbers"], strict=True):
-            target.numbers[start : start + len(part.numbers)] = part.numbers
-        target.shared_nodes = aligned((len(self._shared_nodes),), float)
-        target.shared_nodes[:] = self._shared_nodes
-        target.rescales = target.programs["rescale_every"].any()
-        target.register_count = target.programs["instruction_count"].max()
-        target.furthest_log_odds = max(part.extremes.log_odds for part in self.parts)
+        """Only what is new, so that giving each link a trust of its own by hand takes linear time."""
+        written, parts = self._written, self.parts[self._written["parts"] :]
+        if written["programs"] == len(self):
+            return
+        for name, rows in (
+            ("programs", self._programs),
+            ("instructions", self._instructions),
+            ("parts", self._part_rows),
+            ("arguments", self._arguments),
+            ("shared_nodes", self._shared_nodes),
+        ):
+            _extended(target, name, len(rows))[written[name] : len(rows)] = rows[written[name] :]
+            written[name] = len(rows)
+        numbers = _extended(target, "numbers", self._numbers_length)
+        starts = target.parts["numbers"][len(self.parts) - len(parts) :]
+        for part, start in zip(parts, starts, strict=False):
+            numbers[start : start + len(part.numbers)] = part.numbers
+            target.furthest_log_odds = max(target.furthest_log_odds, part.extremes.log_odds)
+            self._most_terms = max(self._most_terms, part.term_count)
+            self._most_arguments = max(self._most_arguments, len(part.arguments))
+            self.needs_discretising |= part.kind < plan.SERIES
+        target.rescales, target.register_count = self._rescales, self._most_instructions
 
     @property
     def spare_registers(self) -> tuple[int, int]:
         """How many the parts need, and how long."""
-        terms = max(part.term_count for part in self.parts)
-        return REGISTERS_BEFORE_TERMS + terms, max(BATCH, *(len(part.arguments) for part in self.parts))
+        return REGISTERS_BEFORE_TERMS + self._most_terms, max(BATCH, self._most_arguments)
+
+
+def _extended(target: plan.Plan, name: str, length: int) -> Array:
+    """One of its arrays, at least this long. If it has to grow, it at least doubles."""
+    old = vars(target).get(name)
+    if old is None or len(old) < length:
+        target.grow(name, max(length, 0 if old is None else 2 * len(old)))
+    return getattr(target, name)

@@ -8,12 +8,13 @@ import numpy as np
 from lagado.engine.compiling import inlined
 from lagado.engine.lanes import LANES, WORD_BITS
 from lagado.engine.plan import CHANGE, Plan
-from lagado.engine.structs import ArrayField, Struct, address, aligned, array, nested, number
+from lagado.engine.structs import ArrayField, Struct, address, array, nested, number
 
 P, NOT_P, SILENT = 1, -1, 0
 NEVER = -1  # as a step
 ABSENT = -2  # the group of an agent who was removed
 BATCH = 128  # how many values are drawn at a time
+_ROWS_PAST_THE_END = 2 * WORD_BITS  # A vector that starts at the last row must fit.
 
 # The columns of a belief. Its log-odds are NaN where its odds say all: see beliefs.py.
 LOG_ODDS, ODDS, IN_P, IN_NOT_P, DOUBT, LEANING, BELIEVES, DENIES = range(LANES)
@@ -119,9 +120,13 @@ class State(Struct):
 
     on_mesa = False
 
+    @property
+    def row_capacity(self) -> int:
+        return len(self.speakers) - _ROWS_PAST_THE_END
+
     def reserve(self, agents: int, links: int, columns: dict[str, int]) -> None:
         """Make the arrays at least this large, keeping what they hold."""
-        rows = agents + links + 2 * WORD_BITS  # A vector that starts at the last row must fit.
+        rows = agents + links + _ROWS_PAST_THE_END
         lengths = {"agent": agents, "row": rows, "row, on Mesa": rows * self.on_mesa}
         for name, field in self.fields.items():
             if isinstance(field, ArrayField) and field.per:
@@ -130,15 +135,6 @@ class State(Struct):
         self.grow("sums", 2 * BATCH * (LANES + 2))
         self.grow("sum_places", 2 * BATCH)
         self.grow("spare", 5, agents + WORD_BITS)
-
-    def grow(self, name: str, *shape: int) -> None:
-        field, old = self.fields[name], vars(self).get(name)
-        assert isinstance(field, ArrayField)
-        if old is None:
-            setattr(self, name, aligned(shape, field.dtype))
-        elif (larger := tuple(map(max, shape, old.shape))) != old.shape:
-            setattr(self, name, aligned(larger, field.dtype))
-            getattr(self, name)[tuple(map(slice, old.shape))] = old
 
 
 @inlined

@@ -120,6 +120,16 @@ class Struct:
     def numba_type(cls) -> StructType:
         return StructType(cls)
 
+    def grow(self, name: str, *shape: int) -> None:
+        """Make an array at least this large, keeping what it holds."""
+        field, old = self.fields[name], vars(self).get(name)
+        assert isinstance(field, ArrayField)
+        if old is None:
+            setattr(self, name, aligned(shape, field.dtype))
+        elif (larger := tuple(map(max, shape, old.shape))) != old.shape:
+            setattr(self, name, aligned(larger, field.dtype))
+            getattr(self, name)[tuple(map(slice, old.shape))] = old
+
     def __getstate__(self) -> dict[str, Any]:
         numbers = {
             name: getattr(self, name) for name, field in self.fields.items() if isinstance(field, _Number)

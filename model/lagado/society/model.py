@@ -3,10 +3,10 @@
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
-from lagado.society.plumbing.live import LiveSociety
+from lagado.society.plumbing.stepping import SteppingSociety
 
 
-class Society(LiveSociety):
+class Society(SteppingSociety):
     """Agents on a directed network, who inquire, speak and update.
 
     Args:

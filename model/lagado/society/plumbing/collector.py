@@ -33,8 +33,11 @@ class Collector(mesa.DataCollector):
             table["target"] += listeners
             table["trust"] += model.trust.tolist()
 
-    def forget(self) -> None:
-        """Drop step 0, which an edit has changed. Its agents' rows are replaced by the next."""
+    def collect_start_again(self, model: Any) -> None:
+        """After an edit. The agents' rows are replaced, since they are stored by step."""
         for column in (*self.model_vars.values(), *self.tables.get("trust", {}).values()):
             column.clear()
         getattr(self, "_collection_steps", []).clear()
+        now, model.time = getattr(model, "time", 0.0), 0.0  # Mesa 3.5 goes by this, and may have moved it.
+        self.collect(model)
+        model.time = now

@@ -1,47 +1,51 @@
-"""All of a Society but its step: how it is set up, read and edited, and how its agents are called."""
+"""How a Society is set up, read and edited, and how Mesa's objects keep up with it."""
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from lagado.engine import plan, steps
+from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint, require_memory
-from lagado.engine.compiling import Kernel
-from lagado.engine.luck import bit_of, draw_uses
 from lagado.engine.population import draw_society
-from lagado.engine.state import ABSENT, NOT_P, SILENT, P
+from lagado.engine.state import ABSENT
 from lagado.errors import InputError, quoted, suggestion
-from lagado.mesa_base import FiniteModel
+from lagado.mesa_base import FiniteModel, refusing
 from lagado.scenario import Scenario, load_scenario
 from lagado.scenario.loading import FilePath
 from lagado.society.events import apply_events
-from lagado.society.evidence import require_evidence
-from lagado.society.following import unfollow
 from lagado.society.measures import measure_columns
 from lagado.society.plumbing.collector import Collector
 from lagado.society.plumbing.editing import Editor
 from lagado.society.plumbing.link import Link
-from lagado.society.plumbing.member import is_ours
+from lagado.society.plumbing.member import Member
 from lagado.society.plumbing.methods import built_in_methods, checked_classes
-from lagado.society.plumbing.space import THE_WAY, Space
-from lagado.society.plumbing.tables import Snapshot, Wiring
+from lagado.society.plumbing.space import THE_WAY, Members, Space
+from lagado.society.plumbing.tables import Snapshot
+from lagado.society.plumbing.wiring import Wiring
 
 if TYPE_CHECKING:
     from lagado.society.inquirer import Inquirer
 
 # Measured sizes of the networkx and Mesa objects.
 _BYTES_A_LINK, _BYTES_AN_AGENT = 300, 3000
+_SCENARIO_KEYS = {*Scenario.model_fields, "credence"}
 
 
-def _refusing(problem: str, read: Any = None) -> Any:
-    def refuse(society: Any, value: Any) -> None:
-        raise InputError(problem)
-
-    return property(read, refuse)
+@contextmanager
+def _garbage_collector_paused() -> Iterator[None]:
+    """Otherwise it goes through a large society again and again while that is being built."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class LiveSociety(Snapshot, FiniteModel):
@@ -75,13 +79,28 @@ class LiveSociety(Snapshot, FiniteModel):
 
         self.editor, self._space = Editor(self), Space(self.random)
         self._collector, self._edited = Collector(settings.group_names, record_credences, record_trust), False
-        self._pairs = np.empty(0, np.int64)
+        self._members = Members.empty(self.random)
+        self._pairs = np.empty(0, np.int64)  # the links that the space had, as speaker << 32 | listener
+        self._toggled: set[int] = set()  # those that it has gained or lost by hand since
         self._links: dict[int, Link] = {}
         self._by_name: dict[Hashable, Any] = {}
+        self._by_text: dict[str, Any] = {}
         self.by_number: list[Any] = []
-        self.admit([classes[index] for index in state.traits[: state.agent_count, plan.AGENT_CLASS].tolist()])
+        with _garbage_collector_paused():
+            self._space.add_agents(self.all_names)
+            self.follow_links()
+            hers = state.traits[: state.agent_count, plan.AGENT_CLASS].tolist()
+            for agent in self.admit([classes[index] for index in hers]):
+                agent.__init__(self, agent.number)
         self._edited = False
         self.collect()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for key in _SCENARIO_KEYS.intersection(vars(cls)):
+            raise InputError(
+                f"{cls.__name__}: {key} in a class body would have no effect. Pass it to super().__init__."
+            )
 
     @classmethod
     def from_file(cls, path: FilePath, **keys: Any) -> Self:
@@ -90,11 +109,12 @@ class LiveSociety(Snapshot, FiniteModel):
 
     # Reading and editing.
 
-    graph = _refusing(f"the graph cannot be replaced. {THE_WAY}", lambda society: society._space.graph)
-    grid = _refusing(f"the grid cannot be replaced. {THE_WAY}", lambda society: society._space)
-    credences = _refusing("set society.agent(name).credence instead.", Snapshot.credences.fget)  # type: ignore[attr-defined]
-    log_odds = _refusing("set society.agent(name).log_odds instead.", Snapshot.log_odds.fget)  # type: ignore[attr-defined]
-    trust = _refusing("set society.link(speaker, listener).trust instead.", Snapshot.trust.fget)  # type: ignore[attr-defined]
+    graph = refusing(f"the graph cannot be replaced. {THE_WAY}", lambda society: society._space.graph)
+    grid = refusing(f"the grid cannot be replaced. {THE_WAY}", lambda society: society._space)
+    agents = refusing(f"the agents cannot be replaced. {THE_WAY}", lambda society: society._members)
+    credences = refusing("set society.agent(name).credence instead.", Snapshot.credences.fget)  # type: ignore[attr-defined]
+    log_odds = refusing("set society.agent(name).log_odds instead.", Snapshot.log_odds.fget)  # type: ignore[attr-defined]
+    trust = refusing("set society.link(speaker, listener).trust instead.", Snapshot.trust.fget)  # type: ignore[attr-defined]
 
     @property
     def members(self) -> list[Inquirer]:
@@ -112,11 +132,12 @@ class LiveSociety(Snapshot, FiniteModel):
         return self.settings.notes
 
     @property
+    def methods(self) -> Any:
+        return built_in_methods()
+
+    @property
     def datacollector(self) -> Any:
-        if self._edited:
-            self._edited = False
-            self._collector.forget()
-            self._collector.collect(self)
+        self._collect_edits()
         return self._collector
 
     @datacollector.setter
@@ -124,27 +145,28 @@ class LiveSociety(Snapshot, FiniteModel):
         self._collector, self._edited = collector, False
 
     def agent(self, name: Any) -> Inquirer:
-        if getattr(name, "model", None) is self:
-            name = name.name
-        if name in self._by_name:
-            return self._by_name[name]
-        as_text = {str(known): agent for known, agent in self._by_name.items()}
-        if str(name) not in as_text:
-            raise InputError(f"no agent is named {quoted(name)}. {suggestion(name, [*as_text][:1000])}")
-        return as_text[str(name)]
+        """Her name may also be given as text, or as the agent herself."""
+        if isinstance(name, Member) and name.model is self:
+            self.editor.require_present(name)
+            return self.by_number[name.number]
+        if agent := (isinstance(name, Hashable) and self._by_name.get(name)) or self._by_text.get(str(name)):
+            return agent
+        raise InputError(f"no agent is named {quoted(name)}. {suggestion(name, [*self._by_text][:1000])}")
+
+    def has_agent(self, name: Hashable) -> bool:
+        return name in self._by_name or str(name) in self._by_text
 
     def link(self, speaker: Any, listener: Any) -> Link:
         return self.link_at(self.row_of(*self._numbers(speaker, listener)))
 
     def connect(self, speaker: Any, listener: Any, **keys: Any) -> Link:
         """Make the link if it is missing, and set any keys that are given. Others are the scenario's."""
-        self.editor.set_links(*self._numbers(speaker, listener), keys, connect=True)
+        self.editor.connect(*self._numbers(speaker, listener), keys)
         return self.link(speaker, listener)
 
     def disconnect(self, speaker: Any, listener: Any) -> None:
         """Remove a link. The listener forgets her trust in it."""
-        self.link(speaker, listener)
-        self.editor.cut(*self._numbers(speaker, listener))
+        self.editor.disconnect(*self._numbers(speaker, listener))
 
     def add_agent(self, name: Hashable, **keys: Any) -> Inquirer:
         """She has no links yet. The keys are those of an [[agent]] table."""
@@ -165,9 +187,8 @@ class LiveSociety(Snapshot, FiniteModel):
         return ends
 
     def row_of(self, speaker: int, listener: int) -> int:
-        first, count = self.state.first_rows.item(listener), self.state.source_counts.item(listener)
-        for place in np.flatnonzero(self.state.speakers[first : first + count] == speaker).tolist():
-            return first + place
+        if (row := self.wiring.row_of(speaker, listener)) is not None:
+            return row
         names = quoted(self.all_names[speaker]), quoted(self.all_names[listener])
         raise InputError(
             "there is no link from {0} to {1}. society.connect({0}, {1}) makes one.".format(*names)
@@ -181,30 +202,74 @@ class LiveSociety(Snapshot, FiniteModel):
     def note_edit(self) -> None:
         self._edited = self.state.step == 0 and isinstance(self._collector, Collector)
 
-    def admit(self, classes: Sequence[Any]) -> list[Inquirer]:
-        """Make agents of these classes, for the numbers that have none yet."""
-        first = len(self.by_number)
-        self._space.add_agents(self.all_names[first:])
-        self.follow_links()
-        newcomers = [cls.join(self, number) for number, cls in enumerate(classes, first)]
+    def _collect_edits(self) -> None:
+        """Edits before step 1 are part of the start, so its row is collected again."""
+        if self._edited:
+            self._edited = False
+            self._collector.collect_start_again(self)
+
+    def before_step(self) -> None:
+        super().before_step()
+        self.editor.reserve_for_events()
+        if self.steps == 0:
+            self._collect_edits()
+            self.measure_row()  # It keeps what the `_change` measures start from, whatever the collector is.
+
+    def register_agent(self, agent: Any) -> None:
+        if not isinstance(agent, Member):
+            raise InputError("a society holds only Inquirers. Use society.add_agent(name, agent_class=…).")
+        super().register_agent(agent)
+
+    def deregister_agent(self, agent: Any) -> None:
+        if self.state.groups[agent.number] != ABSENT:
+            raise InputError("this would leave her links behind. Use agent.remove().")
+        super().deregister_agent(agent)
+
+    def remove_all_agents(self) -> None:
+        raise InputError("a society needs one agent at least. Use agent.remove() on the others.")
+
+    def admit(self, classes: Sequence[Any]) -> list[Any]:
+        """Make agents of these classes, for the numbers that have none yet. Their __init__ has yet to run."""
+        newcomers = [cls.join(self, number) for number, cls in enumerate(classes, len(self.by_number))]
         self.by_number += newcomers
-        self._by_name |= {agent.name: agent for agent in newcomers}
         for agent in newcomers:
-            agent.__init__(self, agent.number)
+            self._by_name[agent.name] = self._by_text[str(agent.name)] = agent
+            self._members.admit(agent)
         self.note_edit()
         return newcomers
 
-    def dismiss(self, agent: Any) -> None:
-        del self._by_name[agent.name]
-        self._space.remove_agent(agent.name)
-        self.follow_links()
+    def follow_newcomer(self, name: Hashable, cls: type) -> Any:
+        self.all_names = [*self.all_names, name]
+        self._space.add_agents([name])
+        self.follow_rows()
+        return self.admit([cls])[0]
+
+    def follow_removal(self, agent: Any) -> None:
+        name, graph = agent.name, self.graph
+        for speaker, listener in [*graph.in_edges([name]), *graph.out_edges([name])]:
+            self.follow_link(self._by_name[speaker].number, self._by_name[listener].number, made=False)
+        del self._by_name[name], self._by_text[str(name)]
+        self._members.dismiss(agent)
+        self._space.remove_agent(name)
+        self.follow_rows()
+
+    def follow_rows(self) -> None:
+        self.wiring, self._links = Wiring(self.state), {}
+
+    def follow_link(self, speaker: int, listener: int, made: bool) -> None:
+        """One that was made or cut by hand. It takes no longer in a large society."""
+        pair = [(self.all_names[speaker], self.all_names[listener])]
+        self._space.relink(cut=[] if made else pair, made=pair if made else [])
+        self._toggled ^= {speaker << 32 | listener}
+        self.follow_rows()
 
     def follow_links(self) -> None:
-        state, names = self.state, self.all_names
-        self.wiring, self._links, before = Wiring(state), {}, self._pairs
-        self._pairs = now = (
-            state.speakers[self.wiring.links].astype(np.int64) << 32 | state.listeners[self.wiring.links]
-        )
+        """Any number that the engine has made or cut."""
+        self.follow_rows()
+        state, names, rows, before = self.state, self.all_names, self.wiring.links, self._pairs
+        if self._toggled:
+            before, self._toggled = np.setxor1d(before, [*self._toggled], assume_unique=True), set()
+        self._pairs = now = state.speakers[rows].astype(np.int64) << 32 | state.listeners[rows]
 
         def named(pairs: Any) -> Iterator[tuple[Hashable, Hashable]]:
             return zip(
@@ -216,87 +281,7 @@ class LiveSociety(Snapshot, FiniteModel):
         )
         self._space.relink(named(cut), named(made))
 
-    # The parts of a step.
 
-    @property
-    def methods(self) -> Any:
-        return built_in_methods()
-
-    def draw_luck(self) -> None:
-        if len(self.agents) != len(self._by_name):
-            raise InputError(f"society.agents was changed directly. {THE_WAY}")
-        self.datacollector  # noqa: B018  It takes in any edits to step 0.
-        self.state.step += 1
-        draw_uses(self.state)
-        steps.order_turns(self.state)
-        self.state.statements.fill(np.nan)
-
-    def apply(self, rule: Kernel) -> None:
-        """One that has nothing to do is skipped, and so is never compiled."""
-        state, numbers = self.state, self.wiring.numbers
-        if rule is apply_events:
-            changes = state.plan.changes
-            applies = state.changes_made < len(changes) and changes["step"][state.changes_made] == state.step
-        elif rule is unfollow:
-            applies = state.values[numbers, plan.UNFOLLOW_BELOW].any()
-        else:
-            applies = rule is not require_evidence or state.traits[numbers, plan.NEW_EVIDENCE].any()
-        if applies:
-            rule(state)
-            if rule in (apply_events, unfollow):
-                self.follow_links()
-
-    def random_order(self) -> Iterator[Inquirer]:
-        numbers = self.state.playing[: self.state.agent_count].tolist()
-        return (self.by_number[number] for number in numbers if self.state.groups[number] != ABSENT)
-
-    def ask_to_speak(self, agents: Sequence[Inquirer]) -> None:
-        """Only those with a voice of their own. The engine runs our `say` as it delivers each report."""
-        with self._stepping():
-            for agent in agents:
-                if not (is_ours(agent.speak) and is_ours(agent.say)):
-                    self._note(agent, "speak", "say", self.wiring.outgoing[agent.number])
-
-    @contextmanager
-    def hearing(self, agent: Inquirer | None = None) -> Iterator[None]:
-        """She inquires and her reports arrive, or else everyone's. Others see her update afterwards."""
-        state, count = self.state, 1 if agent else self.state.agent_count
-        if agent:
-            state.playing[0] = agent.number
-        with self._stepping():
-            for each in [agent] if agent else self._by_name.values():
-                if not (is_ours(each.inquire) and is_ours(each.observe)):
-                    row = state.first_rows[each.number]
-                    if state.uses[row] >> bit_of(state.step) & 1:
-                        self._note(each, "inquire", "observe", row)
-            steps.deliver_reports.using(self.methods)(state, count)
-            self.updating = True
-            yield
-        steps.end_turns(state, count)
-
-    @contextmanager
-    def _stepping(self) -> Iterator[None]:
-        self.in_step = True
-        try:
-            yield
-        finally:
-            self.in_step = self.updating = False
-
-    def _note(self, agent: Inquirer, loop: str, equation: str, rows: Any) -> None:
-        given = getattr(agent, loop)()
-        try:
-            reports = np.asarray(given)
-            # False would pass for SILENT, where not-p was meant.
-            if reports.dtype.kind not in "iuf" or not {*reports.ravel().tolist()} <= {P, NOT_P, SILENT}:
-                raise ValueError
-            self.state.statements[rows] = reports
-        except (TypeError, ValueError):
-            method = equation if is_ours(getattr(agent, loop)) else loop
-            raise InputError(
-                f"{type(agent).__name__}.{method} must return P, NOT_P or SILENT, but gave {quoted(given)}."
-            ) from None
-
-
-for _key in {*Scenario.model_fields} - {"agents", "steps", "seed", "trial"}:
+for _key in _SCENARIO_KEYS.difference(dir(LiveSociety)):
     _advice = "Set it on agents or links, as by society.agents.set(key, value), or make a new Society."
-    setattr(LiveSociety, _key, _refusing(f"{_key} on a society would have no effect. {_advice}"))
+    setattr(LiveSociety, _key, refusing(f"{_key} on a society would have no effect. {_advice}"))

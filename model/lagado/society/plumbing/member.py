@@ -22,7 +22,7 @@ from lagado.errors import InputError, quoted
 from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, parameters_of
 from lagado.society.plumbing.attributes import Belief, Key, SettableBelief, Value
 from lagado.society.plumbing.link import Link
-from lagado.society.plumbing.tables import read_only
+from lagado.society.plumbing.read_only import read_only
 
 if TYPE_CHECKING:
     from lagado.society.plumbing.live import LiveSociety

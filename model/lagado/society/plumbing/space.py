@@ -1,10 +1,11 @@
-"""The network as networkx and Mesa see it. Both follow the society's links, and refuse edits."""
+"""The society as networkx and Mesa see it: a graph, cells and an AgentSet. All of them refuse edits."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from random import Random
 from typing import Any
 
 import networkx as nx
+from mesa.agent import Agent, AgentSet
 from mesa.discrete_space import Cell, DiscreteSpace, Network
 
 from lagado.errors import InputError
@@ -15,9 +16,39 @@ THE_WAY = "Use society.connect, society.disconnect, society.add_agent or agent.r
 
 
 def _refuse(*_: Any, **__: Any) -> Any:
-    raise InputError(
-        f"the graph and the grid only show the society, so this would have no effect on it. {THE_WAY}"
-    )
+    raise InputError(f"this only shows the society, so a change to it would have no effect. {THE_WAY}")
+
+
+class Members(AgentSet):
+    """`society.agents`. It can be put in another order, but only the society adds to it or takes from it."""
+
+    add = remove = discard = _refuse
+    admit, dismiss = AgentSet.add, AgentSet.remove
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Any:
+        """Mesa makes selections by calling the class, and those are the user's to change."""
+        return AgentSet(*arguments, **options)
+
+    @classmethod
+    def empty(cls, random: Random) -> Any:
+        members = AgentSet([], random)
+        members.__class__ = cls
+        return members
+
+    def _update(self, agents: Iterable[Agent]) -> Any:
+        agents = [*agents]
+        return super()._update(agents) if len(agents) == len(self) else _refuse()
+
+    def __copy__(self) -> AgentSet:
+        return AgentSet(self, self.random)
+
+    copy = __copy__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return object.__new__, (Members,), ([*self], self.random)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        AgentSet.__init__(self, *state)
 
 
 class _Attributes(dict[Any, Any]):
@@ -35,6 +66,14 @@ class _Attributes(dict[Any, Any]):
         for key, value in dict(*others, **more).items():
             self[key] = value
 
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        self[key] = self.get(key, default)
+        return self[key]
+
+    def __ior__(self, other: Any) -> Any:  # type: ignore[misc, override]
+        self.update(other)
+        return self
+
 
 class _Graph(nx.DiGraph):
     add_node = add_nodes_from = remove_node = remove_nodes_from = clear = update = _refuse
@@ -48,12 +87,21 @@ class _Graph(nx.DiGraph):
         return object.__new__, (_Graph,), self.__dict__
 
 
+_GRAPH_EDITS = [name for name, method in vars(_Graph).items() if method is _refuse]
+
+
 class _Connections(dict[Hashable, Cell]):
     __setitem__ = __delitem__ = clear = pop = popitem = update = setdefault = _refuse
 
 
 class _Cell(Cell):
     connect = disconnect = remove_agent = _refuse
+    neighborhood = property(Cell.get_neighborhood)  # Mesa's own would have to be cleared cell by cell.
+
+    def add_agent(self, agent: Any) -> None:
+        if self._agents:
+            _refuse()
+        super().add_agent(agent)
 
 
 class Space(Network):
@@ -69,7 +117,9 @@ class Space(Network):
     @property
     def G(self) -> nx.Graph:
         """For Mesa's drawing, which needs undirected edges between nodes that are numbered from 0."""
-        return nx.freeze(nx.convert_node_labels_to_integers(self.graph.to_undirected()))
+        numbered = nx.convert_node_labels_to_integers(self.graph.to_undirected())
+        vars(numbered).update(dict.fromkeys(_GRAPH_EDITS, _refuse))
+        return numbered
 
     def add_agents(self, names: Sequence[Hashable]) -> None:
         for name in names:
@@ -96,8 +146,6 @@ class Space(Network):
             forward[speaker][listener] = backward[listener][speaker] = _Attributes()
             dict.__setitem__(cells[speaker].connections, listener, cells[listener])
         nx._clear_cache(self.graph)
-        for cell in cells.values():
-            cell.__dict__.pop("neighborhood", None)
         for method in (Cell.get_neighborhood, Cell._neighborhood):
             if hasattr(method, "cache_clear"):  # Mesa 3.5.4 caches only the first.
                 method.cache_clear()

@@ -1,8 +1,6 @@
 """Read a society's state: as arrays, tables, a graph and measures."""
 
 from collections.abc import Hashable, Sequence
-from functools import cached_property
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -11,77 +9,13 @@ import pandas as pd
 from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
-from lagado.engine.state import ABSENT, IN_P, LOG_ODDS, ODDS, P, State
+from lagado.engine.state import IN_P, LOG_ODDS, ODDS, P, State
 from lagado.engine.trust import TRUST
-from lagado.errors import InputError
 from lagado.scenario.classes import parameters_of
 from lagado.scenario.distributions import Distribution
 from lagado.society.measures import MEASURES, measure
-
-
-class _ReadOnly(np.ndarray[Any, Any]):
-    """A copy, to which a change would be lost without a word. What is worked out from it is a plain array."""
-
-    advice = ""
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        if not self.flags.writeable:
-            raise InputError(f"this array is a copy, so a change to it would be lost. {self.advice}")
-        super().__setitem__(index, value)
-
-    def __array_finalize__(self, source: Any) -> None:
-        self.advice = getattr(source, "advice", "")
-
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        for target in options.get("out", ()):
-            target[:0] = 0  # It refuses `+=`.
-        if "out" in options:
-            options["out"] = tuple(map(np.asarray, options["out"]))
-        plain = (np.asarray(each) if isinstance(each, _ReadOnly) else each for each in inputs)
-        return getattr(ufunc, method)(*plain, **options)
-
-    def __repr__(self) -> str:
-        return repr(np.asarray(self))
-
-
-def read_only(values: Array, advice: str) -> Array:
-    guarded = values.view(_ReadOnly)
-    guarded.flags.writeable, guarded.advice = False, advice
-    return guarded
-
-
-class Wiring:
-    """Where everyone's rows are. It holds until the network changes."""
-
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self.numbers = np.flatnonzero(
-            state.groups[: state.agent_count] != ABSENT
-        )  # of the agents who are there
-        self.inquiries = state.first_rows[self.numbers]
-
-    @cached_property
-    def links(self) -> Array:
-        """Their rows, in the order in which they were made."""
-        counts = self._state.source_counts[self.numbers] - 1
-        ends = counts.cumsum()
-        rows = np.arange(ends[-1]) + np.repeat(self.inquiries + 1 + counts - ends, counts)
-        return rows[self._state.serials[rows].argsort(kind="stable")]
-
-    @cached_property
-    def sources(self) -> Array:
-        return np.concatenate([self.inquiries, self.links])
-
-    @cached_property
-    def outgoing(self) -> list[Array]:
-        """The rows of the links that each agent speaks on, by her number."""
-        speakers = self._state.speakers[self.links]
-        ends = np.bincount(speakers, minlength=self._state.agent_count).cumsum()
-        return np.split(self.links[speakers.argsort(kind="stable")], ends[:-1])
-
-    def places(self, numbers: Array) -> Array:
-        """Where these agents come among those who are there."""
-        return numbers if len(self.numbers) == self._state.agent_count else self.numbers.searchsorted(numbers)
+from lagado.society.plumbing.read_only import read_only
+from lagado.society.plumbing.wiring import Wiring
 
 
 class Snapshot:
@@ -95,7 +29,7 @@ class Snapshot:
     def names(self) -> Sequence[Hashable]:
         numbers = self.wiring.numbers
         return (
-            self.all_names
+            self.all_names[:]
             if len(numbers) == len(self.all_names)
             else [self.all_names[i] for i in numbers.tolist()]
         )

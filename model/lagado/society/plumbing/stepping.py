@@ -1,0 +1,95 @@
+"""The parts of `Society.step`: how the engine and the agents' own methods are called."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lagado.engine import plan, steps
+from lagado.engine.compiling import Kernel
+from lagado.engine.luck import bit_of, draw_uses
+from lagado.engine.state import ABSENT, NOT_P, SILENT, P
+from lagado.errors import InputError, quoted
+from lagado.society.events import apply_events
+from lagado.society.evidence import require_evidence
+from lagado.society.following import unfollow
+from lagado.society.plumbing.live import LiveSociety
+from lagado.society.plumbing.member import is_ours
+
+if TYPE_CHECKING:
+    from lagado.society.inquirer import Inquirer
+
+
+class SteppingSociety(LiveSociety):
+    def draw_luck(self) -> None:
+        self.state.step += 1
+        draw_uses(self.state)
+        steps.order_turns(self.state)
+        self.state.statements.fill(np.nan)
+
+    def apply(self, rule: Kernel) -> None:
+        """One that has nothing to do is skipped, and so is never compiled."""
+        state, numbers = self.state, self.wiring.numbers
+        if rule is apply_events:
+            applies = len(self.editor.changes_due(state.step)) > 0
+        elif rule is unfollow:
+            applies = state.values[numbers, plan.UNFOLLOW_BELOW].any()
+        else:
+            applies = rule is not require_evidence or state.traits[numbers, plan.NEW_EVIDENCE].any()
+        if applies:
+            rule(state)
+            if rule in (apply_events, unfollow):
+                self.follow_links()
+
+    def random_order(self) -> Iterator[Inquirer]:
+        numbers = self.state.playing[: self.state.agent_count].tolist()
+        return (self.by_number[number] for number in numbers if self.state.groups[number] != ABSENT)
+
+    def ask_to_speak(self, agents: Sequence[Inquirer]) -> None:
+        """Only those with a voice of their own. The engine runs our `say` as it delivers each report."""
+        with self._stepping():
+            for agent in agents:
+                if not (is_ours(agent.speak) and is_ours(agent.say)):
+                    self._note(agent, "speak", "say", self.wiring.outgoing[agent.number])
+
+    @contextmanager
+    def hearing(self, agent: Inquirer | None = None) -> Iterator[None]:
+        """She inquires and her reports arrive, or else everyone's. Others see her update afterwards."""
+        state, count = self.state, 1 if agent else self.state.agent_count
+        if agent:
+            state.playing[0] = agent.number
+        with self._stepping():
+            for each in [agent] if agent else self._by_name.values():
+                if not (is_ours(each.inquire) and is_ours(each.observe)):
+                    row = state.first_rows[each.number]
+                    if state.uses[row] >> bit_of(state.step) & 1:
+                        self._note(each, "inquire", "observe", row)
+            steps.deliver_reports.using(self.methods)(state, count)
+            self.updating = True
+            yield
+        steps.end_turns(state, count)
+
+    @contextmanager
+    def _stepping(self) -> Iterator[None]:
+        self.in_step = True
+        try:
+            yield
+        finally:
+            self.in_step = self.updating = False
+
+    def _note(self, agent: Inquirer, loop: str, equation: str, rows: Any) -> None:
+        given = getattr(agent, loop)()
+        try:
+            reports = np.asarray(given)
+            # False would pass for SILENT, where not-p was meant.
+            if reports.dtype.kind not in "iuf" or not {*reports.ravel().tolist()} <= {P, NOT_P, SILENT}:
+                raise ValueError
+            self.state.statements[rows] = reports
+        except (TypeError, ValueError):
+            method = equation if is_ours(getattr(agent, loop)) else loop
+            raise InputError(
+                f"{type(agent).__name__}.{method} must return P, NOT_P or SILENT, but gave {quoted(given)}."
+            ) from None
