@@ -135,9 +135,9 @@ class Editor:
         """At most how many agents it covers."""
         groups = self._state.groups[: self._state.agent_count]
         if selection <= plan.A_LIST:
-            return np.count_nonzero(self._state.plan.lists[plan.A_LIST - selection])
+            return int(np.count_nonzero(self._state.plan.lists[plan.A_LIST - selection]))
         if selection <= plan.A_GROUP:
-            return np.count_nonzero(groups == plan.A_GROUP - selection)
+            return int(np.count_nonzero(groups == plan.A_GROUP - selection))
         return len(groups) if selection == plan.EVERYONE else 1
 
     def _cut(self, speakers: int, listeners: int) -> None:
