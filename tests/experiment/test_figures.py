@@ -38,6 +38,12 @@ def test_close_values_are_told_apart_in_a_legend():
     assert [text.get_text() for text in figure.legends[0].texts] == ["0.499999", "0.500001"]
 
 
+def test_a_typed_value_is_shown_whole_and_a_computed_one_is_rounded():
+    summary = lagado.run(agents=3, trials=2, sweep={"steps": [1, 2], "threshold": [0.500001, 2 / 3]}).summary
+    (legend,) = curves(summary, "brier", "steps", "threshold").legends
+    assert [text.get_text() for text in legend.get_texts()] == ["0.500001", "0.6667"]
+
+
 def test_an_interval_rests_on_the_trials_in_which_its_measure_is_defined():
     results = lagado.run(agents=3, trials=12, seed=1, sweep={"steps": [1, 2]})
     defined = results.trials.query("cell == 1")["trust_in_opponents"].dropna()

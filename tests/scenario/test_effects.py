@@ -33,7 +33,6 @@ INERT = [
     ({"network": lambda rng: nx.path_graph(3)}, "agents", 100),
     (ALL, "threshold", 0.6),
     (HALVES, "trust_update", "joint"),
-    ({}, "rewire", "random"),
     ({"group": [{"name": "g", "count": 2, "agent_class": Calm, "calmness": 1}]}, "calmness", 2),
 ]
 EFFECTIVE = [
@@ -42,7 +41,6 @@ EFFECTIVE = [
     (PAIR | {"event": [{"step": 1, "connect": True}]}, "threshold", 0.6),
     (HALVES | {"agents": "integers(50, 51)"}, "trust_update", "joint"),
     ({"group": [{"name": "most", "share": 0.9, "threshold": 0.7}]}, "threshold", 0.6),
-    ({"network": "none"}, "threshold", 0.6),  # Links can still be made by hand.
     ({}, "rewire", "none"),
     ({"event": [{"step": 5, "unfollow_below": 0.4}]}, "rewire", "random"),
     ({"group": [{"name": "g", "count": 2, "unfollow_below": 0.4}]}, "rewire", "random"),
@@ -66,6 +64,41 @@ def test_a_key_with_no_effect_is_refused_unless_it_is_a_files_fallback(keys, key
 def test_a_key_that_can_have_an_effect_is_taken(keys, key, value):
     assert len(make_experiment(keys, overrides={"sweep": {key: [value]}}).cells) == 1
     assert load_scenario(**keys, **{key: value}).to_keys() == make_scenario(keys | {key: value}).to_keys()
+
+
+def test_rewire_needs_unfollowing_unless_that_can_still_be_set_by_hand():
+    society = lagado.Society(agents=8, network="ring", rewire="random", seed=1)
+    ring = set(society.graph.edges)
+    society.agents.set("unfollow_below", 0.99)
+    society.step()
+    assert len(society.graph.edges) == len(ring)
+    assert set(society.graph.edges) != ring
+    with pytest.raises(InputError, match="nobody ever drops"):
+        lagado.run(rewire="random")
+    with pytest.raises(InputError, match="nobody ever drops"):
+        mesa.batch_run(lagado.Society, {"rewire": ["none", "random"]}, display_progress=False)
+
+
+@pytest.mark.parametrize(
+    ("keys", "key", "values", "cure"),
+    [
+        ({"inquiry_chance": 0}, "inquiry_accuracy", [0.4, 0.7], {"threshold": "inquiry_accuracy"}),
+        ({"inquiry_chance": 0}, "inquiry_trust", [0.4, 0.7], {"event": [{"step": 2, "inquiry_chance": 1}]}),
+        ({"network": "none"}, "threshold", [0.6, 0.9], {"event": [{"step": 2, "connect": True}]}),
+        (
+            {"network": nx.path_graph(3)},
+            "direction",
+            ["forward", "reversed", "both"],
+            {"network": nx.DiGraph([(0, 1)])},
+        ),
+    ],
+)
+def test_a_sweep_that_must_be_flat_is_refused_but_one_value_is_not(keys, key, values, cure):
+    for sweep in ({"sweep": {key: values}}, {key: "{x}", "sweep": {"x": values}}):
+        with pytest.raises(InputError, match="no effect"):
+            make_experiment(keys | sweep)
+        assert len(make_experiment(keys | sweep | cure).cells) == len(values)
+    assert len(make_experiment(keys, overrides={key: values[1]}).cells) == 1
 
 
 def test_a_sweep_may_have_some_inert_cells():

@@ -12,6 +12,7 @@ from rich.text import Text
 from lagado.experiment.results import Results
 from lagado.experiment.statistics import measures_in
 from lagado.scenario.notes import counted
+from lagado.scenario.sweep import label_text
 
 _MOST_ROWS = 60
 
@@ -41,7 +42,7 @@ def print_summary(results: Results) -> None:
         "veritistic gain": gain,
     }
     rows = [
-        [*(_label(row[key]) for key in labels), *(_mean_of(row, name) for name in headline.values())]
+        [*(label_text(row[key]) for key in labels), *(_mean_of(row, name) for name in headline.values())]
         for row in summary.head(_MOST_ROWS).to_dict("records")
     ]
     _print([*labels, *headline], rows, labels=len(labels))
@@ -67,10 +68,6 @@ def with_error(mean: float, error: float) -> str:
 def _mean_of(row: dict[str, Any], measure: str) -> str:
     text, count = with_error(row[measure], row[f"{measure}_se"]), row[f"{measure}_n"]
     return f"{text} (in {counted(count, 'trial')})" if 0 < count < row["trials"] else text
-
-
-def _label(value: object) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def _print(header: list[str], rows: list[list[str]], labels: int) -> None:

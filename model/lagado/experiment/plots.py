@@ -18,6 +18,7 @@ from lagado.experiment.record import Record, cell_keys
 from lagado.experiment.results import Results
 from lagado.experiment.statistics import measures_in
 from lagado.figures import COLOURS, style
+from lagado.scenario.sweep import label_text
 
 _MOST_PANELS, _MOST_IN_LEGEND, _MOST_TICKS = 36, 20, 12
 _MARKERS = "os^Dv<>P"
@@ -204,11 +205,11 @@ def _is_numeric(column: pd.Series) -> bool:
 def _texts(values: Any) -> list[str]:
     """With as few digits as tell the values apart."""
     for digits in range(4, 18):
-        texts = [f"{value:.{digits}g}" if isinstance(value, float) else str(value) for value in values]
+        texts = [label_text(value, digits) for value in values]
         if len(set(texts)) == len(texts):
             break
     return [textwrap.fill(text, 32) for text in texts]
 
 
 def _title(key: str, value: object) -> str:
-    return textwrap.fill(value, 32, max_lines=3) if isinstance(value, str) else f"{key} = {value:.7g}"
+    return textwrap.fill(value, 32, max_lines=3) if isinstance(value, str) else f"{key} = {label_text(value)}"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from lagado.errors import InputError
-from lagado.scenario.effects import Verdict, refuse_unless_effective
+from lagado.scenario.effects import NOBODY_UNFOLLOWS, Verdict, refuse_unless_effective
 
 _SAME_CELL = ("trial", "rng", "seed")
 _passed: list[object] = [None]  # the runs of the latest batch that passed, which need no second check
@@ -20,8 +20,9 @@ def refuse_unless_effective_in_batch(
         refuse_unless_effective(found)
     except InputError as error:
         runs = _runs_of_calling_batch()
-        if runs is None:
-            raise
+        if runs is None:  # A Society in the user's hands may yet be given an unfollow_below.
+            refuse_unless_effective(verdict for verdict in found if verdict.fault != NOBODY_UNFOLLOWS)
+            return
         if runs is _passed[0]:
             return
         cells = [{key: value for key, value in run[-1].items() if key not in _SAME_CELL} for run in runs]

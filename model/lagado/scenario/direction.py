@@ -5,9 +5,17 @@ from functools import lru_cache
 
 import numpy as np
 
+from lagado.arrays import Array
 from lagado.scenario.roster import Roster
 
 DIRECTIONS = ("forward", "reversed", "both")
+
+
+def one_way_links(roster: Roster) -> Array:
+    speakers, listeners = roster.speakers.astype(np.int64), roster.listeners.astype(np.int64)
+    return np.flatnonzero(
+        ~np.isin(listeners << 32 | speakers, speakers << 32 | listeners, assume_unique=True)
+    )
 
 
 @lru_cache(maxsize=4)  # the cells of a sweep share one result
@@ -18,8 +26,7 @@ def turned(roster: Roster, direction: str) -> Roster:
     if direction == "reversed":
         return replace(roster, speakers=listeners, listeners=speakers).remarking("reversed every link")
     # A link that is added takes the values of the link that it mirrors.
-    pairs, mirrored = speakers.astype(np.int64) << 32 | listeners, listeners.astype(np.int64) << 32 | speakers
-    one_way = np.flatnonzero(~np.isin(mirrored, pairs, assume_unique=True))
+    one_way = one_way_links(roster)
     rows = np.concatenate([np.arange(len(speakers)), one_way])
     return replace(
         roster,

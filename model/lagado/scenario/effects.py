@@ -1,18 +1,22 @@
 """Find settings that can have no effect, so that they are refused and never ignored."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import parameter_parsers, parameters_of
+from lagado.scenario.direction import one_way_links
+from lagado.scenario.distributions import Distribution
 from lagado.scenario.events import SELECTORS, Event
 from lagado.scenario.membership import Agents, Membership, merged
 from lagado.scenario.networks import names_a_file
 from lagado.scenario.roster import Roster
 from lagado.scenario.schema import Scenario
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS
+
+NOBODY_UNFOLLOWS = "it has no effect, since nobody ever drops a link. Set unfollow_below above 0 as well."
 
 
 class Verdict(NamedTuple):
@@ -37,7 +41,9 @@ def refuse_unless_effective(found: Iterable[Verdict]) -> None:
             raise InputError(f"{setting}: {fault}")
 
 
-def verdicts(scenario: Scenario, keys: Mapping[str, Any], undeclared: Mapping[str, str]) -> Iterator[Verdict]:
+def verdicts(
+    scenario: Scenario, keys: Mapping[str, Any], undeclared: Mapping[str, str], swept: Container[str] = ()
+) -> Iterator[Verdict]:
     """For these keys, each event, and each class parameter, with those that `make_scenario` left out."""
     yield from (Verdict(place, fault, "declared") for place, fault in undeclared.items())
     yield from (Verdict(place, None, "declared") for place in _parameter_places(scenario))
@@ -46,8 +52,18 @@ def verdicts(scenario: Scenario, keys: Mapping[str, Any], undeclared: Mapping[st
             unused = isinstance(value, str) and not names_a_file(value) and scenario.roster
             fault = "it has no effect, since [[agent]] tables give the network. Remove it or them."
             yield Verdict(key, fault if unused else None)
+        elif key == "direction":
+            if key in swept and value != "both":  # That is two-way whatever it was before.
+                yield Verdict(
+                    key,
+                    "it has no effect, since every link is two-way. Remove it."
+                    if _is_two_way(scenario)
+                    else None,
+                )
         elif key not in undeclared and not _holds_anyway(scenario, key):
-            yield Verdict(key, why_inert(scenario, key))
+            yield Verdict(
+                key, why_inert(scenario, key) or (why_flat(scenario, key) if key in swept else None)
+            )
     members = Membership(scenario)
     for number, event in enumerate(scenario.event, 1):
         yield Verdict(f"event {number}", _why_idle(event, members))
@@ -97,8 +113,41 @@ def why_inert(scenario: Scenario, key: str, group: int | None = None) -> str | N
             "Change it there, or remove it there."
         )
     if key == "rewire" and not _may_unfollow(members, takers):
-        return "it has no effect, since nobody ever drops a link. Set unfollow_below above 0 as well."
+        return NOBODY_UNFOLLOWS
     return None
+
+
+def why_flat(scenario: Scenario, key: str) -> str | None:
+    """Why a sweep of a key would show nothing. One value is let be, so that a baseline can share its keys."""
+    if key not in (*LINK_TRAITS, "unfollow_below", "inquiry_accuracy", "inquiry_trust"):
+        return None
+    members = Membership(scenario)
+    if _has_own_rules(members, members.everyone):
+        return None
+    if not key.startswith("inquiry"):
+        network = scenario.network
+        is_empty = not len(network.speakers) if isinstance(network, Roster) else network.as_typed == "none"
+        if is_empty and not any(event.connect for event in scenario.event) and not _is_named(members, key):
+            return "it has no effect, since there are no links. Choose another network, or remove it."
+    elif not _may_exceed_0(members, "inquiry_chance", members.everyone) and not _is_named(members, key):
+        return "it has no effect, since nobody inquires. Set inquiry_chance above 0, or remove it."
+    return None
+
+
+def _is_named(members: Membership, key: str) -> bool:
+    """Whether some notation uses an agent's own value of this key."""
+    scenario = members.scenario
+    values = [value for other in AGENT_TRAITS for value in _values(members, other, members.everyone)]
+    values += [value for other in LINK_TRAITS for value in scenario.starting_values(other)]
+    values += [
+        value for event in scenario.event for value in (event.agent_values | event.link_values).values()
+    ]
+    return any(key in value.own_keys for value in values if isinstance(value, Distribution))
+
+
+def _is_two_way(scenario: Scenario) -> bool:
+    roster = scenario.network
+    return isinstance(roster, Roster) and not roster.link_columns and not len(one_way_links(roster))
 
 
 def _takers(members: Membership, key: str, group: int | None) -> Agents:
@@ -127,13 +176,24 @@ def _reaches_a_link(members: Membership, key: str, takers: Agents) -> bool:
 
 def _may_unfollow(members: Membership, agents: Agents | None = None) -> bool:
     agents = agents or members.everyone
-    scenario, key = members.scenario, "unfollow_below"
+    return _has_own_rules(members, agents) or _may_exceed_0(members, "unfollow_below", agents)
+
+
+def _has_own_rules(members: Membership, agents: Agents) -> bool:
+    """A user's own class may read or set any key as she goes."""
+    return any(isinstance(cls, type) for cls in members.classes_of(agents))
+
+
+def _may_exceed_0(members: Membership, key: str, agents: Agents) -> bool:
+    return any(value.bounds[1] > 0 for value in _values(members, key, agents))
+
+
+def _values(members: Membership, key: str, agents: Agents) -> list[Any]:
+    """Those that these agents may ever have."""
+    scenario = members.scenario
     values = [value for group, value in enumerate(scenario.values_of(key)) if agents[group].any()]
     values += members.columns[key].values if key in members.columns else ()
-    values += [event.agent_values[key] for event in scenario.event if key in event.agent_values]
-    # A user's own class may set it as she goes.
-    own_rules = any(isinstance(cls, type) for cls in members.classes_of(agents))
-    return own_rules or any(value.bounds[1] > 0 for value in values)
+    return values + [event.agent_values[key] for event in scenario.event if key in event.agent_values]
 
 
 def _makes_links(members: Membership) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.classes import parameter_parsers
-from lagado.scenario.effects import Verdict, refuse_unless_effective, verdicts, why_inert
+from lagado.scenario.effects import Verdict, refuse_unless_effective, verdicts, why_flat, why_inert
 from lagado.scenario.loading import make_scenario
 from lagado.scenario.schema import Scenario
 
@@ -236,7 +236,7 @@ def _cell(
     settings = {key: keys[key] for key in given | swept if key in keys}
     found = [
         verdict
-        for verdict in verdicts(scenario, settings, undeclared)
+        for verdict in verdicts(scenario, settings, undeclared, swept.keys() - given)
         if verdict.setting not in variables or verdict.test == "effect"
     ]
     for name in variables.intersection(swept):
@@ -253,13 +253,13 @@ def _verdicts_on_placeholder(
             continue
         if key == "group":
             reasons = {
-                f"group {index + 1}: {inner}": why_inert(scenario, inner, index)
+                f"group {index + 1}: {inner}": why_inert(scenario, inner, index) or why_flat(scenario, inner)
                 for index, table in enumerate(value)
                 for inner in table
                 if name in _placeholders({inner: table[inner]})
             }
         else:
-            found = verdicts(scenario, {key: keys[key]}, {})
+            found = verdicts(scenario, {key: keys[key]}, {}, swept=[key])
             reasons = {
                 each.setting: each.fault for each in found if (each.setting, each.test) == (key, "effect")
             }
@@ -268,6 +268,14 @@ def _verdicts_on_placeholder(
     yield Verdict(
         name, f"it has no effect, since no value uses {{{name}}} any more. Remove it from the sweep."
     )
+
+
+def label_text(label: object, digits: int = 6) -> str:
+    """A number that could have been typed is shown whole, since 0.500001 is not 0.5. Others are rounded."""
+    if not isinstance(label, float):
+        return str(label)
+    typed = float(f"{label:.12g}") == float(f"{label:.10g}")
+    return f"{label:.{max(digits, 10 * typed)}g}"
 
 
 def _label(value: Any) -> Label:
