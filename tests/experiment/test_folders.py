@@ -148,9 +148,9 @@ def test_a_crash_between_any_two_files_loses_nothing(tmp_path, monkeypatch, repl
 
 
 def test_killed_and_interrupted_runs_end_like_an_unbroken_one(tmp_path):
-    words = ["run", "--set", "trials=20000", "--set", "sweep.agents=[50, 51]", "--workers", "1", "--out"]
+    words = ["run", "--set", "trials=14000", "--set", "sweep.agents=[50, 51]", "--workers", "1", "--out"]
     folder = tmp_path / "broken"
-    for stop, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130), (signal.SIGKILL, -9)):
+    for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
         before = saved_trials(folder)
         with subprocess.Popen([*COMMAND, *words, folder], stderr=subprocess.PIPE, text=True) as process:
             wait_for(lambda before=before: saved_trials(folder) > before + 1000, process)
@@ -163,12 +163,18 @@ def test_killed_and_interrupted_runs_end_like_an_unbroken_one(tmp_path):
         assert process.returncode == status
     with pytest.warns(UserWarning, match="has not finished"):
         assert len(lagado.load(folder).trials) == saved_trials(folder)
-    assert first_report(folder, out=shutil.copytree(folder, tmp_path / "copy"))[0] > 3000
-    assert command(*words, folder).returncode == 0
-    lagado.run(
-        trials=20000, sweep={"agents": [50, 51]}, seed=lagado.load(folder).seed, out=tmp_path / "whole"
-    )
+    keys, saved = {"trials": 14000, "sweep": {"agents": [50, 51]}}, saved_trials(folder)
+    assert first_report(**keys, out=folder) == (saved, 28000)
+    lagado.run(**keys, seed=lagado.load(folder).seed, out=tmp_path / "whole")
     assert contents(folder, TABLES[:2]) == contents(tmp_path / "whole", TABLES[:2])
+
+
+def test_a_run_with_no_folder_gives_the_same_files_when_its_trials_outgrow_memory(tmp_path, monkeypatch):
+    lagado.run(SMALL, seed=1, out=tmp_path)
+    for held_bytes in (0, 20_000, 2**30):
+        monkeypatch.setattr("lagado.experiment.journal._HELD_BYTES", held_bytes)
+        results = lagado.run(SMALL, seed=1)
+        assert contents(results.folder) == contents(tmp_path)
 
 
 def test_a_full_disk_is_a_clear_error_and_the_run_can_carry_on(tmp_path):

@@ -55,9 +55,7 @@ class Job:
 
     @classmethod
     def of(cls, cell: int, scenario: Scenario, record: tuple[str, ...], measures: OwnMeasures) -> "Job":
-        trials = Trials(scenario)
-        trials.prepare()
-        return cls(cell, trials, scenario.group_names, record, measures, __version__)
+        return cls(cell, Trials(scenario), scenario.group_names, record, measures, __version__)
 
 
 def play(job: Job, trials: range) -> tuple[Piece, float]:

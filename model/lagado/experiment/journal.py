@@ -16,6 +16,7 @@ from lagado.experiment.tables import Piece
 
 NAME = "unfinished.sqlite"
 _BATCH_ROWS = 2**18  # SQLite holds no value over 1 GB, and one trial's links can take more.
+_HELD_BYTES = 32 * 2**20
 
 
 class Journal:
@@ -25,6 +26,9 @@ class Journal:
         self._path, self._record = folder / NAME, record
         self._database = sqlite3.connect(self._path, timeout=60)
         self.spans: dict[int, set[range]] = defaultdict(set)  # the trials of each piece, by cell
+        # A run that keeps nothing holds its first pieces in memory, which is much quicker.
+        self._held: dict[tuple[int, range], Piece] = {}
+        self._spare_bytes = 0
         try:
             self._tables = {name for (name,) in self._rows("SELECT name FROM sqlite_master")}
             for table in self._tables & {"batches", "pieces"}:  # The second is format 1's.
@@ -42,19 +46,29 @@ class Journal:
             CREATE INDEX IF NOT EXISTS pieces_of_cells ON batches (cell, first, stop, name);
         """)
         self._tables.add("batches")
+        self._spare_bytes = 0 if durable else _HELD_BYTES
 
     def add(self, cell: int, trials: range, piece: Piece) -> None:
         if trials in self.spans[cell]:  # Rebuilding a lost table plays trials that may be here already.
             return
+        self._spare_bytes -= sum(table.get_total_buffer_size() for table in piece.values())
+        if self._spare_bytes > 0:
+            self._held[cell, trials] = piece
+        else:
+            self._insert(cell, trials, piece)
+        self.spans[cell].add(trials)
+
+    def _insert(self, cell: int, trials: range, piece: Piece) -> None:
         with self._database:
             for name, table in piece.items():
                 place = (name, cell, trials.start, trials.stop, table.schema.serialize().to_pybytes())
                 for batch in table.to_batches(_BATCH_ROWS) or [pa.RecordBatch.from_pylist([], table.schema)]:
-                    row = (*place, batch.serialize().to_pybytes())
+                    row = (*place, memoryview(batch.serialize()))
                     self._database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)", row)
-        self.spans[cell].add(trials)
 
     def read(self, name: str, cell: int, trials: range) -> pa.Table:
+        if (cell, trials) in self._held:
+            return self._held[cell, trials][name]
         where, span = "WHERE cell = ? AND first = ? AND stop = ?", (cell, trials.start, trials.stop)
         if "pieces" in self._tables and (old := self._rows(f"SELECT data FROM pieces {where}", *span)):
             keys, every_step = cell_keys(self._record, cell), "steps" in self._record["record"]
@@ -65,6 +79,7 @@ class Journal:
         return pa.Table.from_batches(pa.ipc.read_record_batch(data, _schema(schema)) for schema, data in rows)
 
     def schemas(self, name: str) -> Iterator[pa.Schema]:
+        yield from (piece[name].schema for piece in self._held.values())
         if "pieces" in self._tables:
             for cell, first, stop in self._rows("SELECT cell, min(first), stop FROM pieces GROUP BY cell"):
                 yield self.read(name, cell, range(first, stop)).schema

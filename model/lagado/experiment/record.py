@@ -3,7 +3,7 @@
 import json
 import platform
 from collections.abc import Mapping
-from importlib.metadata import version
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +49,7 @@ def record_of(experiment: Experiment, classes: Mapping[str, type], measures: Own
         for each in scenarios
         if isinstance(each.network, DrawnNetwork)
     }
-    libraries = {name: version(name) for name in ("mesa", "numba", "numpy")}
+    libraries = {name: import_module(name).__version__ for name in ("mesa", "numba", "numpy")}
     return {
         "format": FORMAT,
         "first_format": FORMAT,

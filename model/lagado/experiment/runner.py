@@ -91,6 +91,8 @@ def run(
             ) as folder:
                 _fill(folder, experiment, measures, cores, progress)
                 results = _results_of(folder, experiment)
+            if out is not None:
+                _read_small_tables(results)
         weakref.finalize(results, on_failure.pop_all().close)
     return results
 
@@ -158,8 +160,11 @@ def _results_of(folder: Folder, experiment: Experiment) -> Results:
     summary = folder.finish()
     results = Results(folder.path, experiment)
     results.summary = summary
-    # Small tables are read now, so that they outlast any later change to the folder.
-    for table in table_names(experiment.record):
-        if (folder.path / f"{table}.parquet").stat().st_size < _READ_AT_ONCE_BYTES:
-            getattr(results, table)
     return results
+
+
+def _read_small_tables(results: Results) -> None:
+    """So that they outlast any later change to the folder."""
+    for table in table_names(results.record["record"]):
+        if (results.folder / f"{table}.parquet").stat().st_size < _READ_AT_ONCE_BYTES:
+            getattr(results, table)

@@ -41,7 +41,7 @@ def play_all(
             pace = work_a_second.get(frozenset(job.trials.own_classes), first_guess)
             full = int(pace * pool.task_seconds / work)
             # Tasks shrink towards the end, so that the workers finish together.
-            fair_share = max(unsent // (2 * workers), full // 50)
+            fair_share = max(unsent // (2 * workers - 1), full // 50)
             count = max(1, min(full, fitting, fair_share))
             trials, remaining = remaining[:count], remaining[count:]
             unsent -= len(trials)

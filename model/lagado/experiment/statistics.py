@@ -1,5 +1,6 @@
 """Means and standard errors of tables that need not fit in memory. Missing values are skipped."""
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +12,8 @@ from lagado.experiment.record import Record
 from lagado.experiment.tables import Array
 from lagado.scenario import limits
 
-SUFFIXES = (
-    "",
-    "_se",
-    "_n",
-)  # of a measure's mean, its standard error, and the trials in which it was defined
+# Of a measure's mean, its standard error, and the trials in which it was defined.
+SUFFIXES = ("", "_se", "_n")
 _STEP_KEYS = limits.STEPS + 1
 
 
@@ -24,7 +22,7 @@ def measures_in(summary: pd.DataFrame) -> list[str]:
 
 
 class _Tally(NamedTuple):
-    """For each key (a row) and column: how many values, their mean, and their squared distances from it."""
+    """For each measure (a row) and key: how many values, their mean, and their squared distances from it."""
 
     keys: Array
     counts: Array
@@ -32,16 +30,19 @@ class _Tally(NamedTuple):
     squares: Array
 
     def pooled(self) -> "_Tally":
-        """With one row for each key."""
-        order = np.argsort(self.keys, kind="stable")
-        keys, starts, rows = np.unique(self.keys[order], return_index=True, return_inverse=True)
-        counts, means, squares = (array[order] for array in self[1:])
-        total = np.add.reduceat(counts, starts)
+        """With one column for each key."""
+        keys, counts, means, squares = self
+        if (np.diff(keys) < 0).any():
+            order = np.argsort(keys, kind="stable")
+            keys, counts, means, squares = (array.take(order, -1) for array in self)
+        keys, starts, lengths = np.unique(keys, return_index=True, return_counts=True)
+        sums = partial(np.add.reduceat, indices=starts, axis=1)
+        total = sums(counts)
         # Measured from one of the values, so that equal values have exactly that mean and no error.
-        origin = np.fmax.reduceat(means, starts)
-        offsets = np.where(counts, means - origin[rows], 0)
-        shift = np.add.reduceat(counts * offsets, starts) / np.maximum(total, 1)
-        spread = np.add.reduceat(squares + counts * (offsets - shift[rows]) ** 2, starts)
+        origin = np.fmax.reduceat(means, starts, axis=1)
+        offsets = np.where(counts, means - origin.repeat(lengths, 1), 0)
+        shift = sums(counts * offsets) / np.maximum(total, 1)
+        spread = sums(squares) + sums(counts * (offsets - shift.repeat(lengths, 1)) ** 2)
         return _Tally(keys, total, origin + shift, spread)
 
 
@@ -52,15 +53,15 @@ def summarise(path: Path, record: Record) -> pd.DataFrame:
         names = [name for name in batch.column_names if name not in ("cell", "step")]
         by_step = "step" in batch.column_names
         keys = batch["cell"].to_numpy() * _STEP_KEYS + (batch["step"].to_numpy() if by_step else 0)
-        values = np.column_stack([batch[name].to_numpy() for name in names])
-        parts.append(_Tally(keys, 1 - np.isnan(values), values, np.zeros_like(values)).pooled())
-    keys, counts, means, squares = _Tally(*map(np.concatenate, zip(*parts, strict=True))).pooled()
+        values = np.stack([batch[name].to_numpy() for name in names])
+        parts.append(_Tally(keys, ~np.isnan(values), values, np.broadcast_to(0.0, values.shape)).pooled())
+    keys, counts, means, squares = _Tally(*map(np.hstack, zip(*parts, strict=True))).pooled()
     errors = np.sqrt(squares / np.where(counts > 1, counts * (counts - 1.0), np.nan))
     cells, steps = np.divmod(keys, _STEP_KEYS)
     labels = pd.DataFrame([cell["labels"] for cell in record["cells"]])
     columns = {"cell": cells, **{key: labels[key].array[cells] for key in labels}}
-    columns |= ({"step": steps} if by_step else {}) | {"trials": counts[:, 0]}
-    for column, name in enumerate(names[1:], start=1):  # after `trial`
+    columns |= ({"step": steps} if by_step else {}) | {"trials": counts[0]}
+    for row, name in enumerate(names[1:], start=1):  # after `trial`
         for suffix, values in zip(SUFFIXES, (means, errors, counts), strict=True):
-            columns[name + suffix] = values[:, column]
+            columns[name + suffix] = values[row]
     return pd.DataFrame(columns)

@@ -23,21 +23,23 @@ def table_of(cell: int, trials: range, rows: int | Sequence[int], columns: Mappi
     """`rows` is how many each trial has. NaN is stored as missing."""
     trial = np.repeat(np.arange(trials.start, trials.stop), rows)
     columns = {"cell": np.full(len(trial), cell), "trial": trial, **columns}
-    return pa.table(
-        {
-            name: pa.array(values, from_pandas=True) if isinstance(values, np.ndarray) else values
-            for name, values in columns.items()
-        }
-    )
+    return pa.table({name: _column(values) for name, values in columns.items()})
+
+
+def _column(values: Any) -> pa.Array:
+    if not isinstance(values, np.ndarray):
+        return values
+    # Arrow looks for NaN far more slowly than NumPy does.
+    return pa.array(values, from_pandas=values.dtype.kind != "f" or bool(np.isnan(values.min(initial=0))))
 
 
 def measure_tables(cell: int, trials: range, measures: Array, names: list[str], every_step: bool) -> Piece:
     """`measures` is by trial, step, group and measure."""
     steps = measures.shape[1]
-    last = measures[:, -1].reshape(len(trials), -1).T
+    last = measures[:, -1].reshape(len(trials), -1).T.copy()
     piece = {"trials": table_of(cell, trials, 1, dict(zip(names, last, strict=True)))}
     if every_step:
-        columns = dict(zip(names, measures.reshape(len(trials) * steps, -1).T, strict=True))
+        columns = dict(zip(names, measures.reshape(len(trials) * steps, -1).T.copy(), strict=True))
         step = np.tile(np.arange(steps), len(trials))
         piece["steps"] = table_of(cell, trials, steps, {"step": step, **columns})
     return piece

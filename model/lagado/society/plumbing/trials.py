@@ -118,8 +118,13 @@ class Trials:
 
     def _new_state(self, trials: int, every_step: bool, exact: bool) -> State:
         """Unless it is `exact`, only the measures that are asked for will be right."""
-        scenario, state, compiled = self._scenario, self._blueprint.new_state(), self._methods[0]
+        compiled = self._methods[0]
         assert compiled
+        with _PREPARING:  # It may be the first to need some kernel, which two threads must not both compile.
+            return self._state_with(compiled, trials, every_step, exact)
+
+    def _state_with(self, compiled: Methods, trials: int, every_step: bool, exact: bool) -> State:
+        scenario, state = self._scenario, self._blueprint.new_state()
         before, after = self._rules_round_a_step()
         state.before_step, state.after_step = ([rule.address for rule in rules] for rules in (before, after))
         state.play, state.measure = play_step.using(compiled), measure
