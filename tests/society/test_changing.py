@@ -130,7 +130,7 @@ def test_after_an_event_a_trial_keeps_its_luck():
 
 @pytest.mark.parametrize("rule", ["expectation", "joint"])
 def test_two_point_trust_over_its_longest_run(rule):
-    """A sceptic hears p in every step. Under either rule her odds grow by E[ρⁿ] / E[(1 − ρ)ⁿ] at first."""
+    """A sceptic finds p in every step. If she is joint, her odds grow by E[ρⁿ] / E[(1 − ρ)ⁿ] = 2ⁿ + 1."""
     keys = {"agents": 1, "starting_belief": 0.3, "inquiry_chance": 1, "inquiry_accuracy": 1}
     keys |= {"inquiry_trust": TWO_POINT, "trust_update": rule, "steps": 962, "seed": 1}
     log_odds, perfect = np.log(3 / 7), 0.0  # the second is her log-odds that the source is perfect

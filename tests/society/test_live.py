@@ -222,6 +222,9 @@ def test_edits_count_as_the_start_with_a_collector_of_the_users():
         ("bo.trust[1] = 0.1", "society.link"),
         ("society.threshold = 1", "society.agents.set"),
         ("society.schedule = 'random_order'", "new Society"),
+        ("society.truth = False", "base_rate"),
+        ("society.names = []", "society.add_agent"),
+        ("copy.deepcopy(society).graph.clear_edges()", "society.disconnect"),
         ("society.steps = 100", "new one"),
         ("society.seed = 2", "new one"),
         ("society.trial = 2", "new one"),
@@ -270,6 +273,9 @@ def test_copies_of_the_graph_and_of_the_agents_are_the_users():
     for graph in (society.graph.copy(), society.graph.reverse(), society.graph.to_undirected()):
         graph.add_edge("Bo", "Cy", threshold=1)
         assert graph.number_of_edges() == 2
+    for graph in (copy.copy(society.graph), copy.deepcopy(society.graph)):
+        graph.remove_node("Ada")
+        assert ([*graph.edges], [*society.graph.edges]) == ([], [("Ada", "Bo")])
     for agents in (society.agents.select(), society.agents.select(at_most=3), society.agents.shuffle()):
         agents.remove(society.agent("Cy"))
         assert len(agents) == 2
@@ -324,6 +330,19 @@ def test_what_is_held_follows_the_society():
     assert link.threshold == 0.7
 
 
+def test_a_collector_that_is_held_shows_edits_to_the_start():
+    society = trio(record_credences=True, record_trust=True)
+    collector = society.datacollector
+    society.link("Ada", "Bo").trust = 0.25
+    assert collector.get_table_dataframe("trust")["trust"].tolist() == [0.25]
+    society.agent("Bo").credence = 0.1
+    assert collector.get_agent_vars_dataframe()["credence"].tolist() == [0.9, 0.1, 0.5]
+    for agent in society.agents:
+        if agent.credence < 0.6:
+            agent.remove()
+    assert collector.get_model_vars_dataframe()["mean_credence"].tolist() == [0.9]
+
+
 def test_an_agent_who_was_removed_is_not_the_one_who_takes_her_name():
     society = trio(event=[{"step": 1, "source": "Ada", "target": ["Bo", "Cy"], "connect": True}])
     old = society.agent("Cy")
@@ -347,6 +366,8 @@ def test_a_newcomer_brings_her_class_and_its_parameters():
     society.step()
     assert odds(society) == pytest.approx([9, 9, 1 / 3, 3**0.5, 1, 9])
     np.testing.assert_array_equal(society.agent_table()["deafness"], [np.nan] * 3 + [0.5, 1, np.nan])
+    with pytest.raises(InputError, match=r"society\.agents\.set"):
+        society.deafness = 1
 
 
 def test_events_connect_many_newcomers():

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import mesa
+import pandas as pd
 
 from lagado.society.measures import measure_columns
 from lagado.society.plumbing.tables import Snapshot
@@ -14,6 +15,7 @@ class Collector(mesa.DataCollector):
 
     def __init__(self, groups: list[str], credences: bool, trust: bool) -> None:
         self._latest: list[float] = []
+        self.edited: Any = None  # the society, if it has changed since step 0 was collected
         super().__init__(
             model_reporters={name: partial(self._read, i) for i, name in enumerate(measure_columns(groups))},
             agent_reporters={"name": "name", "credence": "credence"} if credences else None,
@@ -33,8 +35,23 @@ class Collector(mesa.DataCollector):
             table["target"] += listeners
             table["trust"] += model.trust.tolist()
 
-    def collect_start_again(self, model: Any) -> None:
-        """After an edit. The agents' rows are replaced, since they are stored by step."""
+    def get_model_vars_dataframe(self) -> pd.DataFrame:
+        self.take_in_edits()
+        return super().get_model_vars_dataframe()
+
+    def get_agent_vars_dataframe(self) -> pd.DataFrame:
+        self.take_in_edits()
+        return super().get_agent_vars_dataframe()
+
+    def get_table_dataframe(self, table_name: str) -> pd.DataFrame:
+        self.take_in_edits()
+        return super().get_table_dataframe(table_name)
+
+    def take_in_edits(self) -> None:
+        """Those before step 1 are part of the start, so its rows are collected again."""
+        model, self.edited = self.edited, None
+        if model is None or not self._latest:
+            return
         for column in (*self.model_vars.values(), *self.tables.get("trust", {}).values()):
             column.clear()
         getattr(self, "_collection_steps", []).clear()

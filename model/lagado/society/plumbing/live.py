@@ -78,7 +78,7 @@ class LiveSociety(Snapshot, FiniteModel):
         Snapshot.__init__(self, state, blueprint)
 
         self.editor, self._space = Editor(self), Space(self.random)
-        self._collector, self._edited = Collector(settings.group_names, record_credences, record_trust), False
+        self._collector = Collector(settings.group_names, record_credences, record_trust)
         self._members = Members.empty(self.random)
         self._pairs = np.empty(0, np.int64)  # the links that the space had, as speaker << 32 | listener
         self._toggled: set[int] = set()  # those that it has gained or lost by hand since
@@ -92,7 +92,6 @@ class LiveSociety(Snapshot, FiniteModel):
             hers = state.traits[: state.agent_count, plan.AGENT_CLASS].tolist()
             for agent in self.admit([classes[index] for index in hers]):
                 agent.__init__(self, agent.number)
-        self._edited = False
         self.collect()
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -101,6 +100,15 @@ class LiveSociety(Snapshot, FiniteModel):
             raise InputError(
                 f"{cls.__name__}: {key} in a class body would have no effect. Pass it to super().__init__."
             )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_new = name not in vars(self) and not isinstance(getattr(type(self), name, None), property)
+        if is_new and (name in _SCENARIO_KEYS or ("blueprint" in vars(self) and name in self.blueprint.keys)):
+            raise InputError(
+                f"{name} on a society would have no effect. Set it on agents or links, as by "
+                "society.agents.set(key, value), or make a new Society."
+            )
+        super().__setattr__(name, value)
 
     @classmethod
     def from_file(cls, path: FilePath, **keys: Any) -> Self:
@@ -115,6 +123,8 @@ class LiveSociety(Snapshot, FiniteModel):
     credences = refusing("set society.agent(name).credence instead.", Snapshot.credences.fget)  # type: ignore[attr-defined]
     log_odds = refusing("set society.agent(name).log_odds instead.", Snapshot.log_odds.fget)  # type: ignore[attr-defined]
     trust = refusing("set society.link(speaker, listener).trust instead.", Snapshot.trust.fget)  # type: ignore[attr-defined]
+    names = refusing(f"the names cannot be replaced. {THE_WAY}", Snapshot.names.fget)  # type: ignore[attr-defined]
+    truth = refusing("the truth is drawn by base_rate. Make a new Society.", Snapshot.truth.fget)  # type: ignore[attr-defined]
 
     @property
     def members(self) -> list[Inquirer]:
@@ -142,7 +152,7 @@ class LiveSociety(Snapshot, FiniteModel):
 
     @datacollector.setter
     def datacollector(self, collector: Any) -> None:
-        self._collector, self._edited = collector, False
+        self._collector = collector
 
     def agent(self, name: Any) -> Inquirer:
         """Her name may also be given as text, or as the agent herself."""
@@ -200,13 +210,12 @@ class LiveSociety(Snapshot, FiniteModel):
     # Keeping Mesa's objects up to date.
 
     def note_edit(self) -> None:
-        self._edited = self.state.step == 0 and isinstance(self._collector, Collector)
+        if self.state.step == 0 and isinstance(self._collector, Collector):
+            self._collector.edited = self
 
     def _collect_edits(self) -> None:
-        """Edits before step 1 are part of the start, so its row is collected again."""
-        if self._edited:
-            self._edited = False
-            self._collector.collect_start_again(self)
+        if isinstance(self._collector, Collector):
+            self._collector.take_in_edits()
 
     def before_step(self) -> None:
         super().before_step()
@@ -280,8 +289,3 @@ class LiveSociety(Snapshot, FiniteModel):
             np.setdiff1d(these, those, assume_unique=True) for these, those in ((before, now), (now, before))
         )
         self._space.relink(named(cut), named(made))
-
-
-for _key in _SCENARIO_KEYS.difference(dir(LiveSociety)):
-    _advice = "Set it on agents or links, as by society.agents.set(key, value), or make a new Society."
-    setattr(LiveSociety, _key, refusing(f"{_key} on a society would have no effect. {_advice}"))

@@ -1,6 +1,6 @@
 """The society as networkx and Mesa see it: a graph, cells and an AgentSet. All of them refuse edits."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from random import Random
 from typing import Any
 
@@ -34,6 +34,10 @@ class Members(AgentSet):
         members = AgentSet([], random)
         members.__class__ = cls
         return members
+
+    def __iter__(self) -> Iterator[Agent]:
+        """Over a copy, so that the loop may add and remove agents."""
+        return iter([*super().__iter__()])
 
     def _update(self, agents: Iterable[Agent]) -> Any:
         agents = [*agents]
@@ -84,7 +88,10 @@ class _Graph(nx.DiGraph):
         return nx.DiGraph(*arguments, **attributes)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return object.__new__, (_Graph,), self.__dict__
+        return nx.DiGraph, (), self.__dict__
+
+    def __copy__(self) -> nx.DiGraph:
+        return self.copy()
 
 
 _GRAPH_EDITS = [name for name, method in vars(_Graph).items() if method is _refuse]
@@ -153,6 +160,7 @@ class Space(Network):
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Mesa's cells drop their connections when they are copied."""
         self.__dict__.update(state)
+        self.graph.__class__ = _Graph
         for name, cell in self._cells.items():
             cell.connections = _Connections(
                 {listener: self._cells[listener] for listener in self.graph[name]}
