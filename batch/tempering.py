@@ -4,9 +4,7 @@ import lagado
 
 
 class Tempering(lagado.Inquirer):
-    def update_credence(self) -> None:
-        super().update_credence()
-        if len(self.messages):
-            other_side = lagado.NOT_P if self.credence > 0.5 else lagado.P
-            dissent = (self.messages == other_side).mean()
+    def reflect(self, for_p: int, against_p: int) -> None:
+        if for_p + against_p:
+            dissent = (against_p if self.credence > 0.5 else for_p) / (for_p + against_p)
             self.credence += dissent * (0.5 - self.credence)

@@ -49,8 +49,9 @@ def specialised(function: Callable[..., Any], arguments: tuple[types.Type, ...])
     flags.nrt, flags.error_model = False, "numpy"
     typer, target = cpu_target.typing_context, cpu_target.target_context
     code = _Unoptimised(target.codegen(), function.__name__)
+    pipeline = getattr(function, "pipeline", compiler.Compiler)
     with global_compiler_lock:
-        result = compiler.compile_extra(typer, target, function, arguments, None, flags, {}, code)
+        result = compiler.compile_extra(typer, target, function, arguments, None, flags, {}, code, pipeline)
     target.insert_user_function(function, result.fndesc, [code])
     return result
 

@@ -5,8 +5,10 @@ differs whenever one of them does.
 """
 
 import ast
+import builtins
 import dis
 import inspect
+import math
 import numbers
 import random
 from collections.abc import Hashable, Iterator
@@ -16,66 +18,80 @@ from typing import Any
 
 import numpy as np
 
+from lagado.engine.arithmetic import LikePython
 from lagado.engine.compiling import inlined
 from lagado.engine.views import Column
 from lagado.scenario.classes import Declaration
 
-_LIBRARIES = ("lagado", "mesa", "numpy", "numba", "scipy", "builtins", "typing", "statistics", "random")
+_LIBRARIES = ("lagado", "mesa", "numpy", "numba", "scipy", "typing", "abc", "statistics", "random")
 _DATA = (numbers.Number, np.generic, np.ndarray, str, tuple)
+_GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 
 
-def is_users(value: Any) -> bool:
+def _package_of(code: Any) -> str:
+    """A function's `__module__` would mislead, since `functools.wraps` copies it."""
+    module = code.__globals__.get("__name__") if inspect.isfunction(code) else code.__module__
+    return str(module).split(".")[0]
+
+
+def is_users(code: Any) -> bool:
     """Whether a function or class was defined outside Lagado and the libraries."""
-    return str(getattr(value, "__module__", None)).split(".")[0] not in _LIBRARIES
+    return _package_of(code) not in _LIBRARIES and getattr(builtins, code.__name__, None) is not code
 
 
 class Frozen:
-    """One method of a class. `members` has it, and whatever else of the user's it uses from the class."""
+    """One method of a class. `members` has it, and whatever else it uses from the class."""
 
     def __init__(self, cls: type, name: str) -> None:
         self.cls = cls
         self.members: dict[str, Any] = {}
         self.key: list[Hashable] = []
         self.is_unseeded = False  # whether it draws from `random` or `np.random`
+        self.obstacle: str | None = None  # what numba would compile, but wrongly
         self._copies: dict[FunctionType, FunctionType] = {}
         self._add_member(name)
 
     def _add_member(self, name: str) -> None:
-        owner = next((base for base in self.cls.__mro__ if name in vars(base)), object)
-        member = vars(owner).get(name)
-        if (
-            name in self.members
-            or isinstance(member, Column | Declaration)
-            or not (is_users(owner) or _is_own_function(member))
-        ):
+        owner = next((base for base in self.cls.__mro__ if name in vars(base)), None)
+        if name in self.members or not owner or isinstance(member := vars(owner)[name], Column | Declaration):
             return
         self.members[name] = None
-        self.key.append(name)
-        if isinstance(member, property | staticmethod):
-            function = member.fget if isinstance(member, property) else member.__func__
-            self.members[name] = type(member)(self._value(function))
+        self.key += [name, type(member)]
+        if isinstance(member, property):
+            self.members[name] = property(self._value(member.fget))
+        elif isinstance(member, staticmethod):
+            self.members[name] = staticmethod(self._value(member.__func__))
         else:
-            self.members[name] = self._value(member)
+            self.members[name] = self._value(member.__func__ if isinstance(member, classmethod) else member)
 
     def _value(self, value: Any) -> Any:
-        if _is_own_function(value):
-            return self._copies.get(value) or self._copy(value)
-        generator = getattr(value, "__self__", None)
-        self.is_unseeded |= generator is random.random.__self__ or generator is np.random.random.__self__  # type: ignore[attr-defined]
+        if inspect.isfunction(value) and is_users(value):
+            copy = self._copies.get(value) or self._copy(value)
+            self.key.append([*self._copies].index(value))
+            return copy
+        self.is_unseeded |= _is_unseeded(value)
         self.key.append(_identity(value))
-        if inspect.isfunction(value) and value.__module__.startswith("lagado"):
+        if inspect.isfunction(value) and _package_of(value) == "lagado":
             return value if hasattr(value, "_numba_type_") else inlined(value)
-        return value.copy() if isinstance(value, np.ndarray) else value
+        if isinstance(value, ModuleType):  # What is read from it under another name would go stale.
+            return object()
+        if isinstance(value, np.ndarray):
+            value = value.copy()
+            value.flags.writeable = False
+        return value
 
     def _copy(self, function: FunctionType) -> FunctionType:
-        code, cells = _without_super(function), {name: CellType() for name in function.__code__.co_freevars}
-        copy = FunctionType(
-            code, {"__name__": function.__module__}, None, function.__defaults__, tuple(cells.values())
-        )
+        code = _without_super(function)
+        cells = {name: CellType() for name in code.co_freevars}
+        names = {"__name__": "frozen", "pow": math.pow}  # numba's `pow` of whole numbers is not Python's.
+        copy: Any = FunctionType(code, names, None, function.__defaults__, tuple(cells.values()))
+        copy.__kwdefaults__, copy.pipeline = function.__kwdefaults__, LikePython
         self._copies[function] = inlined(copy)
-        self.key += [code, _identity(function.__defaults__)]
-        outer, frozen = function.__globals__ | _enclosed(function), ModuleType("frozen")
-        if code is not function.__code__:
+        defaults = function.__defaults__, *(function.__kwdefaults__ or {}).items()
+        self.key += [code, _identity(defaults)]
+        self._look_for_obstacles(code)
+        outer, frozen = function.__globals__ | _enclosed(function), _StandIn("frozen")
+        if code is not function.__code__ and "__class__" in outer and issubclass(self.cls, outer["__class__"]):
             outer["__class__"] = super(outer["__class__"], self.cls)
         for path in _paths(code):
             if path[0] in outer:
@@ -84,22 +100,39 @@ class Frozen:
             if name in cells:
                 cells[name].cell_contents = value
             elif not name.startswith("__"):
-                copy.__globals__[name] = value
+                names[name] = value
         for name in dict.fromkeys(name for inner in _codes(code) for name in inner.co_names):
             self._add_member(name)
         return copy
 
+    def _look_for_obstacles(self, code: CodeType) -> None:
+        for instruction in _instructions(code):
+            action, name = instruction.opname, instruction.argval
+            if action == "STORE_GLOBAL" or (action == "STORE_DEREF" and name in code.co_freevars):
+                self.obstacle = f"it sets {name}, which is outside it"
+            elif action == "LOAD_GLOBAL" and name == "super":
+                self.obstacle = "its source, which super() needs, cannot be read or has been edited"
+            elif action in ("IMPORT_NAME", "IMPORT_FROM"):
+                self.obstacle = "it has an import inside it"
+                self.is_unseeded |= name in ("random", "numpy.random")
+
     def _follow(self, value: Any, path: list[str], holder: ModuleType) -> None:
-        """numba reads attributes only of modules, so one stands in for each object along `a.b.c`."""
         name, *rest = path
         if rest and not isinstance(value, _DATA) and hasattr(value, rest[0]):
-            self._follow(getattr(value, rest[0]), rest, vars(holder).setdefault(name, ModuleType(name)))
+            if isinstance(inner := vars(holder).setdefault(name, _StandIn(name)), _StandIn):
+                self._follow(getattr(value, rest[0]), rest, inner)
         else:
             setattr(holder, name, self._value(value))
 
 
-def _is_own_function(value: Any) -> bool:
-    return inspect.isfunction(value) and is_users(value)
+class _StandIn(ModuleType):
+    """numba reads attributes only of modules, so one stands in for each object along `a.b.c`."""
+
+
+def _is_unseeded(value: Any) -> bool:
+    if any(value is each for each in (random, np.random, np.random.default_rng, *_GENERATORS)):
+        return True
+    return isinstance(value, _GENERATORS) or isinstance(getattr(value, "__self__", None), _GENERATORS)
 
 
 def _identity(value: Any) -> Any:
@@ -107,7 +140,11 @@ def _identity(value: Any) -> Any:
         return value.dtype, value.shape, value.tobytes()
     if isinstance(value, tuple):
         return tuple(map(_identity, value))
-    return (type(value), value) if isinstance(value, Hashable) else type(value)
+    try:
+        hash(value)
+    except TypeError:  # numba compiles none of these.
+        return type(value)
+    return type(value), value
 
 
 def _enclosed(function: FunctionType) -> dict[str, Any]:
@@ -125,11 +162,15 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    return (instruction for inner in _codes(code) for instruction in dis.get_instructions(inner))
+
+
 def _paths(code: CodeType) -> list[list[str]]:
     """Each global or enclosed name that the code reads, with the attributes that it then takes."""
     paths: list[list[str]] = []
     path: list[str] = []
-    for instruction in (each for inner in _codes(code) for each in dis.get_instructions(inner)):
+    for instruction in _instructions(code):
         if instruction.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
             paths.append(path := [instruction.argval])
         elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD"):
@@ -149,11 +190,13 @@ def _without_super(function: FunctionType) -> CodeType:
         place = [*_codes(compile(tree, code.co_filename, "exec", dont_inherit=True))].index(code)
     except (OSError, SyntaxError, ValueError):
         return code
+    explicit = [*code.co_qualname.split(".")[-2:-1], code.co_varnames[0]]  # as in super(Mine, self)
     for node in ast.walk(tree):
         match node:
-            case ast.Call(ast.Attribute(ast.Call(ast.Name("super"), [])) as method, arguments):
+            case ast.Call(ast.Attribute(ast.Call(ast.Name("super"), given)) as method, arguments) if (
+                [*map(ast.unparse, given)] in ([], explicit)
+            ):
                 method.value = ast.Name("__class__", ast.Load())
                 arguments.insert(0, ast.Name(code.co_varnames[0], ast.Load()))
-    return [*_codes(compile(ast.fix_missing_locations(tree), code.co_filename, "exec", dont_inherit=True))][
-        place
-    ]
+    rewritten = compile(ast.fix_missing_locations(tree), code.co_filename, "exec", dont_inherit=True)
+    return [*_codes(rewritten)][place]

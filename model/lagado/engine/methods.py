@@ -4,7 +4,6 @@ Each call takes the methods, a case, the state and an agent's number. It inlines
 and the case picks one. A method that gives an impossible value raises, with no message: Python can say more.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -15,15 +14,16 @@ from numba.core import cgutils, errors
 
 from lagado.engine.beliefs import set_credence
 from lagado.engine.compiling import emit_call, inlined, intrinsic, specialised
+from lagado.engine.freezing import is_users
 from lagado.engine.lanes import LANES, Lanes, as_lanes, at_most, lanes_type, spread
 from lagado.engine.state import SILENT
 from lagado.engine.trust import multiply
-from lagado.engine.views import ViewType, make_view, unsupported
+from lagado.engine.views import ViewType, make_view, reason_in, unsupported
 
 Case = tuple[Callable[..., Any], ViewType]  # a function, and the view that is its first argument
 RULES = 3  # For `factor` and `learn`, the case is RULES × an agent's kind + her trust_update.
 _BY_NAME: dict[str, "Methods"] = {}
-# For each call: whether a source follows the agent, how many numbers follow that, and whether it gives one.
+# For each call: whether a source follows the agent, how many integers follow that, and whether it gives a number.
 _CALLS = {
     "observe": (True, 0, True),
     "say": (True, 0, True),
@@ -53,7 +53,7 @@ class Methods:
 
     def compile(self, call: str, case: Case) -> Any:
         has_source, numbers, gives_number = _CALLS[call]
-        result = specialised(case[0], (case[1], *[self.source] * has_source, *[types.float64] * numbers))
+        result = specialised(case[0], (case[1], *[self.source] * has_source, *[types.int64] * numbers))
         if gives_number:
             _require_number(result)
         return result
@@ -63,12 +63,7 @@ class Methods:
         try:
             self.compile(call, case)
         except Exception as error:  # numba has many kinds.
-            if found := re.search("«(.*?)»", str(error)):
-                return found[1]
-            if found := re.search(r"Untyped global name '(\w+)'", str(error)):
-                return f"numba cannot compile its use of {found[1]}"
-            lines = re.sub(r"\x1b\[[\d;]*m|Failed in nopython mode.*", "", str(error)).strip().splitlines()
-            return f"numba cannot compile it ({lines[0][:100] if lines else type(error).__name__})"
+            return reason_in(error) or "numba cannot compile it"
         return None
 
 
@@ -78,7 +73,7 @@ def _require_number(result: Any) -> None:
 
 
 def _checked_report(report: float) -> int:
-    if not (abs(report) <= 1) & (report == int(report)):
+    if not (abs(report) == 1) | (report == 0):
         raise ValueError
     return int(report)
 
@@ -93,9 +88,10 @@ def _call_of(name: str) -> Any:
         results = {each: handed.compile(name, each) for each in handed.cases[name] if each}
 
         def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
-            rest = list(cgutils.unpack_tuple(code, values[4]))
+            given = zip(cgutils.unpack_tuple(code, values[4]), others, strict=True)
+            rest = [context.cast(code, value, kind, types.int64) for value, kind in given]
             if has_source:
-                rest[0] = make_view(code, values[2], context.cast(code, rest[0], others[0], types.int64))
+                rest[0] = make_view(code, values[2], rest[0])
             out = cgutils.alloca_once(code, context.get_value_type(gives))
             blocks, end = {each: code.append_basic_block() for each in results}, code.append_basic_block()
             switch = code.switch(values[1], next(iter(blocks.values())))
@@ -168,7 +164,7 @@ def _at_each_node(_: Any, view: Any, reliability: Any, right: Any, wrong: Any) -
                 node = code.extract_element(values[1], lane)
                 value = emit_call(context, code, result, [values[0], node, *values[2:]])
                 factors = code.insert_element(factors, context.cast(code, value, gives, types.float64), lane)
-        if view.member("likelihood").__module__.startswith("lagado"):
+        if not is_users(view.member("likelihood")):
             return factors
         return emit_call(context, code, specialised(_checked_likelihood, (lanes_type,)), [factors])
 

@@ -6,6 +6,8 @@ constant is frozen.
 
 import inspect
 import itertools
+import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +20,7 @@ from numba.core.typing import templates
 from lagado.engine.compiling import call_template, emit_call, specialised
 from lagado.engine.state import State
 from lagado.engine.structs import BufferType, apart, pointer_to, read_field, read_row
+from lagado.errors import InputError
 
 _VIEW = ir.LiteralStructType([ir.IntType(64).as_pointer(), ir.IntType(64)])
 _serials = itertools.count()
@@ -46,6 +49,9 @@ class Column:
         values = getattr(owner._state, self.array)
         return values.item(owner.number) if self.column is None else values.item(owner.number, self.column)
 
+    def __set__(self, owner: Any, value: Any) -> None:
+        raise InputError(f"{type(owner).__name__}: {self.name} follows from other values, and cannot be set.")
+
 
 class ViewType(types.Type):
     """`members` take the place of the owner's. `agents` is the view of any other agent that it leads to."""
@@ -68,6 +74,11 @@ class ViewType(types.Type):
 def unsupported(reason: str) -> Exception:
     """numba buries a message under its own, so this one is marked."""
     return errors.TypingError(f"«{reason}»")
+
+
+def reason_in(error: Exception) -> str | None:
+    found = re.search("«(.*?)»", str(error))
+    return found[1] if found else None
 
 
 def make_view(code: Any, state: Any, number: Any) -> Any:
@@ -129,6 +140,20 @@ def _read(context: Any, code: Any, view: ViewType, value: Any, name: str) -> Any
         kind.dtype,
     )
     return make_view(code, state, code.sext(item, number.type)) if member.is_agent else item
+
+
+@extending.lower_builtin(operator.is_, ViewType, ViewType)
+def _is_same(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    """Left to numba, `source.speaker is self` would always be false, as the two differ in type."""
+    if signature.args[0].owner is not signature.args[1].owner:
+        return cgutils.false_bit
+    return code.icmp_signed("==", *(code.extract_value(value, 1) for value in values))
+
+
+@extending.overload(operator.eq)
+def _equal(first: Any, second: Any) -> Any:
+    both = isinstance(first, ViewType) and isinstance(second, ViewType)
+    return (lambda first, second: first is second) if both else None
 
 
 @extending.lower_setattr_generic(ViewType)

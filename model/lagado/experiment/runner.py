@@ -74,9 +74,13 @@ def run(
     # Compiled here, where Ctrl-C is heard.
     for line in dict.fromkeys(line for trials in samples for line in trials.prepare()):
         print(line, file=sys.stderr)
+    patches = samples[0].patches
     if client is None and scheduler is None:
         fitting = max(1, available_memory() // memory)
-        pool = local_pool(min(worker_count(workers), fitting), any(trials.in_python for trials in samples))
+        needs_processes = any(trials.in_python for trials in samples) and not patches
+        pool = local_pool(min(worker_count(workers), fitting), needs_processes)
+    elif patches:
+        raise InputError(f"{patches[0]} has been replaced here, but not on the cluster. Write a subclass.")
     else:
         pool = cluster_pool(client, scheduler)
 

@@ -61,8 +61,7 @@ class SettableBelief(Belief):
             raise _refusal(
                 agent, f"a credence must be from 0 to 1, and log-odds a number, not {quoted(value)}."
             )
-        if value != self.__get__(agent):
-            (beliefs.set_credence if is_credence else beliefs.set_log_odds)(agent._state, agent.number, value)
+        (_set_credence if is_credence else _set_log_odds)(agent._state, agent.number, float(value))
         if not society.updating:
             society.editor.settle(agent)
 
@@ -74,7 +73,8 @@ def _set_credence(state: State, number: int, credence: float) -> None:
 
 
 def _set_log_odds(state: State, number: int, log_odds: float) -> None:
-    beliefs.set_log_odds(state, number, log_odds)
+    if log_odds != beliefs.log_odds_of(state.new_beliefs[number]):
+        beliefs.set_log_odds(state, number, log_odds)
 
 
 class Value(Column):

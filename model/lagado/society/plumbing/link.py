@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from lagado.engine.compiling import inlined
 from lagado.engine.luck import happens, luck_of
+from lagado.engine.plan import JOINT, TRUST_UPDATE
 from lagado.engine.trust import DISTRUST, TRUST, means_given
 from lagado.engine.views import Column
 from lagado.errors import InputError
@@ -61,7 +63,7 @@ class Link:
 
     @property
     def is_inquiry(self) -> bool:
-        return self._state.speakers[self.number] == self._state.listeners[self.number]
+        return bool(self._state.speakers[self.number] == self._state.listeners[self.number])
 
     @property
     def truth(self) -> int:
@@ -78,11 +80,11 @@ class Link:
         return happens(self._state, self.number, float(chance))
 
     def trust_given(self, claim: int) -> float:
-        """For a `joint` listener: ⟨τ⟩ if P, or NOT_P, is the case."""
-        return self._state.means[self.number, means_given(claim) + TRUST]
+        """⟨τ⟩ if P, or NOT_P, is the case. Only a `joint` listener's depends on that."""
+        return float(self._state.means[self.number, _column_given(self, claim) + TRUST])
 
     def distrust_given(self, claim: int) -> float:
-        return self._state.means[self.number, means_given(claim) + DISTRUST]
+        return float(self._state.means[self.number, _column_given(self, claim) + DISTRUST])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Link) and self._society is other._society and self._ends == other._ends
@@ -92,3 +94,9 @@ class Link:
 
     def __repr__(self) -> str:
         return "Link({!r}, {!r})".format(*(self._society.all_names[end] for end in self._ends))
+
+
+@inlined
+def _column_given(link: Link, claim: int) -> int:
+    state = link._state
+    return means_given(claim) * int(state.traits[state.listeners[link.number], TRUST_UPDATE] == JOINT)

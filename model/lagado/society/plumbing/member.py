@@ -28,11 +28,18 @@ if TYPE_CHECKING:
     from lagado.society.plumbing.live import LiveSociety
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
-OUR_METHODS: set[Callable[..., Any]] = set()  # those of the built-in classes
+AS_DEFINED: dict[type, dict[str, Any]] = {}  # the members of each built-in class, before anyone patches it
+_OUR_METHODS: set[Callable[..., Any]] = set()
+# The engine does these things itself, and would never call an override.
+_FINAL = ("leaning", "old_credence_in", "for_each_report", "reweigh")
 
 
 def is_ours(method: Any) -> bool:
-    return getattr(method, "__func__", method) in OUR_METHODS
+    return getattr(method, "__func__", method) in _OUR_METHODS
+
+
+def members_of(cls: type) -> dict[str, Any]:
+    return {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
 
 
 def sped_up(equation: str) -> Callable[[Loop], Loop]:
@@ -88,16 +95,22 @@ class Member(FixedAgent):
             raise InputError(
                 f"{cls.__name__}: step is never called. Override inquire, speak or update instead."
             )
+        members = members_of(cls)
+        for name in parameters_of(cls):  # It refuses the name of a scenario key.
+            if name in ("model", "number", "unique_id", "pos") or any(name in its for its in AS_DEFINED.values()):
+                raise InputError(f"{cls.__name__}: agents already have {name}. Give the parameter another name.")
         for name, attribute in vars(Member).items():
-            if isinstance(attribute, Column | Key) and inspect.getattr_static(cls, name) is not attribute:
+            if name in _FINAL and members[name] is not attribute:
+                raise InputError(f"{cls.__name__}: {name} cannot be overridden. Choose another name.")
+            if isinstance(attribute, Column | Key) and members[name] is not attribute:
                 raise InputError(
                     f"{cls.__name__}: {name} in a class body would have no effect. Give it in the "
                     f"scenario or a group, or set self.{name} in __init__. "
                     "For a value of your own, choose another name."
                 )
-        parameters_of(cls)  # It refuses a name that is taken.
         if cls.__module__ == "lagado.society.inquirer":
-            OUR_METHODS.update(filter(inspect.isfunction, vars(cls).values()))
+            AS_DEFINED[cls] = members
+            _OUR_METHODS.update(filter(inspect.isfunction, vars(cls).values()))
         elif cls.__name__ in BUILT_IN_CLASSES:
             return
         AGENT_CLASSES[cls.__name__] = cls
@@ -135,7 +148,7 @@ class Member(FixedAgent):
         return int(self._leaning)
 
     def old_credence_in(self, report: int) -> float:
-        return self._state.beliefs[self.number, IN_P + int(report < 0)]
+        return float(self._state.beliefs[self.number, IN_P + int(report < 0)])
 
     @property
     def luck(self) -> float:
@@ -231,10 +244,11 @@ class Member(FixedAgent):
         try:
             if not min(factors) >= 0:
                 raise ValueError
-            weights_of(state, row, prior, given)[: len(nodes)] *= np.array(factors, float)
+            with np.errstate(over="ignore"):  # `read_means` refuses the result.
+                weights_of(state, row, prior, given)[: len(nodes)] *= np.array(factors, float)
             read_means(state, row, given)
         except (TypeError, ValueError):
             raise InputError(
-                f"{type(self).__name__}.likelihood must return a finite number that is never below 0, "
-                f"and is above 0 for some reliability that she thinks possible, but gave {quoted(factors)}."
+                f"{type(self).__name__}.likelihood must return a number from 0 to 1e60, "
+                f"which is above 0 for some reliability that she thinks possible, but gave {quoted(factors)}."
             ) from None

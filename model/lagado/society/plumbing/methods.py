@@ -10,7 +10,7 @@ import numpy as np
 
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
-from lagado.engine.freezing import Frozen, is_users
+from lagado.engine.freezing import Frozen
 from lagado.engine.methods import Case, Methods, reweigh
 from lagado.engine.views import ViewType
 from lagado.errors import InputError
@@ -18,7 +18,7 @@ from lagado.scenario.classes import AGENT_CLASSES, parameters_of, unknown_class
 from lagado.scenario.traits import TRUST_UPDATES
 from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
 from lagado.society.plumbing.link import Link
-from lagado.society.plumbing.member import is_ours
+from lagado.society.plumbing.member import AS_DEFINED, Member, is_ours, members_of
 from lagado.society.trust_rules import TRUST_RULES
 
 BUILT_IN = (Inquirer, TruthfulSpeaker, MisleadingSpeaker, RandomSpeaker)  # in the order of `engine.proof`
@@ -30,11 +30,12 @@ EQUATIONS = {
     "learn": "likelihood",
     "reflect": "reflect",
 }
-_STANDARD = [{name: getattr(cls, name) for name in EQUATIONS.values()} for cls in BUILT_IN]
+_STANDARD = [AS_DEFINED[cls] for cls in BUILT_IN]
 _BYPASSED = {plan.FIXED: ("likelihood",), plan.JOINT: ("weigh", "likelihood")}
-_HARMLESS = {*EQUATIONS.values(), "__repr__", "__str__", "__init_subclass__"}
+_HOOKS = ("__new__", "__init__", "__getattribute__", "__setattr__")  # which only Python calls
 _ONLY_EQUATIONS = "only observe, say, weigh, likelihood and reflect are compiled"
-_SOURCE = ViewType(Link, {}, agents=ViewType(Inquirer, {}))
+# The class of the agent at a link's end is unknown, so compiled code has only what all agents share.
+_SOURCE = ViewType(Link, {}, agents=ViewType(Member, {}))
 
 _views: dict[Hashable, ViewType] = {}
 _own_methods: dict[Hashable, Methods] = {}
@@ -66,6 +67,7 @@ def checked_classes(blueprint: Blueprint) -> list[type[Inquirer]]:
         refuse_if_bypassed(classes[index], rule)
     for cls in classes:
         refuse_if_unseeded(cls)
+        _refuse_if_misdeclared(cls)
     blueprint.plan.kinds = blueprint.built_in_kinds = np.array([*map(kind_of, classes)])
     return classes
 
@@ -85,6 +87,20 @@ def refuse_if_unseeded(cls: type) -> None:
                 f"{cls.__name__}.{name} uses random or np.random, which ignore the seed. "
                 "Use self.luck, link.luck or link.happens(chance)."
             )
+
+
+def _refuse_if_misdeclared(cls: type) -> None:
+    for name in EQUATIONS.values():
+        method, parameters = inspect.getattr_static(cls, name), inspect.signature(_STANDARD[0][name]).parameters
+        try:
+            if not inspect.isfunction(method) or (is_ours(method) and method.__name__ != name):
+                raise TypeError
+            inspect.signature(method).bind(*parameters)
+        except TypeError:
+            raise InputError(
+                f"{cls.__name__}.{name} takes the place of Inquirer's, so it must be a method, defined as "
+                f"{name}({', '.join(parameters)}). For anything else, choose another name."
+            ) from None
 
 
 @cache
@@ -107,28 +123,40 @@ def own_methods(classes: Sequence[type], blueprint: Blueprint) -> tuple[Methods,
     methods, faults = _own_methods[key], []
     for cls, hers in zip(classes, views, strict=True):
         for call, name in EQUATIONS.items():
-            if name in own_equations(cls) and (fault := methods.fault_in(call, _case(call, hers[name], 0))):
+            if name in own_equations(cls) and (
+                fault := Frozen(cls, name).obstacle or methods.fault_in(call, _case(call, hers[name], 0))
+            ):
                 faults.append(f"{cls.__name__}.{name} runs in Python, since {fault}.")
     return methods, faults
 
 
 def python_overrides(cls: type) -> Iterator[str]:
     """A line for each override that is not one of the equations."""
-    members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
-    for name, member in members.items():
-        function = member.fget if isinstance(member, property) else member
-        if (
-            inspect.isfunction(function)
-            and is_users(function)
-            and hasattr(Inquirer, name)
-            and name not in _HARMLESS
-        ):
+    members = members_of(cls)
+    for name, standard in _STANDARD[0].items():
+        matters = name in _HOOKS or not (name.startswith("_") or name in EQUATIONS.values())
+        if matters and members[name] is not standard:
             yield f"{cls.__name__}.{name} runs in Python, since {_ONLY_EQUATIONS}."
+
+
+def patches() -> list[str]:
+    """The methods of built-in classes that have been replaced. Only this process knows of them."""
+    return [
+        f"{cls.__name__}.{name}"
+        for cls, standard in AS_DEFINED.items()
+        for name, member in vars(cls).items()
+        if callable(member) and name in standard and member is not standard[name]
+    ]
+
+
+def _view_of(name: str, members: dict[str, Any]) -> ViewType:
+    engines = {"reweigh": reweigh} if name == "likelihood" else {}
+    return ViewType(Member, members | engines, reflecting=name == "reflect")
 
 
 @cache
 def _our_view(name: str, method: Any) -> ViewType:
-    return ViewType(Inquirer, {name: method, "reweigh": reweigh}, reflecting=name == "reflect")
+    return _view_of(name, {name: method})
 
 
 def _view(cls: type, name: str, keys: list[str]) -> ViewType:
@@ -136,14 +164,13 @@ def _view(cls: type, name: str, keys: list[str]) -> ViewType:
         return _our_view(name, method)
     frozen, parameters = Frozen(cls, name), parameters_of(cls)
     key = (
+        name,
         *frozen.key,
         *((each.name, keys.index(each.name), each.least, each.most) for each in parameters.values()),
     )
     if key not in _views:
         columns = {each.name: each.as_column(keys.index(each.name)) for each in parameters.values()}  # type: ignore[attr-defined]
-        _views[key] = ViewType(
-            Inquirer, frozen.members | columns | {"reweigh": reweigh}, reflecting=name == "reflect"
-        )
+        _views[key] = _view_of(name, frozen.members | columns)
     return _views[key]
 
 

@@ -1,10 +1,12 @@
 """One scenario's trials: all that an experiment asks of the model."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from lagado.arrays import Array
@@ -43,11 +45,16 @@ class Trials:
             self._blueprint.plan
         )  # bytes for one trial
         own = {cls for cls in self._classes if is_users(cls)}
-        self.own_classes: dict[str, type] = {cls.__name__: cls for cls in own}
-        if len(self.own_classes.keys() - BUILT_IN_CLASSES) < len(own):
+        self.patches = methods.patches()  # Other processes would run without them.
+        self.own_classes: dict[str, type] = {cls.__name__: cls for cls in self._classes if cls in own or self.patches}
+        if len({cls.__name__ for cls in own}.difference(BUILT_IN_CLASSES)) < len(own):
             raise InputError("agent_class: two classes have one name. Give each its own __name__.")
 
     def __getstate__(self) -> dict[str, Any]:
+        # A worker that imported her class would miss any value that has been changed since.
+        for base in {base for cls in self.own_classes.values() for base in cls.__mro__}:
+            if is_users(base) and base.__module__ in sys.modules.keys() - {"builtins"}:
+                cloudpickle.register_pickle_by_value(sys.modules[base.__module__])
         return {name: value for name, value in vars(self).items() if name != "_methods"}
 
     @cached_property
