@@ -8,6 +8,8 @@ from numba.core import analysis, compiler, compiler_machinery, ir, untyped_passe
 
 from lagado.engine.views import reason_in, unsupported
 
+_POWERS = (operator.pow, operator.ipow)
+
 
 @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
 class _Corrections(compiler_machinery.FunctionPass):
@@ -26,15 +28,21 @@ class _Corrections(compiler_machinery.FunctionPass):
 def _require_assigned(blocks: dict[int, Any]) -> None:
     """numba reads a variable that was never assigned as 0."""
     names = analysis.compute_use_defs(blocks)
-    live = analysis.compute_live_map(analysis.compute_cfg_from_blocks(blocks), blocks, names.usemap, names.defmap)
-    for name in sorted(live[min(blocks)]):
-        raise unsupported(f"it may read {name.split('.')[0]} before it sets it")
+    unset: dict[int, set[str]] = {label: set() for label in blocks}  # on some way into each block
+    waiting = [(min(blocks), {name for its in names.defmap.values() for name in its if name[0] != "$"})]
+    while waiting:
+        label, arriving = waiting.pop()
+        if new := arriving - unset[label]:
+            for name in sorted(new & names.usemap[label]):
+                raise unsupported(f"it may read {name.split('.')[0]} before it sets it")
+            unset[label] |= new
+            waiting += [(after, new - names.defmap[label]) for after in blocks[label].terminator.get_targets()]
 
 
 def _with_float_base(statement: Any, scope: Any) -> list[Any]:
     """To numba, 2 ** -n is 0 and 10 ** n overflows. So the base of a power is first multiplied by 1.0."""
     match statement:
-        case ir.Assign(value=ir.Expr(op="binop" | "inplace_binop", fn=operator.pow | operator.ipow) as power):
+        case ir.Assign(value=ir.Expr(op="binop" | "inplace_binop") as power) if power.fn in _POWERS:
             one, base, place = scope.make_temp(power.loc), scope.make_temp(power.loc), power.loc
             product, power.lhs = ir.Expr.binop(operator.mul, power.lhs, one, place), base
             return [ir.Assign(ir.Const(1.0, place), one, place), ir.Assign(product, base, place), statement]

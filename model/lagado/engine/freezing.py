@@ -85,10 +85,9 @@ class Frozen:
         cells = {name: CellType() for name in code.co_freevars}
         names = {"__name__": "frozen", "pow": math.pow}  # numba's `pow` of whole numbers is not Python's.
         copy: Any = FunctionType(code, names, None, function.__defaults__, tuple(cells.values()))
-        copy.__kwdefaults__, copy.pipeline = function.__kwdefaults__, LikePython
+        copy.pipeline = LikePython
         self._copies[function] = inlined(copy)
-        defaults = function.__defaults__, *(function.__kwdefaults__ or {}).items()
-        self.key += [code, _identity(defaults)]
+        self.key += [code, _identity(function.__defaults__)]
         self._look_for_obstacles(code)
         outer, frozen = function.__globals__ | _enclosed(function), _StandIn("frozen")
         if code is not function.__code__ and "__class__" in outer and issubclass(self.cls, outer["__class__"]):

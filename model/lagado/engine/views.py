@@ -103,7 +103,7 @@ class _Attributes(templates.AttributeTemplate):
         if inspect.isfunction(member):
             return types.BoundFunction(call_template(member, view), view)
         if isinstance(member, staticmethod):
-            return types.Function(call_template(member.__func__))
+            return cpu_target.typing_context.resolve_value_type(member.__func__)
         try:
             if isinstance(member, property):
                 return specialised(member.fget, (view,)).signature.return_type
@@ -142,18 +142,24 @@ def _read(context: Any, code: Any, view: ViewType, value: Any, name: str) -> Any
     return make_view(code, state, code.sext(item, number.type)) if member.is_agent else item
 
 
-@extending.lower_builtin(operator.is_, ViewType, ViewType)
-def _is_same(context: Any, code: Any, signature: Any, values: Any) -> Any:
+def _teach_comparison(operation: Callable[..., Any], instruction: str) -> None:
     """Left to numba, `source.speaker is self` would always be false, as the two differ in type."""
-    if signature.args[0].owner is not signature.args[1].owner:
-        return cgutils.false_bit
-    return code.icmp_signed("==", *(code.extract_value(value, 1) for value in values))
+
+    @templates.infer_global(operation)
+    class Template(templates.AbstractTemplate):
+        def generic(self, kinds: Any, _: Any) -> Any:
+            return types.boolean(*kinds) if all(isinstance(kind, ViewType) for kind in kinds) else None
+
+    @extending.lower_builtin(operation, ViewType, ViewType)
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        if signature.args[0].owner is not signature.args[1].owner:
+            return cgutils.bool_t(instruction == "!=")
+        return code.icmp_signed(instruction, *(code.extract_value(value, 1) for value in values))
 
 
-@extending.overload(operator.eq)
-def _equal(first: Any, second: Any) -> Any:
-    both = isinstance(first, ViewType) and isinstance(second, ViewType)
-    return (lambda first, second: first is second) if both else None
+_teach_comparison(operator.is_, "==")
+_teach_comparison(operator.eq, "==")
+_teach_comparison(operator.ne, "!=")
 
 
 @extending.lower_setattr_generic(ViewType)

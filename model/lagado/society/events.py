@@ -28,7 +28,8 @@ def make_change(state: State) -> None:
         open_links(state, add_missing_links(state, change))
     else:
         set_key(state, change, list_covered(state, change))
-        state.history_length += 0 <= change.key < LINK_KEYS
+        if 0 <= change.key < LINK_KEYS:  # It is one of a link's keys.
+            state.history_length += 1
 
 
 @kernel

@@ -11,13 +11,10 @@ NONE, INQUIRY, COMMUNICATION, EITHER = range(4)
 @kernel
 def require_evidence(state: State) -> None:
     """Evidence from the step in which a link last spoke is new enough."""
-    latest = state.spare[0]
+    latest = state.spare[0]  # room for the step of each agent's latest evidence
     for agent in range(state.agent_count):
-        setting, found_at, told_at = (
-            state.traits[agent, NEW_EVIDENCE],
-            state.found_at[agent],
-            state.told_at[agent],
-        )
+        setting = state.traits[agent, NEW_EVIDENCE]
+        found_at, told_at = state.found_at[agent], state.told_at[agent]
         latest[agent] = max(
             NEVER if setting == COMMUNICATION else found_at, NEVER if setting == INQUIRY else told_at
         )
@@ -25,7 +22,8 @@ def require_evidence(state: State) -> None:
             latest[agent] = state.step
     for listener in range(state.agent_count):
         for link in links_to(state, listener):
-            forbid_use(state, link, latest[state.speakers[link]] < state.last_spoke[link])
+            has_nothing_new = latest[state.speakers[link]] < state.last_spoke[link]
+            forbid_use(state, link, has_nothing_new)
 
 
 @kernel

@@ -12,6 +12,7 @@ NONE, RANDOM, LIKE_MINDED = range(3)
 
 @kernel
 def unfollow(state: State) -> None:
+    """As a step ends. `state.rows` gathers the new links, and its free part lists those to be dropped."""
     state.change_step, new_links = state.step + 1, 0
     list_sides(state)
     for listener in range(state.agent_count):
@@ -28,11 +29,11 @@ def unfollow(state: State) -> None:
 
 @inlined
 def _list_distrusted(state: State, listener: int, dropped: list[int]) -> int:
-    least_trust = state.values[listener, UNFOLLOW_BELOW] * (
-        1 - 1e-12
-    )  # A trust equal to it, as typed, stays.
+    """Put them in `dropped`, and return how many there are. A trust equal to the bar, as typed, stays."""
+    least_trust = state.values[listener, UNFOLLOW_BELOW] * (1 - 1e-12)
     count = 0
     for link in links_to(state, listener):
-        dropped[count] = link
-        count += state.means[link, TRUST] < least_trust
+        if state.means[link, TRUST] < least_trust:
+            dropped[count] = link
+            count += 1
     return count

@@ -1,11 +1,22 @@
 """The agent: she inquires, speaks, and updates her credence and her trust.
 
-A report is P (1), NOT_P (-1) or SILENT (0), so -report is its opposite. Her `credence` in p is C.
-Her `leaning` is P above 0.5, NOT_P below it and 0 at it, and her `doubt` is the lesser of C and 1 − C.
+A report is P (1), NOT_P (-1) or SILENT (0), so -report is its opposite. A source is her own inquiry, or a link
+from a speaker to her. She does not know its reliability ρ, the chance that it reports truly. Her trust in it is
+a density τ over ρ.
 
-A source is her own inquiry, or a link from a speaker to her. She does not know its reliability ρ, the chance
-that it reports truly. Her trust in it is a density τ over ρ: `source.trust` is its mean ⟨τ⟩, and
-`source.distrust` is 1 − ⟨τ⟩.
+    Here                        In appendix A of the paper
+    credence                    C(p)
+    leaning                     P if C(p) > 0.5, NOT_P if C(p) < 0.5, and otherwise 0
+    doubt                       the lesser of C(p) and C(¬p)
+    log_odds                    log(C(p) / C(¬p))
+    inquiry_chance              the activity of her inquiry
+    inquiry_accuracy            its aptitude
+    link.communication_chance   the strength of a link
+    link.threshold              T
+    source.trust                ⟨τ⟩, the mean of τ
+    source.distrust             ⟨1 − τ⟩, which is 1 − ⟨τ⟩
+
+`link.happens(chance)` tosses a biased coin, and `inquiry.truth` is P or NOT_P, whichever is the case.
 """
 
 import math
@@ -26,29 +37,35 @@ class Inquirer(Member):
     # The equations. All but `reflect` see her as the step began.
 
     def observe(self, inquiry: Link) -> int:
-        """What her inquiry finds: the truth, with a chance of her accuracy."""
+        """A.1. What her inquiry finds: the truth, with a chance of her accuracy."""
         return inquiry.truth if inquiry.happens(self.inquiry_accuracy) else -inquiry.truth
 
     def say(self, link: Link) -> int:
-        """A threshold above 0.5 makes her truthful, one below it misleading, and 0.5 itself random."""
+        """A.1. A threshold above 0.5 makes her truthful, one below it misleading, and 0.5 itself random."""
         if link.threshold == 0.5:
             return coin_toss(link)
         belief = opinion(self, link)
         return belief if link.threshold > 0.5 else -belief
 
     def weigh(self, source: Link, report: int) -> float:
-        """The factor on her odds for what the report says: ⟨τ⟩ / (1 − ⟨τ⟩)."""
+        """A.2. The factor on her odds for what the report says.
+
+        The paper's C′ = ⟨τ⟩C / (⟨τ⟩C + ⟨1 − τ⟩(1 − C)) is, in odds, C′ / (1 − C′) = C / (1 − C) × this.
+        """
         return source.trust / source.distrust
 
     def likelihood(self, reliability: float, right: float, wrong: float) -> float:
-        """The factor on τ(ρ), given her credences that the report is right and that it is wrong."""
+        """A.4. The factor on τ(ρ), given her credences that the report is right and that it is wrong.
+
+        The paper's denominator only makes τ integrate to 1 again, which is done for her.
+        """
         return reliability * right + (1 - reliability) * wrong
 
     def reflect(self, for_p: int, against_p: int) -> None:
         """A last thought, given how many messages said each. The standard agent has none."""
 
-    # Her turn, as loops round the equations. `sped_up` runs the same loop compiled, if the method that it
-    # names is one of ours.
+    # Her turn, as loops round the equations. `sped_up` changes no result: it runs a compiled copy of the loop
+    # for as long as no subclass overrides the equation that it names.
 
     def inquire(self) -> int:
         """She is asked in the steps in which her `inquiry_chance` comes up."""
@@ -56,35 +73,37 @@ class Inquirer(Member):
 
     @sped_up("say")
     def speak(self) -> ArrayLike:
-        """What she would say on each of her links. Those whose `communication_chance` comes up carry it."""
+        """What she would say to each listener. A link carries it if its `communication_chance` comes up."""
         return np.array([self.say(link) for link in self.links])
 
     def update(self) -> None:
-        """Credence goes first, so that it is moved by the old trust."""
+        """Once this step's reports are in. Credence goes first, so that it is moved by the old trust."""
         self.update_credence()
         self.update_trust()
-        self.reflect(*self.message_counts)
+        for_p, against_p = self.message_counts
+        self.reflect(for_p, against_p)
 
     @sped_up("weigh")
     def update_credence(self) -> None:
-        """To multiply her odds on what a report says is to add to her log-odds on p, or to take from them."""
+        """A.3. Sources are independent, so their factors multiply, and the logs of their factors add."""
         rule = TRUST_RULES[self.trust_update]
-        factors = self.for_each_report(rule.factor)
+        factors = self.for_each_report(rule.factor)  # each report, with rule.factor(self, source, report)
         self.log_odds += sum(report * math.log(factor) for report, factor in factors)
 
     @sped_up("likelihood")
     def update_trust(self) -> None:
-        self.for_each_report(TRUST_RULES[self.trust_update].learn)
+        rule = TRUST_RULES[self.trust_update]
+        self.for_each_report(rule.learn)
 
 
-@inlined
+@inlined  # Compiled code may call it too.
 def opinion(speaker: Inquirer, link: Link) -> int:
     """The side that she leans to, if she is as sure as the link's threshold T asks.
 
     For T above 0.5 that is C ≥ T or C ≤ 1 − T. It is put in terms of doubt, which never rounds to 0.
     """
     sure_enough = speaker.doubt <= min(link.threshold, 1 - link.threshold)
-    return speaker.leaning * sure_enough  # SILENT if she is not
+    return speaker.leaning * sure_enough  # False counts as 0, which is SILENT.
 
 
 @inlined

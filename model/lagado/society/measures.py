@@ -1,7 +1,9 @@
 """What is measured of a society, overall and for each group.
 
 This file and the three on evidence, following and events are compiled. They read `state`, which has an array
-for each thing that an agent or a link has. There an agent is a number, and a link is a row.
+for each thing that an agent or a link has. There an agent is a number, and a link is a row. So
+`state.beliefs[agent, IN_P]` is her credence, and the columns BELIEVES and DENIES are 1 if it is above 0.5,
+or below it. docs/model.md defines each measure.
 """
 
 import math
@@ -29,11 +31,12 @@ def measure_columns(groups: list[str]) -> list[str]:
 def measure(state: State, row: int) -> None:
     """Fill a row of `state.outcomes` with the `measure_columns`. One that is undefined is NaN."""
     for place in range(len(state.start)):
-        group, start = EVERYONE + place, state.start[place]
+        group = EVERYONE + place  # Everyone comes first, and then groups 0, 1 and so on.
+        start = state.start[place]
         mean, polarization = _mean_and_deviation(state, group)
         if state.step == 0:
             start[0], start[1] = mean, polarization
-        if row != ONLY_THE_START:
+        if row != ONLY_THE_START:  # which is asked for when step 0 is not recorded
             values = _measures_of(state, group, mean, mean - start[0], polarization, polarization - start[1])
             for column in range(len(values)):
                 state.outcomes[row, place * len(values) + column] = values[column]
@@ -41,6 +44,7 @@ def measure(state: State, row: int) -> None:
 
 @inlined
 def _mean_and_deviation(state: State, group: int) -> tuple[float, float]:
+    """Of the credences. Their standard deviation is the group's polarization."""
     agents = credence = squares = 0.0
     for agent in range(state.agent_count):
         if is_in(state, agent, group):
@@ -71,7 +75,7 @@ def _measures_of(
         messages += state.sent[speakers] if group in (speakers, EVERYONE) else 0
     links, allies, trust_in_allies, trust_in_opponents = _links_heard_by(state, group)
     true_consensus, false_consensus = 10 * right >= 9 * agents, 10 * wrong >= 9 * agents
-    defined = 1.0 if agents else math.nan
+    defined = 1.0 if agents else math.nan  # An empty group has no consensus, nor any lack of one.
     return (
         polarization,
         change,
@@ -99,11 +103,14 @@ def _measures_of(
 
 @inlined
 def _links_heard_by(state: State, group: int) -> tuple[float, float, float, float]:
-    """How many there are, how many come from allies, and the mean trust in allies and in opponents."""
+    """How many there are, how many come from allies, and the mean trust in allies and in opponents.
+
+    A speaker is an ally if she leans the listener's way, and an opponent if she leans the other way.
+    """
     links = allies = opponents = in_allies = in_opponents = 0.0
     for listener in range(state.agent_count):
         if is_in(state, listener, group):
-            links += state.source_counts[listener] - 1
+            links += state.source_counts[listener] - 1  # One source is her inquiry.
             belief = state.beliefs[listener]
             believers, deniers, in_believers, in_deniers = trust_by_side(state, listener)
             allies += belief[BELIEVES] * believers + belief[DENIES] * deniers

@@ -19,6 +19,7 @@ class Society(SteppingSociety):
     """
 
     def step(self) -> None:
+        """The paper's step is `update_all_at_once`. Each `apply` does nothing unless a scenario asks for it."""
         self.draw_luck()  # which inquiries and links are used in this step
         self.apply(apply_events)
         self.apply(require_evidence)
@@ -28,18 +29,18 @@ class Society(SteppingSociety):
             self.take_turns()
         self.apply(note_evidence)
         self.apply(unfollow)
-        self.collect()
+        self.collect()  # the measures
 
     def update_all_at_once(self) -> None:
         """Everyone inquires and speaks before anyone updates, so all hear the society as the step began."""
         self.ask_to_speak(self.members)
-        with self.hearing():
+        with self.hearing():  # They inquire, and their reports arrive. New credences show as the block ends.
             self.agents.do("update")
 
     def take_turns(self) -> None:
         """In a fresh random order. Those who come later hear what the earlier ones now believe."""
-        self.ask_to_speak(self.members)
+        self.ask_to_speak(self.members)  # what each will say until she has had her turn
         for agent in self.random_order():
             with self.hearing(agent):
                 agent.update()
-            self.ask_to_speak([agent])
+            self.ask_to_speak([agent])  # and from then on

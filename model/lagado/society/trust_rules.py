@@ -1,6 +1,7 @@
 """The settings of `trust_update`. Each says how a report moves her odds, and what she learns of its source.
 
 `agent.reweigh(source, right, wrong)` multiplies τ(ρ) by her `likelihood(ρ, right, wrong)`, and normalises it.
+`agent.old_credence_in(report)` is her credence in what the report says, before any of this step's reports.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Expectation:
-    """Angere and Olsson's rule: an expected report raises her trust, and an unexpected one lowers it."""
+    """The paper's rule, and the default: an expected report raises her trust, and a surprise lowers it."""
 
     @staticmethod
     def factor(agent: Inquirer, source: Link, report: int) -> float:
@@ -35,7 +36,7 @@ class Fixed(Expectation):
 class Joint(Expectation):
     """She keeps one trust given p and another given not-p, so the order of reports does not matter.
 
-    `source.trust` is then the two, mixed by her credence.
+    This is Bayes' rule on p and ρ together, and is not in the paper. `source.trust` is then the two, mixed by her credence.
     """
 
     @staticmethod

@@ -50,12 +50,15 @@ class Trials:
         if len({cls.__name__ for cls in own}.difference(BUILT_IN_CLASSES)) < len(own):
             raise InputError("agent_class: two classes have one name. Give each its own __name__.")
 
-    def __getstate__(self) -> dict[str, Any]:
-        # A worker that imported her class would miss any value that has been changed since.
+    def __getstate__(self) -> bytes:
+        """A user's class goes by value. A worker that imported it would miss any change made since."""
         for base in {base for cls in self.own_classes.values() for base in cls.__mro__}:
             if is_users(base) and base.__module__ in sys.modules.keys() - {"builtins"}:
                 cloudpickle.register_pickle_by_value(sys.modules[base.__module__])
-        return {name: value for name, value in vars(self).items() if name != "_methods"}
+        return cloudpickle.dumps({name: value for name, value in vars(self).items() if name != "_methods"})
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
 
     @cached_property
     def _methods(self) -> tuple[Methods | None, list[str]]:
