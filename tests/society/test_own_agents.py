@@ -13,10 +13,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from drivers import ROOT, command, compiled, finished
 
 import lagado
-from lagado import NOT_P, SILENT, Inquirer, InputError, P, Parameter
+from drivers import ROOT, command, compiled, finished
+from lagado import NOT_P, SILENT, InputError, Inquirer, P, Parameter
 from lagado.scenario import make_scenario
 from lagado.society.plumbing.trials import Trials
 
@@ -57,6 +57,10 @@ def assert_alike(**keys):
     np.testing.assert_allclose(fast.log_odds, mesa.log_odds, rtol=1e-9, atol=1e-9)
     pd.testing.assert_frame_equal(fast.link_table(), mesa.link_table(), rtol=0, atol=1e-9)
     return mesa
+
+
+def bo_in(results):
+    return (2 * results.trials["mean_credence"] - 0.9).tolist()
 
 
 def having(**members):
@@ -100,11 +104,15 @@ def test_weigh_with_a_parameter_wherever_it_is_set():
 
 
 def test_a_parameter_from_a_table_of_agents(tmp_path):
-    (table := tmp_path / "agents.csv").write_text("name,starting_belief,stubbornness\nAda,0.9,0\nBo,0.6,0.2\n")
+    (table := tmp_path / "agents.csv").write_text(
+        "name,starting_belief,stubbornness\nAda,0.9,0\nBo,0.6,0.2\n"
+    )
     keys = {key: value for key, value in PAIR.items() if key not in ("agent", "link")}
     keys["network"] = nx.DiGraph([("Ada", "Bo")])
-    for final in endings(**keys, agent_table=str(table), agent_class=Stubborn):
-        assert final.credences[1] == pytest.approx(with_odds(1.5 * 2**0.8))
+    keys |= {"agent_table": str(table), "agent_class": Stubborn}
+    expected = with_odds(1.5 * 2**0.8)
+    assert finished(**keys).credences[1] == pytest.approx(expected)
+    assert bo_in(lagado.run(**keys, trials=1)) == pytest.approx([expected])
 
 
 def test_a_linear_likelihood_of_any_scale():
@@ -155,7 +163,9 @@ def test_tempering_is_the_rule_that_was_written_with_update_credence():
     tempering = runpy.run_path(ROOT / "batch" / "tempering.py")["Tempering"]
     keys = CROWD | {"threshold": "uniform(0.4, 0.6)"}
     society = assert_alike(agent_class=tempering, **keys)
-    np.testing.assert_allclose(society.credences, finished(agent_class=Released, **keys).credences, atol=1e-12)
+    np.testing.assert_allclose(
+        society.credences, finished(agent_class=Released, **keys).credences, atol=1e-12
+    )
     assert society.measures["polarization"] < finished(**keys).measures["polarization"]
 
 
@@ -191,7 +201,9 @@ def test_classes_mix_with_each_other_and_with_every_trust_rule(schedule):
         {"name": "d", "count": 2, "agent_class": "RandomSpeaker"},
         {"name": "e", "count": 2, "agent_class": Gambler, "inquiry_chance": 1},
     ]
-    assert_alike(**CROWD, group=groups, schedule=schedule, threshold=0.55, unfollow_below=0.4, rewire="random")
+    assert_alike(
+        **CROWD, group=groups, schedule=schedule, threshold=0.55, unfollow_below=0.4, rewire="random"
+    )
 
 
 def doubled(value, times=2):
@@ -266,7 +278,11 @@ def set_level(self, for_p, against_p):
             "Mine.weigh must return a finite number",
         ),
         (
-            {"likelihood": lambda self, rho, right, wrong: (0.0, rho - 0.5, math.inf, math.nan)[int(self.level)]},
+            {
+                "likelihood": lambda self, rho, right, wrong: (0.0, rho - 0.5, math.inf, math.nan)[
+                    int(self.level)
+                ]
+            },
             [0, 1, 2, 3],
             InputError,
             "Mine.likelihood must return",
@@ -298,7 +314,11 @@ def imports_random(self, source, report):
         ({"weigh": lambda self, source, report: np.random.rand()}, {}, "Mine.weigh uses random"),
         ({"weigh": lambda self, source, report: GENERATOR.random()}, {}, "Mine.weigh uses random"),
         ({"weigh": imports_random}, {}, "Mine.weigh uses random"),
-        ({"say": lambda self, link: self.toss(), "toss": lambda self: random.random()}, {}, "say uses random"),
+        (
+            {"say": lambda self, link: self.toss(), "toss": lambda self: random.random()},
+            {},
+            "say uses random",
+        ),
         ({"weigh": lambda self, source, report: 2}, {"trust_update": "joint"}, "never calls Mine.weigh"),
         ({"likelihood": lambda self, *_: 2}, {"trust_update": "fixed"}, "never calls Mine.likelihood"),
         ({"reflect": lambda self: None}, {}, r"reflect\(self, for_p, against_p\)"),
@@ -321,7 +341,9 @@ def test_own_rules_get_no_shortcut():
     keys = {"agents": 30, "network": "complete", "communication_chance": 1, "threshold": 0.6, "seed": 1}
     keys |= {"starting_belief": 0.9, "agent_class": having(reflect=reflect)}
     results = lagado.run(**keys, trials=1)
-    assert results.trials["mean_credence"].item() == pytest.approx(finished(**keys).credences.mean(), abs=1e-9)
+    assert results.trials["mean_credence"].item() == pytest.approx(
+        finished(**keys).credences.mean(), abs=1e-9
+    )
 
 
 def counting():
@@ -383,10 +405,6 @@ class Slow(Typed):
     def update_trust(self):
         pass
 """
-
-
-def bo_in(results):
-    return (2 * results.trials["mean_credence"] - 0.9).tolist()
 
 
 def test_a_class_from_exec_or_a_notebook(monkeypatch, capsys):
@@ -460,3 +478,22 @@ def test_every_documented_attribute_works_in_init():
     assert (bo["heard"], bo["cell"]) == ([[SILENT, SILENT], [], None, True], True)
     assert bo["trust"] == pytest.approx([2 / 3, 2 / 3, 0])
     assert all(0 <= number < 1 for number in bo["chance"])
+
+
+def test_an_assignment_that_would_do_nothing_is_refused():
+    ada, bo = PAIR["agent"]
+    society = lagado.Society(**PAIR | {"agent": [ada, bo | {"agent_class": Stubborn}]})
+    ada = society.agent("Ada")
+    for name, message in {
+        "inquiry_acuracy": "Did you mean inquiry_accuracy",
+        "stubbornness": "another class's parameter",
+        "cell": "society.connect",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            setattr(ada, name, 1)
+    ada.nickname = "A"
+    assert ada.nickname == "A"
+    ada.remove()
+    for name in ("group", "inquiry"):
+        with pytest.raises(InputError, match="has been removed"):
+            getattr(ada, name)

@@ -21,7 +21,9 @@ class _Corrections(compiler_machinery.FunctionPass):
     def run_pass(self, state: Any) -> bool:
         _require_assigned(state.func_ir.blocks)
         for block in state.func_ir.blocks.values():
-            block.body = [each for statement in block.body for each in _with_float_base(statement, block.scope)]
+            block.body = [
+                each for statement in block.body for each in _with_float_base(statement, block.scope)
+            ]
         return True
 
 
@@ -36,7 +38,9 @@ def _require_assigned(blocks: dict[int, Any]) -> None:
             for name in sorted(new & names.usemap[label]):
                 raise unsupported(f"it may read {name.split('.')[0]} before it sets it")
             unset[label] |= new
-            waiting += [(after, new - names.defmap[label]) for after in blocks[label].terminator.get_targets()]
+            waiting += [
+                (after, new - names.defmap[label]) for after in blocks[label].terminator.get_targets()
+            ]
 
 
 def _with_float_base(statement: Any, scope: Any) -> list[Any]:
@@ -52,7 +56,7 @@ def _with_float_base(statement: Any, scope: Any) -> list[Any]:
 class LikePython(compiler.CompilerBase):
     """It also raises on a division by zero, and on an index that is out of range."""
 
-    def __init__(self, typer: Any, target: Any, code: Any, arguments: Any, result: Any, flags: Any, _: Any):
+    def __init__(self, typer: Any, target: Any, code: Any, arguments: Any, result: Any, flags: Any, _: Any) -> None:
         flags.error_model, flags.boundscheck = "python", True
         super().__init__(typer, target, code, arguments, result, flags, {})
 
@@ -73,4 +77,6 @@ class LikePython(compiler.CompilerBase):
             if place is None or place.filename != code.co_filename:
                 raise unsupported(f"numba cannot compile {code.co_name}") from error
             text = linecache.getline(code.co_filename, place.line).strip()
-            raise unsupported(f"numba cannot compile line {place.line}" + f" ({text})" * bool(text)) from error
+            raise unsupported(
+                f"numba cannot compile line {place.line}" + f" ({text})" * bool(text)
+            ) from error

@@ -90,7 +90,11 @@ class Frozen:
         self.key += [code, _identity(function.__defaults__)]
         self._look_for_obstacles(code)
         outer, frozen = function.__globals__ | _enclosed(function), _StandIn("frozen")
-        if code is not function.__code__ and "__class__" in outer and issubclass(self.cls, outer["__class__"]):
+        if (
+            code is not function.__code__
+            and "__class__" in outer
+            and issubclass(self.cls, outer["__class__"])
+        ):
             outer["__class__"] = super(outer["__class__"], self.cls)
         for path in _paths(code):
             if path[0] in outer:
@@ -192,9 +196,9 @@ def _without_super(function: FunctionType) -> CodeType:
     explicit = [*code.co_qualname.split(".")[-2:-1], code.co_varnames[0]]  # as in super(Mine, self)
     for node in ast.walk(tree):
         match node:
-            case ast.Call(ast.Attribute(ast.Call(ast.Name("super"), given)) as method, arguments) if (
-                [*map(ast.unparse, given)] in ([], explicit)
-            ):
+            case ast.Call(ast.Attribute(ast.Call(ast.Name("super"), given)) as method, arguments) if [
+                *map(ast.unparse, given)
+            ] in ([], explicit):
                 method.value = ast.Name("__class__", ast.Load())
                 arguments.insert(0, ast.Name(code.co_varnames[0], ast.Load()))
     rewritten = compile(ast.fix_missing_locations(tree), code.co_filename, "exec", dont_inherit=True)

@@ -23,7 +23,7 @@ from lagado.engine.views import ViewType, make_view, reason_in, unsupported
 Case = tuple[Callable[..., Any], ViewType]  # a function, and the view that is its first argument
 RULES = 3  # For `factor` and `learn`, the case is RULES × an agent's kind + her trust_update.
 _BY_NAME: dict[str, "Methods"] = {}
-# For each call: whether a source follows the agent, how many integers follow that, and whether it gives a number.
+# For each call: whether a source follows the agent, how many integers come next, and if it gives a number.
 _CALLS = {
     "observe": (True, 0, True),
     "say": (True, 0, True),

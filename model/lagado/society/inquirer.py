@@ -1,8 +1,8 @@
 """The agent: she inquires, speaks, and updates her credence and her trust.
 
-A report is P (1), NOT_P (-1) or SILENT (0), so -report is its opposite. A source is her own inquiry, or a link
-from a speaker to her. She does not know its reliability ρ, the chance that it reports truly. Her trust in it is
-a density τ over ρ.
+A report is P (1), NOT_P (-1) or SILENT (0), so -report is its opposite. A source is her own inquiry, or a
+link from a speaker to her. She does not know its reliability ρ, the chance that it reports truly. Her trust
+in it is a density τ over ρ.
 
     Here                        In appendix A of the paper
     credence                    C(p)

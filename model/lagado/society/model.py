@@ -19,7 +19,7 @@ class Society(SteppingSociety):
     """
 
     def step(self) -> None:
-        """The paper's step is `update_all_at_once`. Each `apply` does nothing unless a scenario asks for it."""
+        """The paper's step is `update_all_at_once`. Each `apply` is idle unless a scenario needs it."""
         self.draw_luck()  # which inquiries and links are used in this step
         self.apply(apply_events)
         self.apply(require_evidence)

@@ -36,7 +36,8 @@ class Fixed(Expectation):
 class Joint(Expectation):
     """She keeps one trust given p and another given not-p, so the order of reports does not matter.
 
-    This is Bayes' rule on p and ρ together, and is not in the paper. `source.trust` is then the two, mixed by her credence.
+    This is Bayes' rule on p and ρ together, and is not in the paper.
+    `source.trust` is then the two, mixed by her credence.
     """
 
     @staticmethod

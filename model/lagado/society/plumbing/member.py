@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import difflib
 import inspect
 import math
 import numbers
+import sys
 from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -20,6 +22,7 @@ from lagado.engine.trust import nodes_of, read_means, weights_of
 from lagado.engine.views import Column
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, parameters_of
+from lagado.scenario.traits import LINK_TRAITS
 from lagado.society.plumbing.attributes import Belief, Key, SettableBelief, Value
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.read_only import read_only
@@ -97,8 +100,12 @@ class Member(FixedAgent):
             )
         members = members_of(cls)
         for name in parameters_of(cls):  # It refuses the name of a scenario key.
-            if name in ("model", "number", "unique_id", "pos") or any(name in its for its in AS_DEFINED.values()):
-                raise InputError(f"{cls.__name__}: agents already have {name}. Give the parameter another name.")
+            if name in ("model", "number", "unique_id", "pos") or any(
+                name in its for its in AS_DEFINED.values()
+            ):
+                raise InputError(
+                    f"{cls.__name__}: agents already have {name}. Give the parameter another name."
+                )
         for name, attribute in vars(Member).items():
             if name in _FINAL and members[name] is not attribute:
                 raise InputError(f"{cls.__name__}: {name} cannot be overridden. Choose another name.")
@@ -121,7 +128,7 @@ class Member(FixedAgent):
         agent = cls.__new__(cls)
         FixedAgent.__init__(agent, society)
         agent.number, agent._state = number, society.state
-        agent.cell = society.grid[agent.name]
+        FixedAgent.__setattr__(agent, "cell", society.grid[agent.name])
         return agent
 
     def __init__(self, model: LiveSociety, number: int = 0) -> None:
@@ -129,6 +136,18 @@ class Member(FixedAgent):
             raise InputError(
                 f"to add an agent, use society.add_agent(name, agent_class={type(self).__name__})."
             )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A new attribute is welcome, unless it comes from outside her methods and looks meant as a key."""
+        if name == "cell":
+            raise InputError("an agent stays in her cell. Use society.connect and society.disconnect.")
+        is_new = not hasattr(type(self), name) and name not in vars(self) and "_state" in vars(self)
+        if is_new and sys._getframe(1).f_locals.get("self") is not self:
+            keys = [*self.model.blueprint.keys, *LINK_TRAITS, "credence", "log_odds"]
+            for meant in difflib.get_close_matches(name, keys, 1, cutoff=0.9):
+                advice = "It is another class's parameter." if meant == name else f"Did you mean {meant}?"
+                raise InputError(f"{type(self).__name__} has no {name}, so setting it has no effect. {advice}")
+        super().__setattr__(name, value)
 
     def remove(self) -> None:
         """Take her out of the society, with all her links."""
@@ -140,6 +159,7 @@ class Member(FixedAgent):
 
     @property
     def group(self) -> str | None:
+        self.model.editor.require_present(self)
         names = self.model.settings.group_names
         return names[self._state.groups[self.number]] if names else None
 
@@ -162,6 +182,7 @@ class Member(FixedAgent):
 
     @property
     def inquiry(self) -> Link:
+        self.model.editor.require_present(self)
         return self.model.link_at(self._rows.start)
 
     @property

@@ -91,7 +91,10 @@ def refuse_if_unseeded(cls: type) -> None:
 
 def _refuse_if_misdeclared(cls: type) -> None:
     for name in EQUATIONS.values():
-        method, parameters = inspect.getattr_static(cls, name), inspect.signature(_STANDARD[0][name]).parameters
+        method, parameters = (
+            inspect.getattr_static(cls, name),
+            inspect.signature(_STANDARD[0][name]).parameters,
+        )
         try:
             if not inspect.isfunction(method) or (is_ours(method) and method.__name__ != name):
                 raise TypeError

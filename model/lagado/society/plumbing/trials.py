@@ -4,7 +4,6 @@ import sys
 import threading
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import cloudpickle
 import numpy as np
@@ -46,7 +45,9 @@ class Trials:
         )  # bytes for one trial
         own = {cls for cls in self._classes if is_users(cls)}
         self.patches = methods.patches()  # Other processes would run without them.
-        self.own_classes: dict[str, type] = {cls.__name__: cls for cls in self._classes if cls in own or self.patches}
+        self.own_classes: dict[str, type] = {
+            cls.__name__: cls for cls in self._classes if cls in own or self.patches
+        }
         if len({cls.__name__ for cls in own}.difference(BUILT_IN_CLASSES)) < len(own):
             raise InputError("agent_class: two classes have one name. Give each its own __name__.")
 
