@@ -56,7 +56,9 @@ def _with_float_base(statement: Any, scope: Any) -> list[Any]:
 class LikePython(compiler.CompilerBase):
     """It also raises on a division by zero, and on an index that is out of range."""
 
-    def __init__(self, typer: Any, target: Any, code: Any, arguments: Any, result: Any, flags: Any, _: Any) -> None:
+    def __init__(
+        self, typer: Any, target: Any, code: Any, arguments: Any, result: Any, flags: Any, _: Any
+    ) -> None:
         flags.error_model, flags.boundscheck = "python", True
         super().__init__(typer, target, code, arguments, result, flags, {})
 

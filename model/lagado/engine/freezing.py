@@ -8,6 +8,7 @@ import ast
 import builtins
 import dis
 import inspect
+import linecache
 import math
 import numbers
 import random
@@ -188,10 +189,11 @@ def _without_super(function: FunctionType) -> CodeType:
     code = function.__code__
     if "super" not in code.co_names or "__class__" not in code.co_freevars:
         return code
+    linecache.checkcache(code.co_filename)
     try:
-        tree = ast.parse("".join(inspect.findsource(function)[0]))
+        tree = ast.parse("".join(linecache.getlines(code.co_filename)))
         place = [*_codes(compile(tree, code.co_filename, "exec", dont_inherit=True))].index(code)
-    except (OSError, SyntaxError, ValueError):
+    except (SyntaxError, ValueError):
         return code
     explicit = [*code.co_qualname.split(".")[-2:-1], code.co_varnames[0]]  # as in super(Mine, self)
     for node in ast.walk(tree):

@@ -146,7 +146,9 @@ class Member(FixedAgent):
             keys = [*self.model.blueprint.keys, *LINK_TRAITS, "credence", "log_odds"]
             for meant in difflib.get_close_matches(name, keys, 1, cutoff=0.9):
                 advice = "It is another class's parameter." if meant == name else f"Did you mean {meant}?"
-                raise InputError(f"{type(self).__name__} has no {name}, so setting it has no effect. {advice}")
+                raise InputError(
+                    f"{type(self).__name__} has no {name}, so setting it has no effect. {advice}"
+                )
         super().__setattr__(name, value)
 
     def remove(self) -> None:
