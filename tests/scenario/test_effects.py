@@ -84,6 +84,14 @@ def test_rewire_needs_unfollowing_unless_that_can_still_be_set_by_hand():
     [
         ({"inquiry_chance": 0}, "inquiry_accuracy", [0.4, 0.7], {"threshold": "inquiry_accuracy"}),
         ({"inquiry_chance": 0}, "inquiry_trust", [0.4, 0.7], {"event": [{"step": 2, "inquiry_chance": 1}]}),
+        (
+            {"communication_chance": 0},
+            "threshold",
+            [0.6, 0.9],
+            {"event": [{"step": 2, "communication_chance": 1}]},
+        ),
+        ({"agent_class": "RandomSpeaker"}, "threshold", [0.6, 0.9], {"agent_class": "TruthfulSpeaker"}),
+        ({"network": "none"}, "schedule", ["simultaneous", "random_order"], {"network": "random(0.0001)"}),
         ({"network": "none"}, "threshold", [0.6, 0.9], {"event": [{"step": 2, "connect": True}]}),
         (
             {"network": nx.path_graph(3)},
@@ -133,6 +141,26 @@ def test_a_file_can_name_its_trial_but_a_run_cannot():
     assert make_scenario({"trial": 241}).to_keys()["trial"] == 241
     with pytest.raises(InputError, match="set trials"):
         make_experiment({}, overrides={"trial": 3})
+
+
+def test_running_a_folder_again_refuses_what_it_would_ignore(tmp_path):
+    lagado.run(agents=3, trials=2, out=tmp_path)
+    for setting, mend in (("trial=3", "set trials"), ("record=agents", "--out")):
+        with pytest.raises(InputError, match=mend):
+            run(str(tmp_path), "--set", setting)
+
+
+@pytest.mark.parametrize("network", ["complete", nx.star_graph(3)])
+def test_connecting_those_who_stay_linked_is_refused(network):
+    connect = {"step": 3, "source": 0, "connect": True}
+    with pytest.raises(InputError, match="those links are all there"):
+        make_experiment({"network": network, "event": [connect]})
+    for keys in (
+        {"event": [connect | {"threshold": 0.7}]},
+        {"event": [{"step": 1, "cut": True}, connect]},
+        {"event": [connect], "unfollow_below": 0.4},
+    ):
+        assert make_experiment({"network": network} | keys).cells
 
 
 def test_batch_run_is_judged_as_a_whole():

@@ -45,12 +45,11 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Run the trials of a scenario, or of each cell of a sweep."""
-    if record and not out:
-        raise InputError("--record needs --out DIR, where the tables will go.")
     overrides = _overrides(settings or []) | ({"record": record} if record else {})
+    if overrides.get("record") and not out:
+        raise InputError("--record needs --out DIR, where the tables will go.")
     run_agent_files(agents or [])
 
-    from lagado.cli.display import print_summary
     from lagado.experiment import runner
 
     experiment = runner.experiment_of(file, overrides)
@@ -58,6 +57,9 @@ def run(
         print(note)
     with resumable(out):
         results = runner.run(experiment, out=out, workers=workers, scheduler=scheduler)
+
+    from lagado.cli.display import print_summary
+
     print_summary(results)
     if out:
         print(f"Saved in {out}. For figures: lagado plot {_for_any_shell(out)}")

@@ -10,7 +10,7 @@ from lagado.experiment.fingerprint import fingerprint
 from lagado.experiment.names import from_literal
 from lagado.experiment.record import Record, cell_keys, edited, read_record
 from lagado.scenario import Scenario, make_scenario
-from lagado.scenario.effects import refuse_inert
+from lagado.scenario.effects import refuse_inert, refuse_one_trial
 from lagado.scenario.networks import stands_for_a_function
 from lagado.scenario.notes import Notes
 from lagado.scenario.roster import Roster
@@ -41,6 +41,7 @@ def experiment_from(folder: Path, overrides: Mapping[str, Any], measures_given: 
                 "Give the functions again in Python, as lagado.run(folder, measures={...}), or measures={} "
                 "for none."
             )
+        refuse_one_trial(changes)
         networks = _network_functions(record, changes)
         for key in changes:
             if key in ("sweep", "direction") or _is_swept(record, key):

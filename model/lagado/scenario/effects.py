@@ -10,13 +10,14 @@ from lagado.scenario.classes import parameter_parsers, parameters_of
 from lagado.scenario.direction import one_way_links
 from lagado.scenario.distributions import Distribution
 from lagado.scenario.events import SELECTORS, Event
-from lagado.scenario.membership import Agents, Membership, merged
-from lagado.scenario.networks import names_a_file
+from lagado.scenario.membership import Agents, Mask, Membership, merged
+from lagado.scenario.networks import GeneratedNetwork, names_a_file
 from lagado.scenario.roster import Roster
 from lagado.scenario.schema import Scenario
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS
 
 NOBODY_UNFOLLOWS = "it has no effect, since nobody ever drops a link. Set unfollow_below above 0 as well."
+_NEED_LINKS = (*LINK_TRAITS, "unfollow_below", "new_evidence", "schedule")
 
 
 class Verdict(NamedTuple):
@@ -30,6 +31,13 @@ class Verdict(NamedTuple):
 def refuse_inert(scenarios: Iterable[Scenario], keys: Mapping[str, Any]) -> None:
     """Refuse a key that the user gave, or an event, that has no effect in any of these cells of one run."""
     refuse_unless_effective(verdict for scenario in scenarios for verdict in verdicts(scenario, keys, {}))
+
+
+def refuse_one_trial(keys: Container[str]) -> None:
+    if "trial" in keys:
+        raise InputError(
+            "trial: it has no effect, since a run plays every trial. For their number, set trials."
+        )
 
 
 def refuse_unless_effective(found: Iterable[Verdict]) -> None:
@@ -119,30 +127,25 @@ def why_inert(scenario: Scenario, key: str, group: int | None = None) -> str | N
 
 def why_flat(scenario: Scenario, key: str) -> str | None:
     """Why a sweep of a key would show nothing. One value is let be, so that a baseline can share its keys."""
-    if key not in (*LINK_TRAITS, "unfollow_below", "inquiry_accuracy", "inquiry_trust"):
+    if key not in (*_NEED_LINKS, "inquiry_accuracy", "inquiry_trust"):
         return None
     members = Membership(scenario)
-    if _has_own_rules(members, members.everyone):
+    everyone = members.everyone
+    if _has_own_rules(members, everyone):
         return None
-    if not key.startswith("inquiry"):
-        network = scenario.network
-        is_empty = not len(network.speakers) if isinstance(network, Roster) else network.as_typed == "none"
-        if is_empty and not any(event.connect for event in scenario.event) and not _is_named(members, key):
-            return "it has no effect, since there are no links. Choose another network, or remove it."
-    elif not _may_exceed_0(members, "inquiry_chance", members.everyone) and not _is_named(members, key):
-        return "it has no effect, since nobody inquires. Set inquiry_chance above 0, or remove it."
-    return None
-
-
-def _is_named(members: Membership, key: str) -> bool:
-    """Whether some notation uses an agent's own value of this key."""
-    scenario = members.scenario
-    values = [value for other in AGENT_TRAITS for value in _values(members, other, members.everyone)]
-    values += [value for other in LINK_TRAITS for value in scenario.starting_values(other)]
-    values += [
-        value for event in scenario.event for value in (event.agent_values | event.link_values).values()
-    ]
-    return any(key in value.own_keys for value in values if isinstance(value, Distribution))
+    if key in _NEED_LINKS and not (scenario.starting_links or any(event.connect for event in scenario.event)):
+        cause = "there are no links. Choose another network"
+    elif key == "threshold" and members.classes_of(everyone) == ["RandomSpeaker"]:
+        cause = "every speaker tosses a coin. Choose another agent_class"
+    elif key == "threshold" and not _may_exceed_0(members, "communication_chance", everyone):
+        cause = "nobody speaks. Set communication_chance above 0"
+    elif key not in _NEED_LINKS and not _may_exceed_0(members, "inquiry_chance", everyone):
+        cause = "nobody inquires. Set inquiry_chance above 0"
+    else:
+        return None
+    values = (value for other in AGENT_TRAITS for value in _values(members, other, everyone))
+    is_in_notation = any(key in value.own_keys for value in values if isinstance(value, Distribution))
+    return None if is_in_notation else f"it has no effect, since {cause}, or remove it."
 
 
 def _is_two_way(scenario: Scenario) -> bool:
@@ -189,17 +192,30 @@ def _may_exceed_0(members: Membership, key: str, agents: Agents) -> bool:
 
 
 def _values(members: Membership, key: str, agents: Agents) -> list[Any]:
-    """Those that these agents may ever have."""
+    """Those that these agents, or any links, may ever have."""
     scenario = members.scenario
     values = [value for group, value in enumerate(scenario.values_of(key)) if agents[group].any()]
-    values += members.columns[key].values if key in members.columns else ()
-    return values + [event.agent_values[key] for event in scenario.event if key in event.agent_values]
+    for columns in (members.columns, scenario.roster.link_columns if scenario.roster else {}):
+        values += columns[key].values if key in columns else ()
+    changes = (event.agent_values | event.link_values for event in scenario.event)
+    return values + [change[key] for change in changes if key in change]
 
 
 def _makes_links(members: Membership) -> bool:
     scenario, column = members.scenario, members.columns.get("rewire")
     rewirings = {*scenario.values_of("rewire"), *(column.values if column else ())}
     return rewirings != {"none"} or any(event.connect for event in scenario.event)
+
+
+def _stay_linked(members: Membership, speakers: Mask, listeners: Mask) -> bool:
+    """Whether each of the first speaks to each of the second from start to end."""
+    network = members.scenario.network
+    if any(event.cut for event in members.scenario.event) or _may_unfollow(members):
+        return False
+    if not isinstance(network, Roster):
+        return isinstance(network, GeneratedNetwork) and network.kind == "complete"
+    pairs = speakers.sum() * listeners.sum() - (speakers & listeners).sum()
+    return bool((speakers[network.speakers] & listeners[network.listeners]).sum() == pairs)
 
 
 def _why_idle(event: Event, members: Membership) -> str | None:
@@ -216,6 +232,8 @@ def _why_idle(event: Event, members: Membership) -> str | None:
         has_links = bool(np.any(speakers[network.speakers] & listeners[network.listeners]))
     else:
         has_links = members.scenario.starting_links > 0
+    if event.connect and not event.link_values and _stay_linked(members, speakers, listeners):
+        return "it does nothing, since those links are all there. Give it a value to set, or remove it."
     if has_links or _makes_links(members):
         return None
     return "no link runs from its source to its target. Pick others, or connect them."

@@ -13,7 +13,14 @@ from typing import Any
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.classes import parameter_parsers
-from lagado.scenario.effects import Verdict, refuse_unless_effective, verdicts, why_flat, why_inert
+from lagado.scenario.effects import (
+    Verdict,
+    refuse_one_trial,
+    refuse_unless_effective,
+    verdicts,
+    why_flat,
+    why_inert,
+)
 from lagado.scenario.loading import make_scenario
 from lagado.scenario.schema import Scenario
 
@@ -68,10 +75,7 @@ def make_experiment(
     record = parse_record(base.pop("record", ()))
     base.pop("sweep", None)
     given = {key: value for key, value in overrides.items() if key in base}
-    if "trial" in given:
-        raise InputError(
-            "trial: it has no effect, since a run plays every trial. For their number, set trials."
-        )
+    refuse_one_trial(given)
     with located("sweep"):
         axes = _axes(_table(keys.get("sweep", {})), _table(overrides.get("sweep", {})), pinned=given)
     swept = [point.values for axis in axes for point in axis]
