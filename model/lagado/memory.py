@@ -1,12 +1,25 @@
-"""How much memory this process can still take."""
+"""How much memory this process can still take, and building large things quickly."""
 
+import gc
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
 _MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
+
+@contextmanager
+def garbage_collector_paused() -> Iterator[None]:
+    """Otherwise it goes through a large network's millions of objects again and again as they are made."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def available_memory() -> int:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from lagado import InputError
-from lagado.scenario import load_scenario, make_scenario, to_toml
+from lagado.scenario import for_trial, load_scenario, make_scenario, to_toml
 from lagado.scenario.loading import parse_keys
 from lagado.scenario.sweep import make_experiment
 
@@ -127,11 +127,11 @@ def test_a_function_draws_each_trials_network():
     scenario = load_scenario(network=grown, group=LIARS, event=[{"step": 1, "who": 11, "credence": 0}])
     assert (scenario.network.name, scenario.size.most, scenario.most_links) == ("grown", 12, 40)
     for trial in (0, 1):
-        drawn = scenario.for_trial(7, trial)
+        drawn = for_trial(scenario, 7, trial)
         links = zip(drawn.network.speakers.tolist(), drawn.network.listeners.tolist(), strict=True)
         assert set(links) == set(grown(np.random.default_rng([7, trial, 1])).to_directed().edges)
         assert (drawn.group, drawn.event) == (scenario.group, scenario.event)
-        assert drawn.for_trial(7, 5) is drawn
+        assert for_trial(drawn, 7, 5) is drawn
     with pytest.raises(InputError, match="network=your_function"):
         make_scenario(scenario.to_keys())
     with pytest.raises(InputError, match="must return a networkx graph"):

@@ -9,6 +9,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+# Mesa inspects the whole stack as it loads, which takes a tenth of a second longer from deep among imports.
+import mesa  # noqa: F401
+
 from lagado.errors import InputError, located, quoted
 from lagado.experiment import record
 from lagado.experiment.folder import Folder, claimed, opened

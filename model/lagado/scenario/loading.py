@@ -75,6 +75,16 @@ def make_scenario(
     return scenario
 
 
+def for_trial(scenario: Scenario, seed: int, trial: int) -> Scenario:
+    """If a function draws the network, the scenario with this trial's draw as its fixed network."""
+    if not isinstance(scenario.network, DrawnNetwork):
+        return scenario
+    with located(f"trial {trial}"):
+        with located("network"):
+            graph = draw_graph(scenario.network.function, seed, trial)
+        return make_scenario(scenario.checked_keys() | {"network": graph})
+
+
 def load_scenario(source: FilePath | Scenario | None = None, /, **overrides: Any) -> Scenario:
     """Check the keys of a file or a scenario with `overrides` on top, each of which must have an effect."""
     if isinstance(source, Scenario) and not overrides:

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from lagado.errors import InputError, located, quoted, suggestion
+from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.checks import check_together
 from lagado.scenario.classes import (
@@ -33,7 +33,6 @@ from lagado.scenario.networks import (
     DrawnNetwork,
     GeneratedNetwork,
     Size,
-    draw_graph,
     parse_network,
     parse_size,
 )
@@ -246,17 +245,6 @@ class Scenario(Traits):
         if isinstance(self.network, DrawnNetwork):
             keys["network"] = self.network.function
         return keys | self.parameters
-
-    def for_trial(self, seed: int, trial: int) -> Scenario:
-        """If a function draws the network, the scenario with this trial's draw as its fixed network."""
-        if not isinstance(self.network, DrawnNetwork):
-            return self
-        from lagado.scenario.loading import make_scenario  # which imports this module
-
-        with located(f"trial {trial}"):
-            with located("network"):
-                graph = draw_graph(self.network.function, seed, trial)
-            return make_scenario(self.checked_keys() | {"network": graph})
 
     def to_keys(self) -> dict[str, Any]:
         """Every key as plain data, which `make_scenario` turns back into this scenario with no other file."""

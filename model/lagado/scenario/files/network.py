@@ -1,12 +1,10 @@
 """Tell a network file's format from what is in it, and read it."""
 
-import gc
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 
 from lagado.errors import InputError
+from lagado.memory import garbage_collector_paused
 from lagado.scenario.cells import agent_keys, is_export
 from lagado.scenario.files.columns import Columns
 from lagado.scenario.files.decoding import text_of, unpacked
@@ -29,24 +27,12 @@ def read_network(name: str, data: bytes, columns: Columns = ()) -> Roster:
 @lru_cache(maxsize=8)  # The cells of a sweep share one reading, until a class declares more keys.
 def _read(name: str, data: bytes, columns: Columns, keys: tuple[str, ...]) -> Roster:
     name, data = unpacked(name, data)
-    with _collector_paused():
+    with garbage_collector_paused():
         network = _network(data, columns)
         roster = network.to_roster(name)
     if not len(roster.speakers) and not is_export([*network.agent_cells, *network.link_cells]):
         raise InputError(f"read as {network.form}, it gives no links. A table of agents goes in agent_table.")
     return roster
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large file makes millions of objects and no cycles, and looking for them is slow."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _network(data: bytes, columns: Columns) -> RawNetwork:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,8 +12,9 @@ from lagado.engine.blueprint import Blueprint, require_memory
 from lagado.engine.population import draw_society
 from lagado.engine.state import ABSENT
 from lagado.errors import InputError, quoted, suggestion
+from lagado.memory import garbage_collector_paused
 from lagado.mesa_base import FiniteModel, refusing
-from lagado.scenario import Scenario, load_scenario
+from lagado.scenario import Scenario, for_trial, load_scenario
 from lagado.scenario.loading import FilePath
 from lagado.society.events import apply_events
 from lagado.society.measures import measure_columns
@@ -36,18 +35,6 @@ _BYTES_A_LINK, _BYTES_AN_AGENT = 300, 3000
 _SCENARIO_KEYS = {*Scenario.model_fields, "credence"}
 
 
-@contextmanager
-def _garbage_collector_paused() -> Iterator[None]:
-    """Otherwise it goes through a large society again and again while that is being built."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 class LiveSociety(Snapshot, FiniteModel):
     weighing = False  # whether methods are being shown the agents as the step began
     updating = False
@@ -65,7 +52,7 @@ class LiveSociety(Snapshot, FiniteModel):
     ) -> None:
         self.settings = settings = load_scenario(file, **kwargs)
         FiniteModel.__init__(self, settings.steps, rng, settings.seed, trial, settings.trial)
-        blueprint = Blueprint(scenario := settings.for_trial(self.seed, self.trial))
+        blueprint = Blueprint(scenario := for_trial(settings, self.seed, self.trial))
         classes = checked_classes(blueprint)
         require_memory(
             blueprint.memory + _BYTES_A_LINK * scenario.most_links + _BYTES_AN_AGENT * scenario.size.most
@@ -86,7 +73,7 @@ class LiveSociety(Snapshot, FiniteModel):
         self._by_name: dict[Hashable, Any] = {}
         self._by_text: dict[str, Any] = {}
         self.by_number: list[Any] = []
-        with _garbage_collector_paused():
+        with garbage_collector_paused():
             self._space.add_agents(self.all_names)
             self.follow_links()
             hers = state.traits[: state.agent_count, plan.AGENT_CLASS].tolist()

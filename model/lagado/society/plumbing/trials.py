@@ -19,7 +19,7 @@ from lagado.engine.state import State
 from lagado.engine.steps import play_step
 from lagado.engine.trials import play_trials
 from lagado.errors import InputError
-from lagado.scenario import Scenario
+from lagado.scenario import Scenario, for_trial
 from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.networks import DrawnNetwork
 from lagado.society.events import apply_events
@@ -107,7 +107,7 @@ class Trials:
                 yield self._shaped(rows if every_step else rows[-1:], 1, every_step)[0], society
         elif isinstance(self._scenario.network, DrawnNetwork):
             for trial in trials:
-                drawn = Trials(self._scenario.for_trial(self._seed, trial))
+                drawn = Trials(for_trial(self._scenario, self._seed, trial))
                 yield from drawn.finals(range(trial, trial + 1), every_step)
         else:
             state = self._new_state(1, every_step, exact=True)
