@@ -11,8 +11,7 @@ from rich.text import Text
 
 from lagado.experiment.results import Results
 from lagado.experiment.statistics import measures_in
-from lagado.scenario.notes import counted
-from lagado.scenario.sweep import label_text
+from lagado.scenario.notes import counted, label_text
 
 _MOST_ROWS = 60
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from lagado.experiment.tables import Array
+from lagado.arrays import Array
 
 NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "components")
 _EXACT_PATHS_AGENTS, _SAMPLED_STARTS = 2000, 128

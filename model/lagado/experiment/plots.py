@@ -18,7 +18,7 @@ from lagado.experiment.record import Record, cell_keys
 from lagado.experiment.results import Results
 from lagado.experiment.statistics import measures_in
 from lagado.figures import COLOURS, style
-from lagado.scenario.sweep import label_text
+from lagado.scenario.notes import label_text
 
 _MOST_PANELS, _MOST_IN_LEGEND, _MOST_TICKS = 36, 20, 12
 _MARKERS = "os^Dv<>P"

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from lagado.arrays import Array
 from lagado.experiment.names import name_column
 
-Array = NDArray[Any]
 Piece = dict[str, pa.Table]  # by the table's name
 AGENT_AND_LINK_TABLES = ("credences", "agents", "links")
 

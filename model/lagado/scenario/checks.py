@@ -11,6 +11,7 @@ from lagado.scenario.certainty import check_run_length
 from lagado.scenario.events import SELECTORS
 from lagado.scenario.membership import Membership
 from lagado.scenario.networks import GeneratedNetwork
+from lagado.scenario.raw_network import check_size
 
 if TYPE_CHECKING:
     from lagado.scenario.schema import Scenario
@@ -52,8 +53,7 @@ def _check_size(scenario: Scenario) -> None:
     if isinstance(scenario.network, GeneratedNetwork):
         scenario.network.check_fits(scenario.size.least)
     agents, links = scenario.size.most, scenario.most_links
-    if agents > limits.AGENTS:
-        raise InputError(f"it has {agents:,} agents, and the limit is {limits.AGENTS:,}.")
+    check_size(agents)
     if links > limits.LINKS:
         raise InputError(
             f"{agents:,} agents can have {links:,} links, and the limit is {limits.LINKS:,}. "

@@ -12,6 +12,7 @@ from lagado.scenario import limits
 from lagado.scenario.classes import parameter_parsers
 from lagado.scenario.distributions import Distribution, in_draw_order
 from lagado.scenario.notation import parse_probability
+from lagado.scenario.notes import label_text
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, parse_name
 
 # Everyone, a group's or an agent's name, or several agents' names.
@@ -70,10 +71,7 @@ def _named(selection: Selection) -> str:
 
 
 def _settings(values: Mapping[str, Distribution]) -> str:
-    typed = {key: value.as_typed for key, value in values.items()}
-    return ", ".join(
-        f"{key} = {value:{'g' if isinstance(value, float) else ''}}" for key, value in typed.items()
-    )
+    return ", ".join(f"{key} = {label_text(value.as_typed)}" for key, value in values.items())
 
 
 def parse_event(table: object) -> Event:

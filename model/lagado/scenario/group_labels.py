@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lagado.scenario.notes import listed
-from lagado.scenario.roster import Column, Roster
+from lagado.scenario.roster import Roster
 
 
 def in_groups(roster: Roster, groups: Collection[object]) -> Roster:
@@ -17,8 +17,6 @@ def in_groups(roster: Roster, groups: Collection[object]) -> Roster:
         return roster
     known = [code for code, label in enumerate(column.values) if label in groups]
     if known:
-        recoded = np.full(len(column.values) + 1, -1, np.int32)
-        recoded[known] = range(len(known))
-        columns["group"] = Column(tuple(column.values[code] for code in known), recoded[column.codes])
+        columns["group"] = column.take(np.where(np.isin(column.codes, known), range(len(column.codes)), -1))
     remark = f"ignored the group of agents in {listed(unknown)}, which no [[group]] names"
     return replace(roster, agent_columns=columns).remarking(remark)

@@ -1,4 +1,4 @@
-"""What the user is told about how her files were read."""
+"""What the user is told about how her files were read, and how counts and values are worded."""
 
 from dataclasses import dataclass
 
@@ -22,6 +22,14 @@ class Reading:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def label_text(label: object, digits: int = 6) -> str:
+    """A number that could have been typed is shown whole, since 0.500001 is not 0.5. Others are rounded."""
+    if not isinstance(label, float):
+        return str(label)
+    typed = float(f"{label:.12g}") == float(f"{label:.10g}")
+    return f"{label:.{max(digits, 10 * typed)}g}"
 
 
 def listed(words: list[str], most: int = 5) -> str:

@@ -274,14 +274,6 @@ def _verdicts_on_placeholder(
     )
 
 
-def label_text(label: object, digits: int = 6) -> str:
-    """A number that could have been typed is shown whole, since 0.500001 is not 0.5. Others are rounded."""
-    if not isinstance(label, float):
-        return str(label)
-    typed = float(f"{label:.12g}") == float(f"{label:.10g}")
-    return f"{label:.{max(digits, 10 * typed)}g}"
-
-
 def _label(value: Any) -> Label:
     if isinstance(value, str | int | float):
         return value

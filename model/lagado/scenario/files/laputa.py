@@ -160,10 +160,9 @@ def _batch(name: str, batch: Element) -> dict[str, Any]:
         "agents": _population(_child(setup, "POPULATION_DISTRIBUTION")),
         "steps": _whole(batch, "STEPS_0"),
         "trials": _whole(batch, "TRIALS"),
-        "network": None,
         **{key: mixture.notation() for key, mixture in drawn.items()},
+        "network": call("laputa", drawn["network"].notation()),
     }
-    keys["network"] = call("laputa", keys["network"])
     with located("LINK_THRESHOLD"):
         keys["threshold"] = drawn["threshold"].sides()
     for key, path in _TRUSTS.items():
