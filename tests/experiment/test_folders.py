@@ -1,7 +1,9 @@
 """Nothing is lost, and nothing is overwritten."""
 
+import gc
 import json
 import os
+import pickle
 import resource
 import shutil
 import signal
@@ -175,6 +177,13 @@ def test_a_run_with_no_folder_gives_the_same_files_when_its_trials_outgrow_memor
         monkeypatch.setattr("lagado.experiment.journal._HELD_BYTES", held_bytes)
         results = lagado.run(SMALL, seed=1)
         assert contents(results.folder) == contents(tmp_path)
+
+
+def test_pickled_results_outlast_their_temporary_folder():
+    copy = pickle.loads(pickle.dumps(lagado.run(SMALL, seed=1)))
+    gc.collect()
+    assert not copy.folder.exists()
+    assert (len(copy.trials), len(copy.steps)) == (2 * 8, 2 * 8 * 4)
 
 
 def test_a_full_disk_is_a_clear_error_and_the_run_can_carry_on(tmp_path):

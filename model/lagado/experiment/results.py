@@ -20,6 +20,7 @@ from lagado.experiment.record import read_record, trials_asked
 from lagado.experiment.rerunning import recorded_scenario
 from lagado.experiment.statistics import summarise
 from lagado.experiment.store import Store
+from lagado.experiment.tables import table_names
 from lagado.scenario.loading import FilePath
 from lagado.scenario.sweep import Experiment
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from lagado.society.model import Society
 
 Which = int | Mapping[str, Any]  # a cell's number, or values of the swept keys that pick out one cell
+_SMALL_TABLE_BYTES = 16 * 2**20
 
 
 class Results:
@@ -130,6 +132,16 @@ class Results:
                 self.record, number, scenario, stored if len(stored) else self._trials_of(number, 0)
             )
         return society
+
+    def read_small_tables(self) -> None:
+        """So that they outlast any later change to the folder."""
+        for table in table_names(self.record["record"]):
+            if (file := self._file(table)).exists() and file.stat().st_size < _SMALL_TABLE_BYTES:
+                getattr(self, table)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.read_small_tables()  # A temporary folder goes when this object does.
+        return vars(self)
 
     def _trials_of(self, cell: int, trial: int | None = None) -> pd.DataFrame:
         filters = [("cell", "==", cell), *([] if trial is None else [("trial", "==", trial)])]

@@ -25,7 +25,6 @@ from lagado.experiment.rerunning import experiment_from
 from lagado.experiment.results import Results
 from lagado.experiment.scheduling import TASKS_A_WORKER, play_all
 from lagado.experiment.statistics import SUFFIXES
-from lagado.experiment.tables import table_names
 from lagado.memory import available_memory
 from lagado.scenario import Scenario, read_keys
 from lagado.scenario.loading import FilePath
@@ -36,7 +35,6 @@ from lagado.society.plumbing.trials import Trials
 
 Source = FilePath | Mapping[str, Any] | Experiment | None
 Progress = bool | Callable[[int, int], None]
-_READ_AT_ONCE_BYTES = 16 * 2**20
 
 
 def run(
@@ -97,9 +95,11 @@ def run(
                 path, old, record.record_of(experiment, classes, measures), out is not None
             ) as folder:
                 _fill(folder, experiment, measures, cores, progress)
-                results = _results_of(folder, experiment)
+                summary = folder.finish()
+            results = Results(path, experiment)
+            results.summary = summary
             if out is not None:
-                _read_small_tables(results)
+                results.read_small_tables()
         weakref.finalize(results, on_failure.pop_all().close)
     return results
 
@@ -161,17 +161,3 @@ def _fill(
             folder.save(cell, trials, piece)
             done += len(trials)
             report(done, total)
-
-
-def _results_of(folder: Folder, experiment: Experiment) -> Results:
-    summary = folder.finish()
-    results = Results(folder.path, experiment)
-    results.summary = summary
-    return results
-
-
-def _read_small_tables(results: Results) -> None:
-    """So that they outlast any later change to the folder."""
-    for table in table_names(results.record["record"]):
-        if (results.folder / f"{table}.parquet").stat().st_size < _READ_AT_ONCE_BYTES:
-            getattr(results, table)
