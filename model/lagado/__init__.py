@@ -46,8 +46,9 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'lagado' has no attribute {name!r}")
-    return getattr(import_module(f"lagado.{_HOMES[name]}"), name)
+    # Kept, since an agent's method may read `lagado.P` millions of times.
+    return globals().setdefault(name, getattr(import_module(f"lagado.{_HOMES[name]}"), name))
 
 
 def __dir__() -> list[str]:
-    return sorted([*globals(), *_HOMES])
+    return sorted({*globals(), *_HOMES})

@@ -428,6 +428,10 @@ def test_threads_processes_and_a_cluster_see_a_class_as_it_now_stands(tmp_path, 
     distributed = pytest.importorskip("distributed")
     with distributed.Client(n_workers=1, threads_per_worker=2, dashboard_address=None) as client:
         assert bo_in(lagado.run(PAIR, agent_class=mine.Typed, gain=5, trials=4, client=client)) == expected
+        mine.Typed.bonus = 5
+        assert bo_in(lagado.run(PAIR, agent_class=mine.Typed, gain=3, trials=4, client=client)) == expected
+        trials = Trials(make_scenario(PAIR | {"agent_class": mine.Typed, "seed": 1}))
+        assert client.submit(Trials.prepare, trials).result() == []  # It is compiled there too.
 
 
 def test_the_command_compiles_a_class_from_a_file(tmp_path):

@@ -126,7 +126,7 @@ class Frozen:
             if isinstance(inner := vars(holder).setdefault(name, _StandIn(name)), _StandIn):
                 self._follow(getattr(value, rest[0]), rest, inner)
         else:
-            setattr(holder, name, self._value(value))
+            vars(holder)[name] = self._value(value)
 
 
 class _StandIn(ModuleType):
@@ -189,6 +189,10 @@ def _without_super(function: FunctionType) -> CodeType:
     code = function.__code__
     if "super" not in code.co_names or "__class__" not in code.co_freevars:
         return code
+    # It is kept on the function, so that it goes with it to workers, which have no source.
+    known = vars(function).setdefault("_lagado_without_super", {})
+    if code in known:
+        return known[code]
     linecache.checkcache(code.co_filename)
     try:
         tree = ast.parse("".join(linecache.getlines(code.co_filename)))
@@ -204,4 +208,4 @@ def _without_super(function: FunctionType) -> CodeType:
                 method.value = ast.Name("__class__", ast.Load())
                 arguments.insert(0, ast.Name(code.co_varnames[0], ast.Load()))
     rewritten = compile(ast.fix_missing_locations(tree), code.co_filename, "exec", dont_inherit=True)
-    return [*_codes(rewritten)][place]
+    return known.setdefault(code, [*_codes(rewritten)][place])

@@ -200,7 +200,8 @@ class Member(FixedAgent):
     @property
     def speakers(self) -> list[Any]:
         """The agents behind her sources. The first is herself."""
-        return [self.model.by_number[number] for number in self._state.speakers[self._rows].tolist()]
+        agents = self.model.by_number
+        return [agents[number] for number in self._state.speakers[self._rows].tolist()]
 
     @property
     def listeners(self) -> list[Any]:
@@ -211,7 +212,7 @@ class Member(FixedAgent):
     @property
     def reports(self) -> Array:
         """What each of her sources reported in the latest step."""
-        return read_only(self._state.reports[self._rows].copy(), "Override say or observe instead.")
+        return self._shown(self._state.reports[self._rows], "Override say or observe instead.")
 
     @property
     def messages(self) -> Array:
@@ -228,9 +229,13 @@ class Member(FixedAgent):
     @property
     def trust(self) -> Array:
         """⟨τ⟩ for each of her sources."""
-        return read_only(
-            self._state.means[self._rows, 0].copy(), "Set society.link(speaker, listener).trust."
-        )
+        return self._shown(self._state.means[self._rows, 0], "Set society.link(speaker, listener).trust.")
+
+    def _shown(self, values: Array, advice: str) -> Array:
+        """A copy that refuses to be changed. During a step it gives no advice, which slows arithmetic."""
+        copy = values.copy()
+        copy.setflags(write=False)
+        return copy if self.model.in_step else read_only(copy, advice)
 
     def for_each_report(self, equation: Callable[..., Any]) -> list[tuple[int, Any]]:
         """Call it with her as the step began, a source and its report. Pair each report with what it gave."""

@@ -91,12 +91,11 @@ def refuse_if_unseeded(cls: type) -> None:
 
 def _refuse_if_misdeclared(cls: type) -> None:
     for name in EQUATIONS.values():
-        method, parameters = (
-            inspect.getattr_static(cls, name),
-            inspect.signature(_STANDARD[0][name]).parameters,
-        )
+        if is_ours(method := inspect.getattr_static(cls, name)) and method.__name__ == name:
+            continue
+        parameters = inspect.signature(_STANDARD[0][name]).parameters
         try:
-            if not inspect.isfunction(method) or (is_ours(method) and method.__name__ != name):
+            if is_ours(method) or not inspect.isfunction(method):
                 raise TypeError
             inspect.signature(method).bind(*parameters)
         except TypeError:

@@ -22,6 +22,8 @@ from lagado.society.plumbing.member import is_ours
 if TYPE_CHECKING:
     from lagado.society.inquirer import Inquirer
 
+_REPORTS = {P, NOT_P, SILENT}
+
 
 class SteppingSociety(LiveSociety):
     def draw_luck(self) -> None:
@@ -83,11 +85,12 @@ class SteppingSociety(LiveSociety):
     def _note(self, agent: Inquirer, loop: str, equation: str, rows: Any) -> None:
         given = getattr(agent, loop)()
         try:
-            reports = np.asarray(given)
-            # False would pass for SILENT, where not-p was meant.
-            if reports.dtype.kind not in "iuf" or not {*reports.ravel().tolist()} <= {P, NOT_P, SILENT}:
-                raise ValueError
-            self.state.statements[rows] = reports
+            if not (type(given) is int and given in _REPORTS):
+                reports = np.asarray(given)
+                # False would pass for SILENT, where not-p was meant.
+                if reports.dtype.kind not in "iuf" or not _REPORTS.issuperset(reports.ravel().tolist()):
+                    raise ValueError
+            self.state.statements[rows] = given
         except (TypeError, ValueError):
             method = equation if is_ours(getattr(agent, loop)) else loop
             raise InputError(
