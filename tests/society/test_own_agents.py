@@ -426,7 +426,7 @@ def test_threads_processes_and_a_cluster_see_a_class_as_it_now_stands(tmp_path, 
     for cls in (mine.Typed, mine.Slow):
         assert bo_in(lagado.run(PAIR, agent_class=cls, gain=5, trials=4, workers=2)) == expected
     distributed = pytest.importorskip("distributed")
-    with distributed.Client(n_workers=1, threads_per_worker=2, dashboard_address=None) as client:
+    with distributed.Client(n_workers=1, threads_per_worker=2, dashboard_address="127.0.0.1:0") as client:
         assert bo_in(lagado.run(PAIR, agent_class=mine.Typed, gain=5, trials=4, client=client)) == expected
         mine.Typed.bonus = 5
         assert bo_in(lagado.run(PAIR, agent_class=mine.Typed, gain=3, trials=4, client=client)) == expected
