@@ -41,3 +41,5 @@ def main() -> None:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Otherwise Python looks through them all once more as it ends.
