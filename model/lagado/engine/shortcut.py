@@ -25,9 +25,10 @@ from lagado.engine.programs import SAFE_LOG_SWING
 from lagado.engine.proof import AWAKE, bound_log_odds, most_doubt
 from lagado.engine.state import BATCH, DOUBT, LEANING, SILENT, State, links_to, sources_of
 from lagado.engine.trust import DISTRUST, TRUST, multiply, rescale_latest, update_means
+from lagado.memory import available_memory
 
 _TABLED = 32  # powers of each shared node ρ, and then as many of 1 − ρ
-_MOST_BYTES = 2**31
+_FEW_BYTES = 2**28
 _TRUST_ERROR = 5e-10  # the most by which a resting agent's ⟨τ⟩ can differ, were she barely sure throughout
 _MARGIN = 2.0  # how many times as sure as that she must be to rest
 
@@ -35,7 +36,8 @@ _MARGIN = 2.0  # how many times as sure as that she must be to rest
 def shortcut_bytes(plan: Plan) -> int:
     """What it takes to remember everyone's past, or 0 if the shortcut cannot serve."""
     needed = 16 * plan.most_agents * _whole_spans(plan)
-    return needed if needed <= _MOST_BYTES and plan.furthest_log_odds < 300 and not plan.random_order else 0
+    fits = needed <= _FEW_BYTES or needed <= available_memory() / 4
+    return needed if fits and plan.furthest_log_odds < 300 and not plan.random_order else 0
 
 
 def _whole_spans(plan: Plan) -> int:

@@ -4,6 +4,7 @@ There an array is a bare buffer. It can be indexed and sliced, though never from
 That compiles several times as fast as numba's own arrays, and a call from Python has nothing to unpack.
 """
 
+import math
 import operator
 from functools import cache
 from typing import Any, ClassVar
@@ -25,7 +26,7 @@ _CACHE_LINE = 64
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     """Zeros that start on a cache line, so that no vector of them straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     block = np.zeros(size + _CACHE_LINE, np.uint8)
     skip = -block.ctypes.data % _CACHE_LINE
     return block[skip : skip + size].view(dtype).reshape(shape)

@@ -40,9 +40,8 @@ class Trials:
         assert scenario.seed is not None
         self._scenario, self._seed, self._blueprint = scenario, scenario.seed, Blueprint(scenario)
         self._classes = methods.checked_classes(self._blueprint)
-        self.memory: int = self._blueprint.memory + shortcut_bytes(
-            self._blueprint.plan
-        )  # bytes for one trial
+        self._shortcut_bytes = shortcut_bytes(self._blueprint.plan)
+        self.memory: int = self._blueprint.memory + self._shortcut_bytes  # for one trial
         own = {cls for cls in self._classes if is_users(cls)}
         self.patches = methods.patches()  # Other processes would run without them.
         self.own_classes: dict[str, type] = {
@@ -68,9 +67,8 @@ class Trials:
         if reasons := [line for cls in self._classes for line in methods.python_overrides(cls)]:
             return None, reasons
         if not any(map(methods.own_equations, self._classes)):
-            varied = blueprint.plan.kinds.any() or blueprint.traits_in_use(plan.TRUST_UPDATE) != {
-                plan.EXPECTATION
-            }
+            rules = blueprint.traits_in_use(plan.TRUST_UPDATE)
+            varied = blueprint.plan.kinds.any() or rules != {plan.EXPECTATION}
             return methods.built_in_methods(bool(varied)), []
         with _PREPARING:
             compiled, reasons = methods.own_methods(self._classes, blueprint)
@@ -129,13 +127,8 @@ class Trials:
 
     def _new_state(self, trials: int, every_step: bool, exact: bool) -> State:
         """Unless it is `exact`, only the measures that are asked for will be right."""
-        compiled = self._methods[0]
+        scenario, state, compiled = self._scenario, self._blueprint.new_state(), self._methods[0]
         assert compiled
-        with _PREPARING:  # It may be the first to need some kernel, which two threads must not both compile.
-            return self._state_with(compiled, trials, every_step, exact)
-
-    def _state_with(self, compiled: Methods, trials: int, every_step: bool, exact: bool) -> State:
-        scenario, state = self._scenario, self._blueprint.new_state()
         before, after = self._rules_round_a_step()
         state.before_step, state.after_step = ([rule.address for rule in rules] for rules in (before, after))
         state.play, state.measure = play_step.using(compiled), measure
@@ -145,7 +138,7 @@ class Trials:
         )
         state.mix_from = scenario.steps if is_plain and not every_step else 0
         state.keeps_counts = exact or state.plan.rescales
-        if is_plain and not (exact or every_step) and shortcut_bytes(state.plan):
+        if is_plain and not (exact or every_step) and self._shortcut_bytes:
             allow_shortcut(state)
         rows = trials * (scenario.steps + 1 if every_step else 1) + 1  # The last is for a Snapshot.
         state.grow("outcomes", rows, len(measure_columns(scenario.group_names)))
