@@ -73,7 +73,8 @@ def _require_number(result: Any) -> None:
 
 
 def _checked_report(report: float) -> int:
-    if not (abs(report) == 1) | (report == 0):
+    # Only −1, 0 and 1 pass. Comparing with each would branch on the report, which is unpredictable.
+    if (report + 1.0) * report * (report - 1.0) != 0:
         raise ValueError
     return int(report)
 
