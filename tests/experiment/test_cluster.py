@@ -65,3 +65,17 @@ def test_a_scheduler_that_is_not_there_is_named(tmp_path, monkeypatch):
         with pytest.raises(lagado.InputError, match="no Dask scheduler answers"):
             lagado.run(scheduler=f"tcp://127.0.0.1:{unlistened.getsockname()[1]}", out=tmp_path / "r")
     assert not (tmp_path / "r").exists()
+
+
+def test_workers_in_this_process_leave_a_users_class_as_it_was():
+    power = 1.0
+
+    class Damped(lagado.Inquirer):
+        def weigh(self, source, report):
+            return (source.trust / source.distrust) ** power
+
+    keys = {"agents": 5, "trials": 4, "seed": 1, "agent_class": Damped}
+    with Client(processes=False, protocol="tcp://", host="127.0.0.1", dashboard_address=None) as threads:
+        assert lagado.run(keys, client=threads).trials["mean_credence_change"].abs().min() > 1e-3
+        power = 0.0
+        assert lagado.run(keys, client=threads).trials["mean_credence_change"].abs().max() < 1e-12

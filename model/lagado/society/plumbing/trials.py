@@ -4,6 +4,9 @@ import sys
 import threading
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
+from uuid import UUID, uuid4
+from weakref import WeakValueDictionary
 
 import cloudpickle
 import numpy as np
@@ -31,6 +34,15 @@ from lagado.society.plumbing import methods
 from lagado.society.plumbing.tables import Snapshot
 
 _PREPARING = threading.RLock()
+_SENT: "WeakValueDictionary[UUID, Trials]" = WeakValueDictionary()
+
+
+def _received(token: UUID, fields: bytes) -> "Trials":
+    """A worker in the sender's process gets the original. Unpickling a class there would overwrite it."""
+    if (trials := _SENT.get(token)) is None:
+        trials = Trials.__new__(Trials)
+        vars(trials).update(cloudpickle.loads(fields))
+    return trials
 
 
 class Trials:
@@ -39,6 +51,7 @@ class Trials:
     def __init__(self, scenario: Scenario) -> None:
         assert scenario.seed is not None
         self._scenario, self._seed, self._blueprint = scenario, scenario.seed, Blueprint(scenario)
+        self._token = uuid4()
         self._classes = methods.checked_classes(self._blueprint)
         self._shortcut_bytes = shortcut_bytes(self._blueprint.plan)
         self.memory: int = self._blueprint.memory + self._shortcut_bytes  # for one trial
@@ -50,15 +63,14 @@ class Trials:
         if len({cls.__name__ for cls in own}.difference(BUILT_IN_CLASSES)) < len(own):
             raise InputError("agent_class: two classes have one name. Give each its own __name__.")
 
-    def __getstate__(self) -> bytes:
+    def __reduce__(self) -> tuple[Any, ...]:
         """A user's class goes by value. A worker that imported it would miss any change made since."""
         for base in {base for cls in self.own_classes.values() for base in cls.__mro__}:
             if is_users(base) and base.__module__ in sys.modules.keys() - {"builtins"}:
                 cloudpickle.register_pickle_by_value(sys.modules[base.__module__])
-        return cloudpickle.dumps({name: value for name, value in vars(self).items() if name != "_methods"})
-
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(cloudpickle.loads(state))
+        _SENT[self._token] = self
+        fields = {name: value for name, value in vars(self).items() if name != "_methods"}
+        return _received, (self._token, cloudpickle.dumps(fields))
 
     @cached_property
     def _methods(self) -> tuple[Methods | None, list[str]]:
