@@ -5,6 +5,7 @@ Both are drawn for a span of steps at a time, as the bits of a number. Step 1 is
 
 import numpy as np
 
+from lagado.arrays import Array
 from lagado.engine.chance import BELOW_ONE, COIN, LUCK, USE, Key, in_step, position, subkey, uniform
 from lagado.engine.compiling import inlined, inlined_kernel, kernel
 from lagado.engine.lanes import lowest_bit
@@ -27,24 +28,33 @@ def draw_uses(state: State) -> None:
     span = (state.step - 1) // SPAN
     if state.span == span:
         return
-    state.span, first_digit = span, position(USE, span * _DIGITS)
-    # A few digits nearly always decide, and take no branch. Ties are then settled one by one.
-    for first in range(0, state.row_count, _AT_ONCE):
-        keys, chances, uses, ties = state.keys[first:], state.chances[first:], state.uses[first:], 0
-        for i in range(_AT_ONCE):
-            goal, below, tied = _digits_of(chances[i]), 0, WHOLE_SPAN
-            for pair in range(_USUAL_DIGITS // 2):
-                goal, below, tied = _compare(goal, below, tied, subkey(keys[i], first_digit + pair))
-            uses[i] = below
-            ties |= int((tied != 0) & (goal != 0)) << i
-        while ties:
-            redraw_uses(state, first + lowest_bit(ties))
-            ties &= ties - 1
+    state.span = span
+    _fill_uses(state.keys, state.chances, state.row_count, span, state.uses)
+
+
+@kernel
+def redraw_uses(state: State, count: int) -> None:
+    """For so many of `rows`, whose new chances are in `row_values`."""
+    _fill_uses(state.row_keys, state.row_values, count, state.span, state.row_uses)
+    for i in range(count):
+        state.uses[state.rows[i]] = state.row_uses[i]
 
 
 @inlined
-def redraw_uses(state: State, row: int) -> None:
-    state.uses[row] = successes(state.chances[row], state.keys[row], USE, state.span, WHOLE_SPAN)
+def _fill_uses(keys: Array, chances: Array, count: int, span: int, uses: Array) -> None:
+    """A few digits nearly always decide, and take no branch. Ties are then settled one by one."""
+    first_digit = position(USE, span * _DIGITS)
+    for first in range(0, count, _AT_ONCE):
+        some_keys, some_chances, some_uses, ties = keys[first:], chances[first:], uses[first:], 0
+        for i in range(_AT_ONCE):
+            goal, below, tied = _digits_of(some_chances[i]), 0, WHOLE_SPAN
+            for pair in range(_USUAL_DIGITS // 2):
+                goal, below, tied = _compare(goal, below, tied, subkey(some_keys[i], first_digit + pair))
+            some_uses[i] = below
+            ties |= int((tied != 0) & (goal != 0)) << i
+        while ties:
+            i, ties = lowest_bit(ties), ties & ties - 1
+            some_uses[i] = successes(some_chances[i], some_keys[i], USE, span, WHOLE_SPAN)
 
 
 @inlined

@@ -3,13 +3,17 @@
 from lagado.arrays import Array
 from lagado.engine.chance import REWIRING, below, in_step, position
 from lagado.engine.compiling import inlined
+from lagado.engine.lanes import LANES, WORD_BITS, alternate, at_most, bit_count, list_bits, load, spread
 from lagado.engine.plan import EVERYONE
 from lagado.engine.sources import NOBODY, remove_links, set_ends
 from lagado.engine.state import LEANING, NOT_P, P, State, is_in, sources_of
+from lagado.engine.structs import flat
+from lagado.engine.trust import TRUST
 
 ANYONE = 2  # in place of a side
 # Rows of `state.spare`. A pool holds its size, and then its agents.
-_BELIEVERS, _ALL, _DENIERS, _HEARD_BY, _CHOSEN = range(5)
+_BELIEVERS, _ALL, _DENIERS, _HEARD_BY, _CHOSEN, _PICKS = range(6)
+_PICKS_AT_ONCE = 16
 
 
 @inlined
@@ -24,6 +28,25 @@ def list_sides(state: State) -> None:
 
 
 @inlined
+def list_trusted_less(state: State, listener: int, bar: float, rows: Array) -> int:
+    """List her links whose ⟨τ⟩ is below the bar, and return how many there are."""
+    row, left, count = state.first_rows[listener] + 1, state.source_counts[listener] - 1, 0
+    while left > 0:
+        below_bar, means = 0, flat(state.means[row:])
+        if len(state.means[0]) == 2:  # Nobody is `joint`, so every other number is a trust.
+            for lane in range(0, WORD_BITS, LANES):
+                trusts = alternate(load(means, 2 * lane), load(means, 2 * lane + LANES), TRUST)
+                below_bar |= (at_most(spread(bar), trusts) ^ 2**LANES - 1) << lane
+        else:
+            for lane in range(min(left, WORD_BITS)):
+                below_bar |= int(state.means[row + lane, TRUST] < bar) << lane
+        below_bar &= ~(-1 << min(left, WORD_BITS))
+        list_bits(rows, count, below_bar, row)
+        count, row, left = count + bit_count(below_bar), row + WORD_BITS, left - WORD_BITS
+    return count
+
+
+@inlined
 def choose_strangers(state: State, listener: int, side: int, wanted: int) -> int:
     """Choose evenly among those on a side whom she does not hear, herself aside. Return how many."""
     heard_by, chosen, key = (
@@ -35,9 +58,12 @@ def choose_strangers(state: State, listener: int, side: int, wanted: int) -> int
         heard_by[state.speakers[row]] = listener
     pool = state.spare[_ALL if side == ANYONE else _ALL - side]
     size, agents, at = pool[0] if side else 0, pool[1:], position(REWIRING, in_step(state.step))
-    found = turn = 0
+    picks, found, turn = state.spare[_PICKS], 0, 0
     while found < wanted and turn < size:  # A shuffle, as far as it is needed.
-        pick = turn + below(size - turn, key, at + turn)
+        if turn % _PICKS_AT_ONCE == 0:
+            for ahead in range(_PICKS_AT_ONCE):
+                picks[ahead] = turn + ahead + below(size - turn - ahead, key, at + turn + ahead)
+        pick = picks[turn % _PICKS_AT_ONCE]
         candidate, agents[pick] = agents[pick], agents[turn]
         agents[turn] = chosen[found] = candidate
         found, turn = found + (heard_by[candidate] != listener), turn + 1

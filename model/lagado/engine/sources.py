@@ -37,8 +37,8 @@ def assign(state: State, count: int, key: int, step: int) -> None:
     of_sources = state.chances if is_chance else state.thresholds
     for i in range(count if is_chance or key == THRESHOLD else 0):
         of_sources[rows[i]] = values[i]
-    for i in range(count if is_chance and state.span >= 0 else 0):
-        redraw_uses(state, rows[i])
+    if is_chance and state.span >= 0:
+        redraw_uses(state, count)
     for i in range(count if key >= STARTING_BELIEF else 0):
         state.values[state.listeners[rows[i]], key] = values[i]
         if step == AT_START:

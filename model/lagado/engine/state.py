@@ -114,6 +114,7 @@ class State(Struct):
     sums = array(np.float64)  # these three: see trust.py
     sum_places = array(np.int64)
     sum_count = number()
+    row_uses = array(np.uint32, per="row")
     playing = array(np.int32, per="agent")
     spare = array(np.int32, 0)  # a few numbers for each agent
     registers = array(np.float64, 0)
@@ -134,7 +135,7 @@ class State(Struct):
                 self.grow(name, lengths[field.per], *across)
         self.grow("sums", 2 * BATCH * (LANES + 2))
         self.grow("sum_places", 2 * BATCH)
-        self.grow("spare", 5, agents + WORD_BITS)
+        self.grow("spare", 6, agents + WORD_BITS)
 
 
 @inlined

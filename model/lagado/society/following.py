@@ -1,10 +1,9 @@
 """`unfollow_below` and `rewire`: a listener drops those whom she distrusts, and may follow others."""
 
-from lagado.engine.compiling import inlined, kernel
+from lagado.engine.compiling import kernel
 from lagado.engine.plan import REWIRE, UNFOLLOW_BELOW
-from lagado.engine.rewiring import ANYONE, choose_strangers, list_sides, replace_links
-from lagado.engine.state import LEANING, State, links_to
-from lagado.engine.trust import TRUST
+from lagado.engine.rewiring import ANYONE, choose_strangers, list_sides, list_trusted_less, replace_links
+from lagado.engine.state import LEANING, State
 from lagado.society.events import open_links
 
 NONE, RANDOM, LIKE_MINDED = range(3)
@@ -17,7 +16,8 @@ def unfollow(state: State) -> None:
     list_sides(state)
     for listener in range(state.agent_count):
         dropped = state.rows[new_links:]
-        count = _list_distrusted(state, listener, dropped)
+        bar = state.values[listener, UNFOLLOW_BELOW] * (1 - 1e-12)  # A trust equal to it, as typed, stays.
+        count = list_trusted_less(state, listener, bar, dropped)
         if count:
             rewire = state.traits[listener, REWIRE]
             side = int(state.beliefs[listener, LEANING]) if rewire == LIKE_MINDED else ANYONE
@@ -25,15 +25,3 @@ def unfollow(state: State) -> None:
             replace_links(state, listener, dropped[:count], found)
             new_links += found
     open_links(state, new_links)
-
-
-@inlined
-def _list_distrusted(state: State, listener: int, dropped: list[int]) -> int:
-    """Put them in `dropped`, and return how many there are. A trust equal to the bar, as typed, stays."""
-    least_trust = state.values[listener, UNFOLLOW_BELOW] * (1 - 1e-12)
-    count = 0
-    for link in links_to(state, listener):
-        if state.means[link, TRUST] < least_trust:
-            dropped[count] = link
-            count += 1
-    return count
