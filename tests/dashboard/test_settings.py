@@ -192,6 +192,25 @@ def test_messages_give_the_pages_own_limits_in_its_own_words(key, text, message)
     assert message in remark(Session(SMALL), key, text)["text"]
 
 
+@pytest.mark.parametrize("key", ["group", "agent", "event"])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[[KEY]\n", "line 1 cannot be read: '[[KEY]'. A heading is one word in matching brackets"),
+        ("[[KEY]]\nname = Ada\n", "line 2 cannot be read: 'name = Ada'. Words and notation need quotes"),
+        ('[[KEY]]\n\nname = "Ada', """line 3 cannot be read: 'name = "Ada'. Close the quotes."""),
+        ("[[KEY]]\nstep = 1\nstep = 2\n", "line 3 cannot be read: 'step = 2'. Give each key once."),
+        ("[[KEY]]\nshare = 20%", "line 2 cannot be read: 'share = 20%'. Write a number with a decimal point"),
+        ("[[KEY]]\nstep = [1\n\n", "line 2 cannot be read: 'step = [1'. Close the bracket"),
+        ("[[KEY]]\nstep: 1", "line 2 cannot be read: 'step: 1'. Write one key = value on each line."),
+        ("[KEY]\nstep = 1", "start each table with [[KEY]], in double brackets."),
+    ],
+)
+def test_a_slip_in_a_box_of_tables_is_told_in_plain_words(key, text, message):
+    said = remark(Session(SMALL), key, text.replace("KEY", key))["text"]
+    assert said.startswith(f"Not applied: {message.replace('KEY', key)}")
+
+
 def test_a_thousand_can_be_typed_with_its_comma():
     session = Session(SMALL | {"network": "ring"})
     assert len(session.handle("change", "agents", "1,000")["panel"]["names"]) == 1000

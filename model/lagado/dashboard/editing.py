@@ -49,6 +49,9 @@ def _with_tables(keys: Keys, key: str, text: str) -> Keys:
     tables = parse_keys(text.encode(errors="replace"))
     for stray in tables.keys() - _TABLES[key]:
         raise InputError(f"{quoted(stray)} does not belong here. Start each table with [[{key}]].")
+    for name, value in tables.items():
+        if not isinstance(value, list):
+            raise InputError(f"start each table with [[{name}]], in double brackets.")
     if key != "agent":
         return without(keys, key) | tables
     return (

@@ -25,22 +25,40 @@ def parse_keys(data: bytes) -> dict[str, Any]:
     except RecursionError:
         raise InputError(TOO_DEEP) from None
     except ValueError as error:
-        raise InputError(f"it is not valid TOML: {error}. {_hint(text, str(error))}") from None
+        raise InputError(_in_plain_words(text, str(error))) from None
     return _lowered(keys, depth=0)
 
 
-def _hint(text: str, fault: str) -> str:
-    where = re.search(r"at line (\d+)", fault)
-    line = text.split("\n")[int(where[1]) - 1] if where else text.rstrip().rpartition("\n")[2]
+def _in_plain_words(text: str, fault: str) -> str:
+    lines = text.rstrip().split("\n")
+    where = re.search(r"at line (\d+), column \d+\)$", fault)
+    if not where and not fault.endswith("end of document)"):  # Python itself refused the digits.
+        return "a number has too many digits. Shorten it."
+    number = min(int(where[1]), len(lines)) if where else len(lines)
+    line = lines[number - 1].strip()
+    return f"line {number} cannot be read: {quoted(line)}. {_hint(line, fault)}"
+
+
+def _hint(line: str, fault: str) -> str:
+    if fault.startswith("Cannot"):
+        return "Give each key once. To repeat a table, head each with double brackets."
+    if fault.startswith("Unclosed"):
+        return "Close the bracket that is open here or above, and put commas between its values."
     for sign, hint in (
         (r"[“”‘’]", 'Use straight quotes (").'),
         (r"\\", "Write a path with / in place of \\."),
-        (r"=\s*\d+,\d", "Write a number with a decimal point, and no commas."),
+        (r"^\[", "A heading is one word in matching brackets, alone on its line, such as [[group]]."),
+        (r'^[^"]*+(?:"[^"]*+"[^"]*+)*+"', "Close the quotes."),
+        (
+            r"=\s*(\d+,\d|\.\d|[\d.]+\s*%)",
+            "Write a number with a decimal point, and no commas, such as 0.25.",
+        ),
+        (r"=\s*(True|False)\b", "Write true and false in small letters."),
         (r"=\s*[A-Za-z]|=\s*[\d.]+\s*\*", 'Words and notation need quotes: "uniform(0, 1)".'),
     ):
         if re.search(sign, line):
             return hint
-    return "Give each key once, as key = value."
+    return "Write one key = value on each line."
 
 
 def _lowered(value: Any, depth: int) -> Any:
