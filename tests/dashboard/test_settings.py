@@ -216,13 +216,28 @@ def test_a_thousand_can_be_typed_with_its_comma():
     assert len(session.handle("change", "agents", "1,000")["panel"]["names"]) == 1000
 
 
-def test_a_setting_with_no_effect_is_neither_applied_nor_swept():
-    session = Session({"agent": [{"name": "Ada", "inquiry_accuracy": 0.9}]})
-    assert "no effect" in control(session, "inquiry_accuracy")["note"]
-    assert "Not applied: it has no effect" in remark(session, "inquiry_accuracy", "0.2")["text"]
+@pytest.mark.parametrize(
+    ("keys", "key", "text"),
+    [
+        ({"agent": [{"name": "Ada", "inquiry_accuracy": 0.9}]}, "inquiry_accuracy", "0.2"),
+        (SMALL | {"group": [{"name": "all", "share": 1, "threshold": 0.9}]}, "threshold", "0.6"),
+        (SMALL, "rewire", "random"),
+    ],
+)
+def test_a_setting_with_no_effect_is_neither_applied_nor_swept(keys, key, text):
+    session = Session(keys)
+    assert key == "rewire" or "no effect" in control(session, key)["note"]
+    assert "Not applied: it has no effect" in remark(session, key, text)["text"]
     session.handle("show", "sweep")
-    session.handle("set_sweep", "inquiry_accuracy")
+    session.handle("set_sweep", key)
     assert "no effect" in session.handle("start_batch")["notice"]["text"]
+
+
+def test_the_groups_box_refuses_only_a_new_value_with_no_effect():
+    session, text = Session(SMALL), '[[group]]\nname = "restless"\ncount = 2\nrewire = "random"\n'
+    assert "group 1: rewire: it has no effect" in remark(session, "group", text)["text"]
+    assert not remark(session, "group", text + "unfollow_below = 0.3")["bad"]
+    assert not remark(session, "group", control(session, "group")["text"].replace("= 2", "= 0"))["bad"]
 
 
 def test_a_table_of_agents_keeps_the_direction_and_makes_its_groups():

@@ -19,7 +19,7 @@ _UNWRITTEN = OPTIONAL_KEYS | {"direction": "forward"}  # defaults that a scenari
 
 def edited(keys: Keys, field: Field, text: str) -> Keys:
     """The keys after `text` is typed in one field."""
-    key = field.key
+    key, before = field.key, keys
     if key.startswith("group."):
         keys = groups.edited(keys, field, text)
     elif key in _TABLES:
@@ -33,6 +33,8 @@ def edited(keys: Keys, field: Field, text: str) -> Keys:
     if key.endswith("agent_class"):
         keys = without_idle_parameters(keys)
     require_effect(keys, key)
+    if key == "group":
+        _require_effect_in_groups(keys, before)
     return keys
 
 
@@ -106,6 +108,15 @@ def require_effect(keys: Keys, key: str) -> None:
         refuse_inert([scenario], {})
     elif not _at_rest(keys, key) and (fault := _why_inert(scenario, key)):
         raise InputError(fault)
+
+
+def _require_effect_in_groups(keys: Keys, before: Keys) -> None:
+    """A value that is new in the Groups box must pass the same check as in the form."""
+    scenario, old = make_scenario(keys), [item for group in before.get("group", ()) for item in group.items()]
+    for at, group in enumerate(scenario.group):
+        for name, value in group.to_keys().items():
+            if (name, value) not in old and (fault := why_inert(scenario, name, at)):
+                raise InputError(f"group {at + 1}: {name}: {fault}")
 
 
 def _at_rest(keys: Keys, key: str) -> bool:
