@@ -154,6 +154,38 @@ def test_a_sweep_downloads_as_a_scenario_and_outlives_a_click(key, values, tmp_p
     assert shown.endswith(drawn(session, (900, 300)))
 
 
+def test_every_sweep_that_the_page_saves_opens_again():
+    event = {"step": 1, "source": "liars", "communication_chance": 0}
+    groups = [{"name": "liars", "share": 0.25}, {"name": "few", "count": 1}]
+    session = Session(SMALL | {"agents": 20, "unfollow_below": 0.3, "group": groups, "event": [event]})
+    for key, _ in session.handle("show", "sweep")["panel"]["sweep"]["keys"]:
+        session.handle("set_sweep", key)
+        saved, other = downloaded(session, "scenario.toml"), Session()
+        assert "ready to run" in other.handle("upload", "s.toml", False, saved.encode())["notice"]["text"], (
+            key
+        )
+        assert other.handle("show", "sweep")["panel"]["sweep"]["key"] == key
+        assert tomllib.loads(downloaded(other, "scenario.toml")) == tomllib.loads(saved)
+
+
+@pytest.mark.parametrize(
+    "sweep",
+    [
+        "3",
+        "{steps = [1, 2], agents = [3, 4]}",
+        "{steps = []}",
+        "{communication_trust = [0.4, 0.6]}",
+        "{'a.b' = [1]}",
+    ],
+)
+def test_any_other_sweep_is_sent_to_the_command(sweep):
+    session = Session(SMALL)
+    before = downloaded(session, "scenario.toml")
+    reply = session.handle("upload", "s.toml", False, f"sweep = {sweep}".encode())
+    assert "Run this file with `lagado run`" in reply["notice"]["text"]
+    assert downloaded(session, "scenario.toml") == before
+
+
 @pytest.mark.parametrize(
     ("text", "outcome"),
     [

@@ -1,6 +1,7 @@
 """The society's page: a run, a second one to compare with it, and batches of trials."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -111,10 +112,25 @@ class SocietyWorkspace(Workspace):
     def upload(self, name: str, data: bytes) -> list[str]:
         """A scenario replaces the settings, and a bare network joins them."""
         keys = without(keys_from_upload(name, data), "record")
+        keys, sweep = self._apart_from_sweep(keys) if "sweep" in keys else (keys, None)
         bare = list(keys) == ["network"] and isinstance(keys["network"], Roster)
         self.revise(without(without_fixed_network(self.current.keys), "agents") | keys if bare else keys)
         self.lesson, self.selected, self.remarks, self.places = None, None, {}, {}
-        return [*self.current.scenario.notes, *["The other settings are as they were."] * bare]
+        self.sweep = sweep or self.sweep
+        notes = [*self.current.scenario.notes, *["The other settings are as they were."] * bare]
+        return notes + ["Its sweep is ready to run in Sweep. The other views show its first value."] * bool(
+            sweep
+        )
+
+    def _apart_from_sweep(self, keys: Keys) -> tuple[Keys, tuple[str, str]]:
+        with suppress(InputError):
+            keys, key, values = sweeps.taken_apart(keys)
+            if field := SocietyWorkspace(keys, self.classes).sweepable().get(key):
+                return keys, (key, sweeps.as_typed(field, values))
+        raise InputError(
+            "the page opens only sweeps like those that it saves. Run this file with `lagado run`, "
+            "or remove its [sweep] table."
+        )
 
     def add_agent_table(self, name: str, data: bytes) -> list[str]:
         keys = self.current.keys

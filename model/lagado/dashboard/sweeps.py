@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from lagado.dashboard import caps, groups
 from lagado.dashboard.editing import with_value
@@ -9,6 +10,9 @@ from lagado.dashboard.fields import THOUSANDS, Field, Sweep, by_key
 from lagado.dashboard.interventions import in_words
 from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.errors import InputError, located, quoted
+
+# Where a sweep can stand in a table: the kind of table, its key, and the name of the control.
+_IN_TABLES = (("group", "count", "size"), ("group", "share", "size"), ("event", "step", "step"))
 
 
 def sweepable(run: SocietyRun, fields: Mapping[str, Field]) -> dict[str, Field]:
@@ -61,3 +65,28 @@ def sweep_keys(keys: Keys, field: Field, text: str) -> Keys:
         with located(f"with {quoted(value)}"):
             caps.check_counts({field.key: value})
     return without(keys, field.key) | {"sweep": {field.key: [filled(field, value) for value in values]}}
+
+
+def taken_apart(keys: Keys) -> tuple[Keys, str, list[Any]]:
+    """Undo `sweep_keys`: the keys at the sweep's first value, the swept control's key, and its values."""
+    match list(keys["sweep"].items()) if isinstance(keys["sweep"], dict) else None:
+        case [(name, [first, *_] as values)]:
+            keys = without(keys, "sweep")
+        case _:
+            raise InputError("it is not one list of values.")
+    for kind, inner, control in _IN_TABLES:
+        for at, table in enumerate(keys[kind] if isinstance(keys.get(kind), list) else ()):
+            if name in ("size", "when") and isinstance(table, dict) and table.get(inner) == f"{{{name}}}":
+                return with_value(keys, f"{kind}.{at}.{inner}", first), f"{kind}.{at}.{control}", values
+    if "." in name:
+        raise InputError(f"{quoted(name)} is not a key.")
+    return keys | {name: first}, name, values
+
+
+def as_typed(field: Field, values: list[Any]) -> str:
+    """What to type for a sweep of these values."""
+    before, _, after = (field.sweep.pattern if field.sweep else "x").partition("x")
+    text = ", ".join(str(value).removeprefix(before).removesuffix(after) for value in values)
+    if [filled(field, value) for value in values_of(field, text)] != values:
+        raise InputError("its values are not of the form that the page sweeps.")
+    return text
