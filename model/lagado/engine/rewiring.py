@@ -13,7 +13,7 @@ from lagado.engine.trust import TRUST
 ANYONE = 2  # in place of a side
 # Rows of `state.spare`. A pool holds its size, and then its agents.
 _BELIEVERS, _ALL, _DENIERS, _HEARD_BY, _CHOSEN, _PICKS = range(6)
-_PICKS_AT_ONCE = 16
+_PICKS_AT_ONCE = 32  # A shorter loop is unrolled, and does not run in lanes.
 
 
 @inlined
