@@ -9,7 +9,7 @@ import numpy as np
 
 import lagado
 from lagado.engine.blueprint import Blueprint
-from lagado.engine.population import draw_society
+from lagado.engine.drawing.population import draw_society
 from lagado.scenario import make_scenario, read_keys
 from lagado.society.plumbing.tables import Snapshot
 from lagado.society.plumbing.trials import Trials

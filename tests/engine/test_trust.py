@@ -7,8 +7,8 @@ from scipy.special import logit
 
 import lagado
 from lagado import NOT_P, P
-from lagado.engine import gauss
-from lagado.engine.prior_search import _Search
+from lagado.engine.priors import gauss
+from lagado.engine.priors.search import _Search
 from lagado.scenario.notation import parse_trust
 
 mp.mp.dps = 40

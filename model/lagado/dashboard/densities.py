@@ -12,7 +12,7 @@ from lagado.deception.hierarchy import pieces_of
 from lagado.deception.priors import Prior
 from lagado.deception.quadrature import log
 from lagado.engine.blueprint import Blueprint
-from lagado.engine.population import draw_society
+from lagado.engine.drawing.population import draw_society
 from lagado.engine.state import IN_P
 from lagado.scenario import make_scenario
 from lagado.scenario.distributions import Distribution

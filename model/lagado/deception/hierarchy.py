@@ -24,7 +24,7 @@ from lagado.deception.quadrature import (
     nodes_between,
 )
 from lagado.deception.shapes import Piece, fixed_pieces, log_density, shape_cuts
-from lagado.engine.gauss import Quadrature, compressed, value_of
+from lagado.engine.priors.gauss import Quadrature, compressed, value_of
 from lagado.errors import InputError
 from lagado.scenario.distributions import Distribution, Draw, Shape, bounds, draws_of
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.engine import chance, networks, plan
-from lagado.engine.draws import run_program
-from lagado.engine.gauss import values_of
+from lagado.engine import plan
+from lagado.engine.drawing import chance, networks
+from lagado.engine.drawing.draws import run_program
+from lagado.engine.drawing.programs import ProgramTable
 from lagado.engine.plan import INHERITED, KEYS, LINK_KEYS, Plan
-from lagado.engine.priors import discretise_each
-from lagado.engine.programs import ProgramTable
+from lagado.engine.priors.filling import discretise_each
+from lagado.engine.priors.gauss import values_of
 from lagado.engine.state import State
 from lagado.errors import InputError, located
 from lagado.memory import available_memory

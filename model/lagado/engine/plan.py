@@ -1,8 +1,8 @@
-"""A scenario as arrays, from which compiled code draws any trial. `planner.py` makes one."""
+"""A scenario as arrays, from which compiled code draws any trial. `blueprint.py` makes one."""
 
 import numpy as np
 
-from lagado.engine.structs import Struct, array, number
+from lagado.engine.compiler.structs import Struct, array, number
 
 # Each key has a number. An agent's trait for it is a program, or one of a setting's choices.
 KEYS = (

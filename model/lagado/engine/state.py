@@ -5,10 +5,10 @@ Each source has a row. An agent's sources lie together, her inquiry first, and u
 
 import numpy as np
 
-from lagado.engine.compiling import inlined
-from lagado.engine.lanes import LANES, WORD_BITS
+from lagado.engine.compiler.kernels import inlined
+from lagado.engine.compiler.lanes import LANES, WORD_BITS
+from lagado.engine.compiler.structs import ArrayField, Struct, address, array, nested, number
 from lagado.engine.plan import CHANGE, Plan
-from lagado.engine.structs import ArrayField, Struct, address, array, nested, number
 
 P, NOT_P, SILENT = 1, -1, 0
 NEVER = -1  # as a step

@@ -1,9 +1,9 @@
 """Events, and edits by hand. Each is one or more changes: to one key, or a cut, or a connection."""
 
-from lagado.engine.changes import add_missing_links, cut_links, keep_covered, list_covered, set_key
-from lagado.engine.compiling import kernel
+from lagado.engine.compiler.kernels import kernel
+from lagado.engine.drawing.sources import start_links
 from lagado.engine.plan import CONNECT, CUT, LINK_KEYS
-from lagado.engine.sources import start_links
+from lagado.engine.playing.changes import add_missing_links, cut_links, keep_covered, list_covered, set_key
 from lagado.engine.state import State
 
 

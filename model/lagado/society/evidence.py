@@ -1,7 +1,7 @@
 """`new_evidence`: a link that has spoken may speak again only once its speaker has learnt something new."""
 
-from lagado.engine.compiling import kernel
-from lagado.engine.luck import forbid_use
+from lagado.engine.compiler.kernels import kernel
+from lagado.engine.drawing.luck import forbid_use
 from lagado.engine.plan import NEW_EVIDENCE
 from lagado.engine.state import AGAINST_P, FINDINGS, FOR_P, NEVER, State, links_to
 

@@ -1,8 +1,14 @@
 """`unfollow_below` and `rewire`: a listener drops those whom she distrusts, and may follow others."""
 
-from lagado.engine.compiling import kernel
+from lagado.engine.compiler.kernels import kernel
 from lagado.engine.plan import REWIRE, UNFOLLOW_BELOW
-from lagado.engine.rewiring import ANYONE, choose_strangers, list_sides, list_trusted_less, replace_links
+from lagado.engine.playing.rewiring import (
+    ANYONE,
+    choose_strangers,
+    list_sides,
+    list_trusted_less,
+    replace_links,
+)
 from lagado.engine.state import LEANING, State
 from lagado.society.events import open_links
 

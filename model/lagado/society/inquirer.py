@@ -24,7 +24,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lagado.engine.compiling import inlined
+from lagado.engine.compiler.kernels import inlined
 from lagado.engine.state import NOT_P, P
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.member import Member, sped_up

@@ -8,11 +8,11 @@ or below it. docs/model.md defines each measure.
 
 import math
 
-from lagado.engine.compiling import inlined, kernel
+from lagado.engine.compiler.kernels import inlined, kernel
 from lagado.engine.plan import EVERYONE
+from lagado.engine.playing.trials import ONLY_THE_START
+from lagado.engine.playing.trust import trust_by_side
 from lagado.engine.state import BELIEVES, DENIES, IN_NOT_P, IN_P, LEANING, P, State, is_in
-from lagado.engine.trials import ONLY_THE_START
-from lagado.engine.trust import trust_by_side
 
 MEASURES = (
     *("polarization", "polarization_change", "mean_credence", "mean_credence_change", "messages", "brier"),

@@ -6,12 +6,12 @@ import inspect
 import math
 from typing import TYPE_CHECKING, Any
 
-from lagado.engine import beliefs
 from lagado.engine.blueprint import SETTINGS
-from lagado.engine.compiling import inlined
+from lagado.engine.compiler.kernels import inlined
+from lagado.engine.compiler.views import Column
 from lagado.engine.plan import KEYS
+from lagado.engine.playing import beliefs
 from lagado.engine.state import IN_P, State
-from lagado.engine.views import Column
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import Declaration
 

@@ -10,11 +10,11 @@ from mesa import Agent
 
 from lagado.arrays import Array
 from lagado.engine import plan
-from lagado.engine.beliefs import settle
 from lagado.engine.blueprint import SETTINGS, Change, require_memory
-from lagado.engine.changes import spread_rows
-from lagado.engine.population import start_agents
-from lagado.engine.priors import split_trust
+from lagado.engine.drawing.population import start_agents
+from lagado.engine.playing.beliefs import settle
+from lagado.engine.playing.changes import spread_rows
+from lagado.engine.priors.filling import split_trust
 from lagado.engine.state import ABSENT, LEANING
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario.certainty import check_run_length

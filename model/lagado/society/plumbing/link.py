@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from lagado.engine.compiling import inlined
-from lagado.engine.luck import happens, luck_of
+from lagado.engine.compiler.kernels import inlined
+from lagado.engine.compiler.views import Column
+from lagado.engine.drawing.luck import happens, luck_of
 from lagado.engine.plan import JOINT, TRUST_UPDATE
-from lagado.engine.trust import DISTRUST, TRUST, means_given
-from lagado.engine.views import Column
+from lagado.engine.playing.trust import DISTRUST, TRUST, means_given
 from lagado.errors import InputError
 
 if TYPE_CHECKING:

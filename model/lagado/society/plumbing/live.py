@@ -9,7 +9,7 @@ import numpy as np
 
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint, require_memory
-from lagado.engine.population import draw_society
+from lagado.engine.drawing.population import draw_society
 from lagado.engine.state import ABSENT
 from lagado.errors import InputError, quoted, suggestion
 from lagado.memory import garbage_collector_paused

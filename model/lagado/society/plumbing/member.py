@@ -15,11 +15,12 @@ import numpy as np
 from mesa.discrete_space import FixedAgent
 
 from lagado.arrays import Array
-from lagado.engine import plan, steps
-from lagado.engine.luck import luck_of
+from lagado.engine import plan
+from lagado.engine.compiler.views import Column
+from lagado.engine.drawing.luck import luck_of
+from lagado.engine.playing import steps
+from lagado.engine.playing.trust import nodes_of, read_means, weights_of
 from lagado.engine.state import AGAINST_P, DOUBT, FOR_P, IN_P, LEANING, LOG_ODDS, SILENT
-from lagado.engine.trust import nodes_of, read_means, weights_of
-from lagado.engine.views import Column
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, parameters_of
 from lagado.scenario.traits import LINK_TRAITS

@@ -10,9 +10,9 @@ import numpy as np
 
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
-from lagado.engine.freezing import Frozen
-from lagado.engine.methods import Case, Methods, reweigh
-from lagado.engine.views import ViewType
+from lagado.engine.compiler.freezing import Frozen
+from lagado.engine.compiler.methods import Case, Methods, reweigh
+from lagado.engine.compiler.views import ViewType
 from lagado.errors import InputError
 from lagado.scenario.classes import AGENT_CLASSES, parameters_of, unknown_class
 from lagado.scenario.traits import TRUST_UPDATES

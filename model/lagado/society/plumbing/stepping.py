@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lagado.engine import plan, steps
-from lagado.engine.compiling import Kernel
-from lagado.engine.luck import bit_of, draw_uses
+from lagado.engine import plan
+from lagado.engine.compiler.kernels import Kernel
+from lagado.engine.drawing.luck import bit_of, draw_uses
+from lagado.engine.playing import steps
 from lagado.engine.state import ABSENT, NOT_P, SILENT, P
 from lagado.errors import InputError, quoted
 from lagado.society.events import apply_events

@@ -9,8 +9,8 @@ import pandas as pd
 from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
+from lagado.engine.playing.trust import TRUST
 from lagado.engine.state import IN_P, LOG_ODDS, ODDS, P, State
-from lagado.engine.trust import TRUST
 from lagado.scenario.classes import parameters_of
 from lagado.scenario.distributions import Distribution
 from lagado.society.measures import MEASURES, measure

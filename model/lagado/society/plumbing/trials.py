@@ -14,13 +14,13 @@ import numpy as np
 from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
-from lagado.engine.compiling import Kernel
-from lagado.engine.freezing import is_users
-from lagado.engine.methods import Methods
-from lagado.engine.shortcut import allow_shortcut, shortcut_bytes
+from lagado.engine.compiler.freezing import is_users
+from lagado.engine.compiler.kernels import Kernel
+from lagado.engine.compiler.methods import Methods
+from lagado.engine.playing.shortcut import allow_shortcut, shortcut_bytes
+from lagado.engine.playing.steps import play_step
+from lagado.engine.playing.trials import play_trials
 from lagado.engine.state import State
-from lagado.engine.steps import play_step
-from lagado.engine.trials import play_trials
 from lagado.errors import InputError
 from lagado.scenario import Scenario, for_trial
 from lagado.scenario.classes import BUILT_IN_CLASSES

@@ -1,7 +1,7 @@
 """A shape of trust as nodes and weights, fine enough for any run of reports.
 
 Reports multiply the prior by a positive sum of terms ρ^j (1 − ρ)^(degree − j). The nodes cover every
-place to which such a term can move the prior's mass. `prior_search.py` checks how many nodes it takes.
+place to which such a term can move the prior's mass. `search.py` checks how many nodes it takes.
 """
 
 import math
@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.engine.chance import BELOW_ONE
-from lagado.engine.compiling import inlined, kernel
-from lagado.engine.gauss import Quadrature, Samples, legendre, values_of
-from lagado.engine.lanes import LANES
+from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.lanes import LANES
+from lagado.engine.compiler.structs import Struct, array
+from lagado.engine.drawing.chance import BELOW_ONE
 from lagado.engine.plan import BETA, FREEFORM, NORMAL, SHAPES
-from lagado.engine.structs import Struct, array
+from lagado.engine.priors.gauss import Quadrature, Samples, legendre, values_of
 from lagado.scenario.distributions import Shape
 
 SMALLEST_NODE = 1e-40

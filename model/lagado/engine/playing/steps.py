@@ -7,15 +7,15 @@ are used are listed in `state.rows`. Then the sources that report are listed in 
 
 import math
 
-from lagado.engine.beliefs import add_evidence, end_turn, take_in_evidence
-from lagado.engine.chance import TURNS, below, in_step, position
-from lagado.engine.compiling import inlined, kernel
-from lagado.engine.lanes import LANES, WORD_BITS, bit_count, bits_at, list_bits, prefetch
-from lagado.engine.luck import bit_of
-from lagado.engine.methods import RULES, Methods, factor, learn, observe, reflect, say
+from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.lanes import LANES, WORD_BITS, bit_count, bits_at, list_bits, prefetch
+from lagado.engine.compiler.methods import RULES, Methods, factor, learn, observe, reflect, say
+from lagado.engine.drawing.chance import TURNS, below, in_step, position
+from lagado.engine.drawing.luck import bit_of
 from lagado.engine.plan import INQUIRY_ACCURACY, TRUST_UPDATE
+from lagado.engine.playing.beliefs import add_evidence, end_turn, take_in_evidence
+from lagado.engine.playing.trust import update_means
 from lagado.engine.state import AGAINST_P, BATCH, FINDINGS, FOR_P, NOT_P, SILENT, P, State, sources_of
-from lagado.engine.trust import update_means
 
 _LINKS_AT_ONCE = 512
 _CACHED_ROWS, _AHEAD = 2**13, 24  # Past about so many rows, memory is worth fetching so many reports ahead.

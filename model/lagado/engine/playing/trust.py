@@ -11,10 +11,21 @@ from collections.abc import Callable
 from typing import Any
 
 from lagado.arrays import Array
-from lagado.engine.compiling import inlined, kernel, seldom
-from lagado.engine.lanes import LANES, Lanes, alternate, at_most, fold, lane_of, load, spread, store, where
+from lagado.engine.compiler.kernels import inlined, kernel, seldom
+from lagado.engine.compiler.lanes import (
+    LANES,
+    Lanes,
+    alternate,
+    at_most,
+    fold,
+    lane_of,
+    load,
+    spread,
+    store,
+    where,
+)
+from lagado.engine.compiler.structs import flat
 from lagado.engine.state import BATCH, BELIEVES, DENIES, SILENT, State
-from lagado.engine.structs import flat
 
 TRUST, DISTRUST = 0, 1
 # A usual prior has this many shared nodes, which serve for up to 30 steps. None is so near to 1 that taking

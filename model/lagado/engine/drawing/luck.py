@@ -6,9 +6,9 @@ Both are drawn for a span of steps at a time, as the bits of a number. Step 1 is
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.engine.chance import BELOW_ONE, COIN, LUCK, USE, Key, in_step, position, subkey, uniform
-from lagado.engine.compiling import inlined, inlined_kernel, kernel
-from lagado.engine.lanes import lowest_bit
+from lagado.engine.compiler.kernels import inlined, inlined_kernel, kernel
+from lagado.engine.compiler.lanes import lowest_bit
+from lagado.engine.drawing.chance import BELOW_ONE, COIN, LUCK, USE, Key, in_step, position, subkey, uniform
 from lagado.engine.state import State
 
 SPAN = 32

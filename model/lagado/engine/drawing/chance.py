@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from lagado.engine.compiling import inlined
+from lagado.engine.compiler.kernels import inlined
 
 Key = np.uint64
 

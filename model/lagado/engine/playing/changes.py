@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from lagado.engine.compiling import inlined, kernel
+from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.drawing.sources import NOBODY, assign, open_gaps, remove_links, set_ends
 from lagado.engine.plan import A_GROUP, A_LIST, EVERYONE, LINK_KEYS
-from lagado.engine.sources import NOBODY, assign, open_gaps, remove_links, set_ends
 from lagado.engine.state import State, is_in, links_to, sources_of
 
 

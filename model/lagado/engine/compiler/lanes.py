@@ -14,8 +14,8 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing import templates
 
-from lagado.engine.compiling import intrinsic
-from lagado.engine.structs import apart, pointer_to
+from lagado.engine.compiler.kernels import intrinsic
+from lagado.engine.compiler.structs import apart, pointer_to
 
 LANES = 8
 WORD_BITS = 32  # how many sources' bits are read at once

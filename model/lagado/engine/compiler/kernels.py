@@ -241,8 +241,8 @@ def _load(function: Any, signature: Any, stored: bool, **options: Any) -> Any:
 
 @cache
 def _digest() -> str:
-    package = Path(__file__).parent.parent
-    sources = sorted([*package.glob("engine/*.py"), *package.glob("society/**/*.py")])
+    package = Path(__file__).parents[2]
+    sources = sorted([*package.glob("engine/**/*.py"), *package.glob("society/**/*.py")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 

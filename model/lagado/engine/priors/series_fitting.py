@@ -8,9 +8,9 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from lagado.arrays import Array
-from lagado.engine.gauss import Quadrature, Samples
-from lagado.engine.lanes import LANES
-from lagado.engine.series import AXES, AXIS_NUMBERS, ROOT, header_length
+from lagado.engine.compiler.lanes import LANES
+from lagado.engine.priors.gauss import Quadrature, Samples
+from lagado.engine.priors.series import AXES, AXIS_NUMBERS, ROOT, header_length
 from lagado.scenario.distributions import Parameter, Shape, bounds
 
 # For 0, 1 and 2 drawn parameters, the grids to try: (pieces, points on each) along every axis.

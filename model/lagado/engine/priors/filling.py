@@ -2,13 +2,22 @@
 
 import math
 
-from lagado.engine.compiling import call, kernel
-from lagado.engine.draws import batch_end, run_program
+from lagado.engine.compiler.kernels import call, kernel
+from lagado.engine.drawing.draws import batch_end, run_program
 from lagado.engine.plan import JOINT, SERIES, TRUST_UPDATE
-from lagado.engine.quadrature import discretise
-from lagado.engine.series import sum_series
+from lagado.engine.playing.trust import (
+    DISTRUST,
+    SHIFT,
+    SMALL,
+    TOTAL,
+    TRUST,
+    multiply,
+    unchanged,
+    update_means,
+)
+from lagado.engine.priors.quadrature import discretise
+from lagado.engine.priors.series import sum_series
 from lagado.engine.state import SILENT, State
-from lagado.engine.trust import DISTRUST, SHIFT, SMALL, TOTAL, TRUST, multiply, unchanged, update_means
 
 _MOST_EXPONENT = 1e9
 

@@ -10,12 +10,12 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.engine import gauss, quadrature
-from lagado.engine.gauss import Quadrature, Samples
-from lagado.engine.lanes import LANES
+from lagado.engine.compiler.lanes import LANES
 from lagado.engine.plan import LINEAR, SERIES, SHAPES
-from lagado.engine.series import AXES, ROOT
-from lagado.engine.series_fitting import GRIDS, Axis, Series, grid, samples_at
+from lagado.engine.priors import gauss, quadrature
+from lagado.engine.priors.gauss import Quadrature, Samples
+from lagado.engine.priors.series import AXES, ROOT
+from lagado.engine.priors.series_fitting import GRIDS, Axis, Series, grid, samples_at
 from lagado.scenario.distributions import Distribution, Parameter, Shape, draws_of
 
 _MOST_WORK = 1e9  # multiplications in one fit: about a second

@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.engine.compiling import inlined
-from lagado.engine.lanes import LANES, load, spread, store
+from lagado.engine.compiler.kernels import inlined
+from lagado.engine.compiler.lanes import LANES, load, spread, store
 from lagado.engine.plan import LINEAR
+from lagado.engine.playing.trust import TOTAL
 from lagado.engine.state import State
-from lagado.engine.trust import TOTAL
 
 AXES, AXIS_NUMBERS, ORDERS = 2, 5, 16
 _PAIR = 2 * LANES

@@ -17,7 +17,7 @@ from numba.core import cgutils
 from numba.core.typing import templates
 
 from lagado.arrays import Array
-from lagado.engine.compiling import intrinsic
+from lagado.engine.compiler.kernels import intrinsic
 
 _WORD = ir.IntType(64)
 _BUFFER = ir.LiteralStructType([cgutils.voidptr_t, _WORD, _WORD])  # its data, length and columns

@@ -12,13 +12,13 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, errors
 
-from lagado.engine.beliefs import set_credence
-from lagado.engine.compiling import emit_call, inlined, intrinsic, specialised
-from lagado.engine.freezing import is_users
-from lagado.engine.lanes import LANES, Lanes, as_lanes, at_most, lanes_type, spread
+from lagado.engine.compiler.freezing import is_users
+from lagado.engine.compiler.kernels import emit_call, inlined, intrinsic, specialised
+from lagado.engine.compiler.lanes import LANES, Lanes, as_lanes, at_most, lanes_type, spread
+from lagado.engine.compiler.views import ViewType, make_view, reason_in, unsupported
+from lagado.engine.playing.beliefs import set_credence
+from lagado.engine.playing.trust import multiply
 from lagado.engine.state import SILENT
-from lagado.engine.trust import multiply
-from lagado.engine.views import ViewType, make_view, reason_in, unsupported
 
 Case = tuple[Callable[..., Any], ViewType]  # a function, and the view that is its first argument
 RULES = 3  # For `factor` and `learn`, the case is RULES × an agent's kind + her trust_update.

@@ -1,10 +1,10 @@
 """Whole trials, from the drawing of the society to its measures."""
 
-from lagado.engine.compiling import call, long_kernel
-from lagado.engine.luck import draw_uses
-from lagado.engine.population import draw_society
+from lagado.engine.compiler.kernels import call, long_kernel
+from lagado.engine.drawing.luck import draw_uses
+from lagado.engine.drawing.population import draw_society
+from lagado.engine.playing.steps import order_turns
 from lagado.engine.state import State
-from lagado.engine.steps import order_turns
 
 ONLY_THE_START = -1  # in place of a row of `outcomes`
 

@@ -16,15 +16,15 @@ import math
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.engine.beliefs import set_log_odds, settle
-from lagado.engine.compiling import call, inlined, kernel
-from lagado.engine.lanes import Lanes, load, spread, where
-from lagado.engine.luck import SPAN, draw_uses
+from lagado.engine.compiler.kernels import call, inlined, kernel
+from lagado.engine.compiler.lanes import Lanes, load, spread, where
+from lagado.engine.drawing.luck import SPAN, draw_uses
+from lagado.engine.drawing.programs import SAFE_LOG_SWING
 from lagado.engine.plan import EXPECTATION, JOINT, TRUST_UPDATE, Plan
-from lagado.engine.programs import SAFE_LOG_SWING
-from lagado.engine.proof import AWAKE, bound_log_odds, most_doubt
+from lagado.engine.playing.beliefs import set_log_odds, settle
+from lagado.engine.playing.proof import AWAKE, bound_log_odds, most_doubt
+from lagado.engine.playing.trust import DISTRUST, TRUST, multiply, rescale_latest, update_means
 from lagado.engine.state import BATCH, DOUBT, LEANING, SILENT, State, links_to, sources_of
-from lagado.engine.trust import DISTRUST, TRUST, multiply, rescale_latest, update_means
 from lagado.memory import available_memory
 
 _TABLED = 32  # powers of each shared node ρ, and then as many of 1 − ρ

@@ -6,9 +6,9 @@ The caller fills `row_keys` and `row_programs`, and `rows` too if a program may 
 import math
 
 from lagado.arrays import Array
-from lagado.engine.chance import BELOW_ONE, beta, in_step, inside, normal, uniform
-from lagado.engine.compiling import inlined, kernel
-from lagado.engine.lanes import LANES, at_most, load, spread, store, where
+from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.lanes import LANES, at_most, load, spread, store, where
+from lagado.engine.drawing.chance import BELOW_ONE, beta, in_step, inside, normal, uniform
 from lagado.engine.plan import (
     BETA,
     BLEND,

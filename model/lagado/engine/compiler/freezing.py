@@ -19,9 +19,9 @@ from typing import Any
 
 import numpy as np
 
-from lagado.engine.arithmetic import LikePython
-from lagado.engine.compiling import inlined
-from lagado.engine.views import Column
+from lagado.engine.compiler.arithmetic import LikePython
+from lagado.engine.compiler.kernels import inlined
+from lagado.engine.compiler.views import Column
 from lagado.scenario.classes import Declaration
 
 _LIBRARIES = ("lagado", "mesa", "numpy", "numba", "scipy", "typing", "abc", "statistics", "random")

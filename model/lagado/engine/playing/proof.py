@@ -9,14 +9,14 @@ This is the one place in the engine that knows what the standard agents say, and
 
 import math
 
-from lagado.engine.beliefs import log_odds_of
-from lagado.engine.chance import COIN
-from lagado.engine.compiling import inlined, kernel
-from lagado.engine.lanes import LANES, at_most, bit_count, load, prefetch, spread, store, where
-from lagado.engine.luck import SPAN, WHOLE_SPAN, draw_uses, successes
+from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.lanes import LANES, at_most, bit_count, load, prefetch, spread, store, where
+from lagado.engine.drawing.chance import COIN
+from lagado.engine.drawing.luck import SPAN, WHOLE_SPAN, draw_uses, successes
 from lagado.engine.plan import INQUIRY_ACCURACY
+from lagado.engine.playing.beliefs import log_odds_of
+from lagado.engine.playing.trust import DISTRUST, TRUST
 from lagado.engine.state import LEANING, P, State, sources_of
-from lagado.engine.trust import DISTRUST, TRUST
 
 AWAKE = 2**30  # in place of the step after which she rests
 _INQUIRER, _TRUTHFUL, _MISLEADING, _RANDOM = range(4)  # the standard kinds

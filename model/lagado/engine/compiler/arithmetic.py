@@ -6,7 +6,7 @@ from typing import Any
 
 from numba.core import analysis, compiler, compiler_machinery, ir, untyped_passes
 
-from lagado.engine.views import reason_in, unsupported
+from lagado.engine.compiler.views import reason_in, unsupported
 
 _POWERS = (operator.pow, operator.ipow)
 

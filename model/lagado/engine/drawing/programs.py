@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from lagado.arrays import Array
 from lagado.engine import plan
-from lagado.engine.lanes import LANES
-from lagado.engine.prior_search import Part, parts_of
-from lagado.engine.series import REGISTERS_BEFORE_TERMS
+from lagado.engine.compiler.lanes import LANES
+from lagado.engine.playing.trust import USUAL_HIGHEST_NODE, USUAL_WIDTH
+from lagado.engine.priors.search import Part, parts_of
+from lagado.engine.priors.series import REGISTERS_BEFORE_TERMS
 from lagado.engine.state import BATCH
-from lagado.engine.trust import USUAL_HIGHEST_NODE, USUAL_WIDTH
 from lagado.scenario.distributions import Blend, Distribution, Draw, Own, Parameter, Shape
 
 # If a run can take a prior's total weight lower than this, its weights need exponents: see trust.py.

@@ -3,11 +3,11 @@
 import math
 
 from lagado.arrays import Array
-from lagado.engine.chance import NETWORK, WIRING, Key, agent_key, below, position, subkey, uniform
-from lagado.engine.compiling import inlined, kernel
-from lagado.engine.draws import AT_START, draw_values
-from lagado.engine.lanes import LANES
-from lagado.engine.population import round_half_up
+from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.lanes import LANES
+from lagado.engine.drawing.chance import NETWORK, WIRING, Key, agent_key, below, position, subkey, uniform
+from lagado.engine.drawing.draws import AT_START, draw_values
+from lagado.engine.drawing.population import round_half_up
 from lagado.engine.state import State
 
 

@@ -1,14 +1,23 @@
 """Choose new speakers for a listener, in time that does not grow with the size of the society."""
 
 from lagado.arrays import Array
-from lagado.engine.chance import REWIRING, below, in_step, position
-from lagado.engine.compiling import inlined
-from lagado.engine.lanes import LANES, WORD_BITS, alternate, at_most, bit_count, list_bits, load, spread
+from lagado.engine.compiler.kernels import inlined
+from lagado.engine.compiler.lanes import (
+    LANES,
+    WORD_BITS,
+    alternate,
+    at_most,
+    bit_count,
+    list_bits,
+    load,
+    spread,
+)
+from lagado.engine.compiler.structs import flat
+from lagado.engine.drawing.chance import REWIRING, below, in_step, position
+from lagado.engine.drawing.sources import NOBODY, remove_links, set_ends
 from lagado.engine.plan import EVERYONE
-from lagado.engine.sources import NOBODY, remove_links, set_ends
+from lagado.engine.playing.trust import TRUST
 from lagado.engine.state import LEANING, NOT_P, P, State, is_in, sources_of
-from lagado.engine.structs import flat
-from lagado.engine.trust import TRUST
 
 ANYONE = 2  # in place of a side
 # Rows of `state.spare`. A pool holds its size, and then its agents.

@@ -1,12 +1,12 @@
 """Draw the society of one trial. An agent's own traits go before her group's and the scenario's."""
 
 from lagado.arrays import Array
-from lagado.engine.beliefs import clear_evidence
-from lagado.engine.chance import GROUPS, SIZE, TRUTH, below, position, trial_key, uniform
-from lagado.engine.compiling import call, inlined, kernel
-from lagado.engine.draws import AT_START
+from lagado.engine.compiler.kernels import call, inlined, kernel
+from lagado.engine.drawing.chance import GROUPS, SIZE, TRUTH, below, position, trial_key, uniform
+from lagado.engine.drawing.draws import AT_START
+from lagado.engine.drawing.sources import assign, start_links, start_records
 from lagado.engine.plan import AGENT_CLASS, AT_RANDOM, HUBS, INHERITED, INQUIRY_TRUST
-from lagado.engine.sources import assign, start_links, start_records
+from lagado.engine.playing.beliefs import clear_evidence
 from lagado.engine.state import NEVER, NOT_P, P, State
 
 

@@ -1,10 +1,9 @@
 """Start, set, move and remove sources. A function that takes a count works on that many of `state.rows`."""
 
-from lagado.engine.beliefs import set_credence, settle
-from lagado.engine.chance import pair_code, subkey
-from lagado.engine.compiling import inlined, kernel
-from lagado.engine.draws import AT_START, draw_values
-from lagado.engine.luck import redraw_uses
+from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.drawing.chance import pair_code, subkey
+from lagado.engine.drawing.draws import AT_START, draw_values
+from lagado.engine.drawing.luck import redraw_uses
 from lagado.engine.plan import (
     COMMUNICATION_CHANCE,
     COMMUNICATION_TRUST,
@@ -16,7 +15,8 @@ from lagado.engine.plan import (
     STARTING_BELIEF,
     THRESHOLD,
 )
-from lagado.engine.priors import draw_priors
+from lagado.engine.playing.beliefs import set_credence, settle
+from lagado.engine.priors.filling import draw_priors
 from lagado.engine.state import NEVER, State, sources_of
 
 NOBODY = -1  # the speaker of a link that is to be removed

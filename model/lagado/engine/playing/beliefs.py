@@ -9,10 +9,11 @@ import math
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.engine.chance import ABOVE_ZERO, BELOW_ONE
-from lagado.engine.compiling import inlined, inlined_kernel, kernel, seldom
-from lagado.engine.lanes import load, store
+from lagado.engine.compiler.kernels import inlined, inlined_kernel, kernel, seldom
+from lagado.engine.compiler.lanes import load, store
+from lagado.engine.drawing.chance import ABOVE_ZERO, BELOW_ONE
 from lagado.engine.plan import JOINT, STARTING_BELIEF, TRUST_UPDATE
+from lagado.engine.playing.trust import mix_by_credence
 from lagado.engine.state import (
     BELIEVES,
     DENIES,
@@ -25,7 +26,6 @@ from lagado.engine.state import (
     State,
     sources_of,
 )
-from lagado.engine.trust import mix_by_credence
 
 # Evidence that cancels to within rounding leaves an agent at exactly 0.5, not on a side by accident.
 _TIE = 1e-12

@@ -17,9 +17,9 @@ from numba.core import cgutils, errors
 from numba.core.registry import cpu_target
 from numba.core.typing import templates
 
-from lagado.engine.compiling import call_template, emit_call, specialised
+from lagado.engine.compiler.kernels import call_template, emit_call, specialised
+from lagado.engine.compiler.structs import BufferType, apart, pointer_to, read_field, read_row
 from lagado.engine.state import State
-from lagado.engine.structs import BufferType, apart, pointer_to, read_field, read_row
 from lagado.errors import InputError
 
 _VIEW = ir.LiteralStructType([ir.IntType(64).as_pointer(), ir.IntType(64)])

@@ -1,0 +1,1 @@
+"""The layer over numba: every extension of it is here."""

@@ -1,0 +1,1 @@
+"""Draw a trial: its agents, links, values and luck."""
