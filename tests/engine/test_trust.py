@@ -9,7 +9,7 @@ import lagado
 from lagado import NOT_P, P
 from lagado.engine.priors import gauss
 from lagado.engine.priors.search import _Search
-from lagado.scenario.notation import parse_trust
+from lagado.scenario.notation.parsing import parse_trust
 
 mp.mp.dps = 40
 

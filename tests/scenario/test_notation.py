@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lagado import InputError
-from lagado.scenario.distributions import Shape
-from lagado.scenario.notation import parse_probability, parse_trust
+from lagado.scenario.notation.distributions import Shape
+from lagado.scenario.notation.parsing import parse_probability, parse_trust
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from lagado import InputError
 from lagado.scenario import make_scenario
 from lagado.scenario.classes import AGENT_CLASSES, Declaration, parameters_of
-from lagado.scenario.notation import parse_plain_probability, parse_probability, parse_trust
+from lagado.scenario.notation.parsing import parse_plain_probability, parse_probability, parse_trust
 from lagado.scenario.sweep import make_experiment
 
 

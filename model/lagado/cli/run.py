@@ -103,7 +103,7 @@ class _ShellPath:
 
 
 def _from_shell_folder(value: Any, is_file: bool) -> Any:
-    from lagado.scenario.networks import names_a_file
+    from lagado.scenario.networks.recipes import names_a_file
 
     if isinstance(value, list):
         return [_from_shell_folder(item, is_file) for item in value]

@@ -8,7 +8,7 @@ from lagado.engine.blueprint import Blueprint
 from lagado.errors import InputError, quoted
 from lagado.scenario import Scenario
 from lagado.scenario.classes import BUILT_IN_CLASSES
-from lagado.scenario.roster import Roster
+from lagado.scenario.networks.roster import Roster
 
 AGENTS = 1_000
 LINKS = 250_000

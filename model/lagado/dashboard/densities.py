@@ -15,8 +15,8 @@ from lagado.engine.blueprint import Blueprint
 from lagado.engine.drawing.population import draw_society
 from lagado.engine.state import IN_P
 from lagado.scenario import make_scenario
-from lagado.scenario.distributions import Distribution
-from lagado.scenario.notation import parse_probability
+from lagado.scenario.notation.distributions import Distribution
+from lagado.scenario.notation.parsing import parse_probability
 from lagado.society.inquirer import Inquirer
 from lagado.society.plumbing.member import is_ours
 

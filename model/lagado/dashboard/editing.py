@@ -7,8 +7,8 @@ from lagado.dashboard.fields import Field
 from lagado.dashboard.runs import FIXED_NETWORK, Keys, SocietyRun, without
 from lagado.errors import InputError, quoted
 from lagado.scenario import Scenario, make_scenario, to_toml
+from lagado.scenario.checking.effects import refuse_inert, why_inert
 from lagado.scenario.classes import parameters_of
-from lagado.scenario.effects import refuse_inert, why_inert
 from lagado.scenario.files.toml import parse_keys
 from lagado.scenario.schema import OPTIONAL_KEYS
 

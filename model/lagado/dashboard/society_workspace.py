@@ -24,7 +24,7 @@ from lagado.dashboard.workspace import OPENING_SEED, Charts, Files, Remarks, Wor
 from lagado.errors import InputError
 from lagado.scenario import keys_from_upload, make_scenario, to_toml
 from lagado.scenario.files.agent_table import with_agent_table
-from lagado.scenario.roster import Roster
+from lagado.scenario.networks.roster import Roster
 from lagado.scenario.schema import OTHERS
 from lagado.scenario.traits import AGENT_TRAITS
 from lagado.seeds import fresh_seed

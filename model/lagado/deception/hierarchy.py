@@ -26,7 +26,7 @@ from lagado.deception.quadrature import (
 from lagado.deception.shapes import Piece, fixed_pieces, log_density, shape_cuts
 from lagado.engine.priors.gauss import Quadrature, compressed, value_of
 from lagado.errors import InputError
-from lagado.scenario.distributions import Distribution, Draw, Shape, bounds, draws_of
+from lagado.scenario.notation.distributions import Distribution, Draw, Shape, bounds, draws_of
 
 _MOST_DRAWS = 11
 _MOST_CASES = 256  # Ways to choose one piece for each draw of a shape.

@@ -11,8 +11,8 @@ from lagado.deception.quadrature import Floats
 from lagado.deception.shapes import Nodes, Piece
 from lagado.errors import InputError, located
 from lagado.scenario import limits
-from lagado.scenario.distributions import Distribution
-from lagado.scenario.notation import parse_plain_probability
+from lagado.scenario.notation.distributions import Distribution
+from lagado.scenario.notation.parsing import parse_plain_probability
 
 Notation = str | float | Distribution
 

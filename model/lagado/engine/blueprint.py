@@ -20,10 +20,10 @@ from lagado.errors import InputError, located
 from lagado.memory import available_memory
 from lagado.scenario import Scenario, traits
 from lagado.scenario.classes import parameters_of
-from lagado.scenario.distributions import Distribution, Parameter, Shape
 from lagado.scenario.events import Event, Selection
-from lagado.scenario.networks import GeneratedNetwork
-from lagado.scenario.roster import Column
+from lagado.scenario.networks.recipes import GeneratedNetwork
+from lagado.scenario.networks.roster import Column
+from lagado.scenario.notation.distributions import Distribution, Parameter, Shape
 
 SETTINGS = {
     "trust_update": traits.TRUST_UPDATES,

@@ -14,8 +14,8 @@ from lagado.experiment.fingerprint import fingerprint
 from lagado.experiment.names import literal
 from lagado.experiment.own_measures import OwnMeasures
 from lagado.scenario import Scenario
-from lagado.scenario.networks import DrawnNetwork
-from lagado.scenario.roster import Roster
+from lagado.scenario.networks.recipes import DrawnNetwork
+from lagado.scenario.networks.roster import Roster
 from lagado.scenario.sweep import Experiment
 
 NAME = "experiment.json"

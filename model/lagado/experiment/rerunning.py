@@ -10,10 +10,10 @@ from lagado.experiment.fingerprint import fingerprint
 from lagado.experiment.names import from_literal
 from lagado.experiment.record import Record, cell_keys, edited, read_record
 from lagado.scenario import Scenario, make_scenario
-from lagado.scenario.effects import refuse_inert, refuse_one_trial
-from lagado.scenario.networks import stands_for_a_function
+from lagado.scenario.checking.effects import refuse_inert, refuse_one_trial
+from lagado.scenario.networks.recipes import stands_for_a_function
+from lagado.scenario.networks.roster import Roster
 from lagado.scenario.notes import Notes
-from lagado.scenario.roster import Roster
 from lagado.scenario.sweep import Cell, Experiment, parse_record
 
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 
 from lagado.errors import InputError, located, quoted, suggestion
-from lagado.scenario.distributions import Distribution
-from lagado.scenario.notation import OWN_KEYS, OWN_NAMES, SHAPES, parse_number
+from lagado.scenario.notation.distributions import Distribution
+from lagado.scenario.notation.parsing import OWN_KEYS, OWN_NAMES, SHAPES, parse_number
 from lagado.scenario.traits import as_typed
 
 BUILT_IN_CLASSES = ("Inquirer", "TruthfulSpeaker", "MisleadingSpeaker", "RandomSpeaker")

@@ -10,8 +10,8 @@ from typing import Any
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.classes import parameter_parsers
-from lagado.scenario.distributions import Distribution, in_draw_order
-from lagado.scenario.notation import parse_probability
+from lagado.scenario.notation.distributions import Distribution, in_draw_order
+from lagado.scenario.notation.parsing import parse_probability
 from lagado.scenario.notes import label_text
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, parse_name
 

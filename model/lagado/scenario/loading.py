@@ -10,19 +10,19 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from lagado.errors import InputError, located, quoted
-from lagado.scenario.batch_run import refuse_unless_effective_in_batch
-from lagado.scenario.direction import DIRECTIONS, turned
-from lagado.scenario.effects import Verdict, verdicts
+from lagado.scenario.checking.batch_run import refuse_unless_effective_in_batch
+from lagado.scenario.checking.effects import Verdict, verdicts
 from lagado.scenario.files.columns import Columns, parse_columns
 from lagado.scenario.files.disk import check_bytes, contents
 from lagado.scenario.files.laputa import read_laputa
 from lagado.scenario.files.network import read_network
 from lagado.scenario.files.toml import parse_keys
-from lagado.scenario.group_labels import in_groups
-from lagado.scenario.networks import DrawnNetwork, draw_graph, names_a_file
+from lagado.scenario.networks.direction import DIRECTIONS, turned
+from lagado.scenario.networks.group_labels import in_groups
+from lagado.scenario.networks.raw_network import RawNetwork
+from lagado.scenario.networks.recipes import DrawnNetwork, draw_graph, names_a_file
+from lagado.scenario.networks.roster import Roster, Table
 from lagado.scenario.notes import Notes
-from lagado.scenario.raw_network import RawNetwork
-from lagado.scenario.roster import Roster, Table
 from lagado.scenario.schema import Scenario, validated
 from lagado.scenario.traits import one_of
 

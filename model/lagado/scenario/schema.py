@@ -18,7 +18,9 @@ from pydantic import (
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario import limits
-from lagado.scenario.checks import check_together
+from lagado.scenario.checking.checks import check_together
+from lagado.scenario.checking.membership import Membership
+from lagado.scenario.checking.parameters import check_own_values, with_classes, with_parameters
 from lagado.scenario.classes import (
     BUILT_IN_CLASSES,
     parameter_parsers,
@@ -26,19 +28,17 @@ from lagado.scenario.classes import (
     resolved,
     unknown_class,
 )
-from lagado.scenario.distributions import Distribution, in_draw_order
 from lagado.scenario.events import EVENT_KEYS, Event, parse_event
-from lagado.scenario.membership import Membership
-from lagado.scenario.networks import (
+from lagado.scenario.networks.recipes import (
     DrawnNetwork,
     GeneratedNetwork,
     Size,
     parse_network,
     parse_size,
 )
-from lagado.scenario.notation import OWN_KEYS
-from lagado.scenario.parameters import check_own_values, with_classes, with_parameters
-from lagado.scenario.roster import Roster
+from lagado.scenario.networks.roster import Roster
+from lagado.scenario.notation.distributions import Distribution, in_draw_order
+from lagado.scenario.notation.parsing import OWN_KEYS
 from lagado.scenario.traits import AGENT_TRAITS, SCHEDULES, as_typed, one_of, parse_name
 
 OTHERS = "others"  # the agents who are in no group

@@ -12,8 +12,7 @@ from typing import Any
 
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
-from lagado.scenario.classes import parameter_parsers
-from lagado.scenario.effects import (
+from lagado.scenario.checking.effects import (
     Verdict,
     refuse_one_trial,
     refuse_unless_effective,
@@ -21,6 +20,7 @@ from lagado.scenario.effects import (
     why_flat,
     why_inert,
 )
+from lagado.scenario.classes import parameter_parsers
 from lagado.scenario.loading import make_scenario
 from lagado.scenario.schema import Scenario
 

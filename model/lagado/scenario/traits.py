@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from lagado.errors import InputError, quoted, suggestion
-from lagado.scenario.distributions import Distribution
-from lagado.scenario.notation import parse_probability, parse_trust
+from lagado.scenario.notation.distributions import Distribution
+from lagado.scenario.notation.parsing import parse_probability, parse_trust
 
 TRUST_UPDATES = ("expectation", "fixed", "joint")
 NEW_EVIDENCE = ("none", "inquiry", "communication", "either")

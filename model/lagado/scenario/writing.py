@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from lagado.scenario.roster import Roster
+from lagado.scenario.networks.roster import Roster
 from lagado.scenario.traits import as_typed
 
 

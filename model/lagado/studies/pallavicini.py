@@ -13,7 +13,7 @@ from lagado.experiment.results import Results
 from lagado.experiment.runner import run
 from lagado.figures import save, style
 from lagado.scenario import read_keys
-from lagado.scenario.notation import parse_probability
+from lagado.scenario.notation.parsing import parse_probability
 from lagado.studies.groups import GROUPS, STUDY_FILE
 
 # The paper's words about thresholds can be read in three ways. The study's file has the literal one.

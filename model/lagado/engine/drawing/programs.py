@@ -11,7 +11,7 @@ from lagado.engine.playing.trust import USUAL_HIGHEST_NODE, USUAL_WIDTH
 from lagado.engine.priors.search import Part, parts_of
 from lagado.engine.priors.series import REGISTERS_BEFORE_TERMS
 from lagado.engine.state import BATCH
-from lagado.scenario.distributions import Blend, Distribution, Draw, Own, Parameter, Shape
+from lagado.scenario.notation.distributions import Blend, Distribution, Draw, Own, Parameter, Shape
 
 # If a run can take a prior's total weight lower than this, its weights need exponents: see trust.py.
 _SAFE_LOG_MOMENT = -900 * math.log(2)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.scenario.distributions import Blend, Parameter
+from lagado.scenario.notation.distributions import Blend, Parameter
 
 Samples = dict[Parameter, Array]  # some values of each drawn parameter, side by side
 _MOST_MOMENTS = 97

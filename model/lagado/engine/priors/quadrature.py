@@ -16,7 +16,7 @@ from lagado.engine.compiler.structs import Struct, array
 from lagado.engine.drawing.chance import BELOW_ONE
 from lagado.engine.plan import BETA, FREEFORM, NORMAL, SHAPES
 from lagado.engine.priors.gauss import Quadrature, Samples, legendre, values_of
-from lagado.scenario.distributions import Shape
+from lagado.scenario.notation.distributions import Shape
 
 SMALLEST_NODE = 1e-40
 _NEGLIGIBLE = 36.0  # a tail is cut where the log-density has fallen by this much

@@ -16,7 +16,7 @@ from lagado.engine.priors import gauss, quadrature
 from lagado.engine.priors.gauss import Quadrature, Samples
 from lagado.engine.priors.series import AXES, ROOT
 from lagado.engine.priors.series_fitting import GRIDS, Axis, Series, grid, samples_at
-from lagado.scenario.distributions import Distribution, Parameter, Shape, draws_of
+from lagado.scenario.notation.distributions import Distribution, Parameter, Shape, draws_of
 
 _MOST_WORK = 1e9  # multiplications in one fit: about a second
 _MOST_NODES_TO_TRIM = 10_000

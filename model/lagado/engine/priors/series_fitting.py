@@ -11,7 +11,7 @@ from lagado.arrays import Array
 from lagado.engine.compiler.lanes import LANES
 from lagado.engine.priors.gauss import Quadrature, Samples
 from lagado.engine.priors.series import AXES, AXIS_NUMBERS, ROOT, header_length
-from lagado.scenario.distributions import Parameter, Shape, bounds
+from lagado.scenario.notation.distributions import Parameter, Shape, bounds
 
 # For 0, 1 and 2 drawn parameters, the grids to try: (pieces, points on each) along every axis.
 GRIDS = (((1, 1),), ((4, 10), (16, 10), (64, 10)), ((3, 8), (8, 9), (12, 10)))

@@ -9,8 +9,8 @@ import pandas as pd
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.cells import visibly
 from lagado.scenario.files.grid import Grid, Texts, split
+from lagado.scenario.networks.cells import visibly
 from lagado.spreadsheet import unguarded
 
 _SAMPLE_ROWS = 60

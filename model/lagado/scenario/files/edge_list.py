@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import as_key, is_export, loosely, weight_among
 from lagado.scenario.files.grid import Grid, Texts, numbers_in
+from lagado.scenario.networks.cells import as_key, is_export, loosely, weight_among
+from lagado.scenario.networks.raw_network import RawNetwork, check_size
 from lagado.scenario.notes import listed
-from lagado.scenario.raw_network import RawNetwork, check_size
 from lagado.scenario.traits import AGENT_TRAITS
 
 _SAYS_UNDIRECTED = re.compile(r" *[#%]+\s*(sym\b|undirected|matrixmarket.*symmetric)", re.IGNORECASE)

@@ -8,7 +8,7 @@ from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.scenario.files.labels import labelled
 from lagado.scenario.files.markup import TOO_DEEP
-from lagado.scenario.raw_network import RawNetwork
+from lagado.scenario.networks.raw_network import RawNetwork
 
 # A key with its value or opening bracket; a closing bracket; a comment; or anything else, which is a fault.
 _ITEM = re.compile(r'\s*+(?:([A-Za-z_][\w.]*+)\s*+(\[|"[^"]*+"|[^\s\[\]"]++)|(\])|#.*|(\S+)|\Z)')

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import as_key, is_missing, number_in
+from lagado.scenario.networks.cells import as_key, is_missing, number_in
 from lagado.scenario.notes import listed
 
 Texts = NDArray[np.object_]

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from lagado.scenario.cells import Cells, as_key
-from lagado.scenario.raw_network import RawNetwork
+from lagado.scenario.networks.cells import Cells, as_key
+from lagado.scenario.networks.raw_network import RawNetwork
 
 _NUMBERING = re.compile(r"(n\d+::)*n?-?\d+")  # yEd numbers a node in a box as n1::n0
 

@@ -21,7 +21,7 @@ from lagado.scenario.files.laputa_distributions import (
     trust_between,
 )
 from lagado.scenario.files.markup import parse_xml
-from lagado.scenario.notation import parse_trust
+from lagado.scenario.notation.parsing import parse_trust
 from lagado.scenario.notes import Notes, Reading, counted
 
 _THRESHOLDS = (

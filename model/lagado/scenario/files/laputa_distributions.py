@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.notation import parse_probability
+from lagado.scenario.notation.parsing import parse_probability
 
 TRUTHFUL, MISLEADING = 0.500001, 0.499999
 

@@ -5,14 +5,14 @@ from functools import lru_cache
 
 from lagado.errors import InputError
 from lagado.memory import garbage_collector_paused
-from lagado.scenario.cells import agent_keys, is_export
 from lagado.scenario.files.columns import Columns
 from lagado.scenario.files.decoding import text_of, unpacked
 from lagado.scenario.files.gml import read_gml
 from lagado.scenario.files.pajek import read_pajek
 from lagado.scenario.files.xml_graphs import read_xml_graph
-from lagado.scenario.raw_network import RawNetwork
-from lagado.scenario.roster import Roster
+from lagado.scenario.networks.cells import agent_keys, is_export
+from lagado.scenario.networks.raw_network import RawNetwork
+from lagado.scenario.networks.roster import Roster
 
 _XML = re.compile(rb"[\xef\xbb\xbf\xff\xfe]*\s*<(\?xml|!|graphml|gexf)")  # after any byte-order mark
 _PAJEK = re.compile(r"^[ \t]*\*(vertices|network)\b", re.IGNORECASE | re.MULTILINE)

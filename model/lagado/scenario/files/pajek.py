@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import agent_keys, number_in
 from lagado.scenario.files.labels import labelled
-from lagado.scenario.raw_network import Edge, RawNetwork, check_size
+from lagado.scenario.networks.cells import agent_keys, number_in
+from lagado.scenario.networks.raw_network import Edge, RawNetwork, check_size
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _OF_LINKS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.cells import as_key, is_missing, is_weight, number_in
 from lagado.scenario.files.columns import Columns
 from lagado.scenario.files.delimited import read_grid
 from lagado.scenario.files.edge_list import edge_list, matrix_market, networkx_edge_list
 from lagado.scenario.files.grid import NAME_HEADINGS, Grid, Texts, are_numbers, is_row_numbers
 from lagado.scenario.files.matrix import read_matrix
+from lagado.scenario.networks.cells import as_key, is_missing, is_weight, number_in
+from lagado.scenario.networks.raw_network import RawNetwork
 from lagado.scenario.notes import listed
-from lagado.scenario.raw_network import RawNetwork
 from lagado.scenario.traits import LINK_TRAITS
 
 _ENDS = {

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element
 from lagado.errors import InputError
 from lagado.scenario.files.labels import labelled
 from lagado.scenario.files.markup import parse_xml
+from lagado.scenario.networks.raw_network import Edge, RawNetwork, check_size
 from lagado.scenario.notes import listed
-from lagado.scenario.raw_network import Edge, RawNetwork, check_size
 
 Attributes = dict[str, Any]
 

@@ -17,9 +17,9 @@ from lagado.engine.playing.changes import spread_rows
 from lagado.engine.priors.filling import split_trust
 from lagado.engine.state import ABSENT, LEANING
 from lagado.errors import InputError, located, quoted, suggestion
-from lagado.scenario.certainty import check_run_length
 from lagado.scenario.classes import parameters_of
-from lagado.scenario.distributions import in_draw_order
+from lagado.scenario.notation.certainty import check_run_length
+from lagado.scenario.notation.distributions import in_draw_order
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS
 from lagado.society.events import make_change
 from lagado.society.plumbing.methods import agent_class_of, kind_of, refuse_if_bypassed, refuse_if_unseeded

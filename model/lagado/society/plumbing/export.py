@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 
 from lagado.errors import InputError, located, quoted
-from lagado.scenario.cells import is_export
+from lagado.scenario.networks.cells import is_export
 from lagado.spreadsheet import csv_text
 
 if TYPE_CHECKING:

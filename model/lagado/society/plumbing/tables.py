@@ -12,7 +12,7 @@ from lagado.engine.blueprint import Blueprint
 from lagado.engine.playing.trust import TRUST
 from lagado.engine.state import IN_P, LOG_ODDS, ODDS, P, State
 from lagado.scenario.classes import parameters_of
-from lagado.scenario.distributions import Distribution
+from lagado.scenario.notation.distributions import Distribution
 from lagado.society.measures import MEASURES, measure
 from lagado.society.plumbing.read_only import read_only
 from lagado.society.plumbing.wiring import Wiring

@@ -24,7 +24,7 @@ from lagado.engine.state import State
 from lagado.errors import InputError
 from lagado.scenario import Scenario, for_trial
 from lagado.scenario.classes import BUILT_IN_CLASSES
-from lagado.scenario.networks import DrawnNetwork
+from lagado.scenario.networks.recipes import DrawnNetwork
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow

@@ -7,7 +7,7 @@ import numpy as np
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.distributions import Distribution, Parameter, Shape, bounds
+from lagado.scenario.notation.distributions import Distribution, Parameter, Shape, bounds
 
 
 def check_trust(trust: Distribution) -> None:

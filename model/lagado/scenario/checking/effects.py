@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagado.errors import InputError, quoted
+from lagado.scenario.checking.membership import Agents, Mask, Membership, merged
 from lagado.scenario.classes import parameter_parsers, parameters_of
-from lagado.scenario.direction import one_way_links
-from lagado.scenario.distributions import Distribution
 from lagado.scenario.events import SELECTORS, Event
-from lagado.scenario.membership import Agents, Mask, Membership, merged
-from lagado.scenario.networks import GeneratedNetwork, names_a_file
-from lagado.scenario.roster import Roster
+from lagado.scenario.networks.direction import one_way_links
+from lagado.scenario.networks.recipes import GeneratedNetwork, names_a_file
+from lagado.scenario.networks.roster import Roster
+from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.schema import Scenario
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from lagado.errors import InputError
-from lagado.scenario.effects import NOBODY_UNFOLLOWS, Verdict, refuse_unless_effective
+from lagado.scenario.checking.effects import NOBODY_UNFOLLOWS, Verdict, refuse_unless_effective
 
 _SAME_CELL = ("trial", "rng", "seed")
 _passed: list[object] = [None]  # the runs of the latest batch that passed, which need no second check

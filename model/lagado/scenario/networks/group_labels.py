@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from lagado.scenario.networks.roster import Roster
 from lagado.scenario.notes import listed
-from lagado.scenario.roster import Roster
 
 
 def in_groups(roster: Roster, groups: Collection[object]) -> Roster:

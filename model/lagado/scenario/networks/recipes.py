@@ -12,9 +12,9 @@ import numpy as np
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario import limits
-from lagado.scenario.distributions import Distribution
-from lagado.scenario.notation import call_from, number_from, probability_from, syntax_tree
-from lagado.scenario.roster import Roster
+from lagado.scenario.networks.roster import Roster
+from lagado.scenario.notation.distributions import Distribution
+from lagado.scenario.notation.parsing import call_from, number_from, probability_from, syntax_tree
 
 # Each generator's parameters. k and m are whole numbers; the rest are probabilities, which may be drawn.
 GENERATORS: dict[str, tuple[str, ...]] = {

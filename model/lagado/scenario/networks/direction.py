@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.scenario.roster import Roster
+from lagado.scenario.networks.roster import Roster
 
 DIRECTIONS = ("forward", "reversed", "both")
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lagado.errors import InputError, located
+from lagado.scenario.checking.membership import Agents, Membership
 from lagado.scenario.classes import AGENT_CLASSES, parameter_parsers, parameters_of, resolved
-from lagado.scenario.distributions import Distribution
 from lagado.scenario.events import AGENT_VALUES
-from lagado.scenario.membership import Agents, Membership
-from lagado.scenario.networks import DrawnNetwork
-from lagado.scenario.notation import OWN_KEYS
-from lagado.scenario.roster import AGENT_COLUMNS, Column
+from lagado.scenario.networks.recipes import DrawnNetwork
+from lagado.scenario.networks.roster import AGENT_COLUMNS, Column
+from lagado.scenario.notation.distributions import Distribution
+from lagado.scenario.notation.parsing import OWN_KEYS
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, as_typed
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from typing import Any
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import parameter_parsers
+from lagado.scenario.networks.roster import AGENT_COLUMNS, Column
 from lagado.scenario.notes import listed
-from lagado.scenario.roster import AGENT_COLUMNS, Column
 from lagado.scenario.traits import AGENT_TRAITS
 
 Cells = Mapping[Any, Sequence[object]]  # each column under its heading, as typed

@@ -12,8 +12,8 @@ from typing import cast
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario import limits
-from lagado.scenario.certainty import check_trust
-from lagado.scenario.distributions import (
+from lagado.scenario.notation.certainty import check_trust
+from lagado.scenario.notation.distributions import (
     Blend,
     Distribution,
     Draw,

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from lagado.errors import InputError, located, quoted
 from lagado.scenario import limits
-from lagado.scenario.certainty import check_run_length
+from lagado.scenario.checking.membership import Membership
 from lagado.scenario.events import SELECTORS
-from lagado.scenario.membership import Membership
-from lagado.scenario.networks import GeneratedNetwork
-from lagado.scenario.raw_network import check_size
+from lagado.scenario.networks.raw_network import check_size
+from lagado.scenario.networks.recipes import GeneratedNetwork
+from lagado.scenario.notation.certainty import check_run_length
 
 if TYPE_CHECKING:
     from lagado.scenario.schema import Scenario

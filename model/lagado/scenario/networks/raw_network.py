@@ -12,9 +12,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.cells import Cells, agent_keys, as_key, ignored, key_columns, parse_weight, weight_among
+from lagado.scenario.networks.cells import (
+    Cells,
+    agent_keys,
+    as_key,
+    ignored,
+    key_columns,
+    parse_weight,
+    weight_among,
+)
+from lagado.scenario.networks.roster import Column, Roster, Table
 from lagado.scenario.notes import Reading, counted
-from lagado.scenario.roster import Column, Roster, Table
 from lagado.scenario.traits import LINK_TRAITS
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario.classes import parameter_parsers
-from lagado.scenario.distributions import Distribution
+from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.notes import Reading
 from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, as_typed, parse_name
 

@@ -1,0 +1,1 @@
+"""Who hears whom: a recipe for each trial's links, or a fixed society of named agents."""
