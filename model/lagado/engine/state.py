@@ -49,21 +49,23 @@ class State(Struct):
     first_rows = array(np.int32, per="agent")
     source_counts = array(np.int32, per="agent")
 
-    # `sources.py` moves these when it moves a source.
-    speakers = array(np.int32, per="row")
-    listeners = array(np.int32, per="row")
-    keys = array(np.uint64, per="row")
-    serials = array(np.int64, per="row")  # the order in which the links were made
-    chances = array(np.float64, per="row")
-    thresholds = array(np.float64, per="row")
-    uses = array(np.uint32, per="row")
-    last_spoke = array(np.int16, per="row")
-    counts = array(np.int16, 2, per="row")  # of its reports of p and of not-p
-    priors = array(np.int32, per="row")
-    usual_nodes = array(np.int32, per="row")  # its shared nodes, or -1 if its prior is not a usual one
-    prior_steps = array(np.int16, 2, per="row")  # for which its prior was drawn, and from which it has learnt
-    means = array(np.float64, 0, per="row")  # these two: see trust.py
-    densities = array(np.float64, 0, per="row")
+    # An array per source moves with the source. One per row does not.
+    speakers = array(np.int32, per="source")
+    listeners = array(np.int32, per="source")
+    keys = array(np.uint64, per="source")
+    serials = array(np.int64, per="source")  # the order in which the links were made
+    chances = array(np.float64, per="source")
+    thresholds = array(np.float64, per="source")
+    uses = array(np.uint32, per="source")
+    last_spoke = array(np.int16, per="source")
+    counts = array(np.int16, 2, per="source")  # of its reports of p and of not-p
+    priors = array(np.int32, per="source")
+    usual_nodes = array(np.int32, per="source")  # its shared nodes, or -1 if its prior is not a usual one
+    prior_steps = array(
+        np.int16, 2, per="source"
+    )  # for which its prior was drawn, and from which it has learnt
+    means = array(np.float64, 0, per="source")  # these two: see trust.py
+    densities = array(np.float64, 0, per="source")
 
     # Events.
     changes_made = number()  # of the plan's
@@ -86,9 +88,9 @@ class State(Struct):
     outcomes = array(np.float64, 0)
 
     # Only the Mesa driver keeps these, of the latest step.
-    statements = array(np.float64, per="row, on Mesa")  # what each source would say
-    reports = array(np.int8, per="row, on Mesa")  # what got through
-    factors = array(np.float64, per="row, on Mesa")
+    statements = array(np.float64, per="source", only_if="on_mesa")  # what each source would say
+    reports = array(np.int8, per="source", only_if="on_mesa")  # what got through
+    factors = array(np.float64, per="source", only_if="on_mesa")
 
     # Only the shortcut keeps these.
     rests_after = array(np.int32)
@@ -128,11 +130,12 @@ class State(Struct):
     def reserve(self, agents: int, links: int, columns: dict[str, int]) -> None:
         """Make the arrays at least this large, keeping what they hold."""
         rows = agents + links + _ROWS_PAST_THE_END
-        lengths = {"agent": agents, "row": rows, "row, on Mesa": rows * self.on_mesa}
+        lengths = {"agent": agents, "source": rows, "row": rows}
         for name, field in self.fields.items():
             if isinstance(field, ArrayField) and field.per:
                 across = () if field.columns is None else (field.columns or columns[name],)
-                self.grow(name, lengths[field.per], *across)
+                is_used = not field.only_if or getattr(self, field.only_if)
+                self.grow(name, lengths[field.per] if is_used else 0, *across)
         self.grow("sums", 2 * BATCH * (LANES + 2))
         self.grow("sum_places", 2 * BATCH)
         self.grow("spare", 6, agents + WORD_BITS)

@@ -7,7 +7,7 @@ That compiles several times as fast as numba's own arrays, and a call from Pytho
 import math
 import operator
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numba
 import numpy as np
@@ -77,8 +77,8 @@ class _Number(Field):
 class ArrayField(Field):
     words = 3
 
-    def __init__(self, dtype: Any, columns: int | None, per: str) -> None:
-        self.dtype, self.columns, self.per = np.dtype(dtype), columns, per
+    def __init__(self, dtype: Any, columns: int | None, per: str, only_if: str) -> None:
+        self.dtype, self.columns, self.per, self.only_if = np.dtype(dtype), columns, per, only_if
         self.type = BufferType(numba.from_dtype(self.dtype), columns)
 
     def __set__(self, struct: "Struct", value: Any) -> None:
@@ -86,9 +86,9 @@ class ArrayField(Field):
         struct.table[self.slot : self.slot + 3] = values.ctypes.data, len(values), values.shape[-1]
 
 
-def array(dtype: Any, columns: int | None = None, per: str = "") -> Any:
-    """`per` says what it has a row for, if its struct sizes it."""
-    return ArrayField(dtype, columns, per)
+def array(dtype: Any, columns: int | None = None, per: str = "", only_if: str = "") -> Any:
+    """`per` says what it has a row for. It is empty if the struct's attribute `only_if` is false."""
+    return ArrayField(dtype, columns, per, only_if)
 
 
 def number(dtype: type = np.int64) -> Any:
@@ -246,6 +246,30 @@ def flat(_: Any, table: Any) -> Any:
         return _buffer(code, code.extract_value(values[0], 0), length, length)
 
     return BufferType(table.dtype)(table), emit
+
+
+def row_copier(per: str) -> Any:
+    """A compiled function (struct, old, new), which copies a row of each array that has one `per` this."""
+
+    @intrinsic
+    def copy_row(_: Any, struct: StructType, old: Any, new: Any) -> Any:
+        def emit(context: Any, code: Any, signature: Any, values: Any) -> None:
+            for name, field in struct.owner.fields.items():
+                if isinstance(field, ArrayField) and field.per == per:
+                    buffer = read_field(context, code, struct, values[0], name)
+                    kind = cast(BufferType, field.type)
+                    old, new = (pointer_to(context, code, kind, buffer, row) for row in values[1:])
+                    count = _WORD(1) if kind.columns is None else _columns(code, kind, buffer)
+                    if field.only_if:
+                        is_empty = cgutils.is_null(code, code.extract_value(buffer, 1))
+                        count = code.select(is_empty, _WORD(0), count)
+                    with cgutils.for_range(code, count) as loop:
+                        item = apart(code, code.load(code.gep(old, [loop.index])), kind.dtype)
+                        apart(code, code.store(item, code.gep(new, [loop.index])), kind.dtype)
+
+        return types.none(struct, types.int64, types.int64), emit
+
+    return copy_row
 
 
 def pointer_to(context: Any, code: Any, kind: BufferType, buffer: Any, row: Any, column: Any = None) -> Any:

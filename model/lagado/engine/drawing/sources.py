@@ -1,6 +1,7 @@
 """Start, set, move and remove sources. A function that takes a count works on that many of `state.rows`."""
 
 from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.structs import row_copier
 from lagado.engine.drawing.chance import pair_code, subkey
 from lagado.engine.drawing.draws import AT_START, draw_values
 from lagado.engine.drawing.luck import redraw_uses
@@ -20,6 +21,7 @@ from lagado.engine.priors.filling import draw_priors
 from lagado.engine.state import NEVER, State, sources_of
 
 NOBODY = -1  # the speaker of a link that is to be removed
+_copy_source = row_copier(per="source")
 
 
 @kernel
@@ -101,23 +103,7 @@ def set_ends(state: State, row: int, speaker: int, listener: int) -> None:
 
 @kernel
 def _move(state: State, old: int, new: int) -> None:
-    state.speakers[new], state.listeners[new] = state.speakers[old], state.listeners[old]
-    state.keys[new], state.serials[new], state.uses[new] = (
-        state.keys[old],
-        state.serials[old],
-        state.uses[old],
-    )
-    state.chances[new], state.thresholds[new] = state.chances[old], state.thresholds[old]
-    state.last_spoke[new], state.priors[new] = state.last_spoke[old], state.priors[old]
-    state.usual_nodes[new] = state.usual_nodes[old]
-    for i in range(2):
-        state.counts[new, i], state.prior_steps[new, i] = state.counts[old, i], state.prior_steps[old, i]
-    for i in range(len(state.means[old])):
-        state.means[new, i] = state.means[old, i]
-    for i in range(len(state.densities[old])):
-        state.densities[new, i] = state.densities[old, i]
-    if len(state.reports):
-        state.reports[new], state.factors[new] = state.reports[old], state.factors[old]
+    _copy_source(state, old, new)
 
 
 @inlined
