@@ -17,7 +17,7 @@ from urllib.request import urlopen
 
 from playwright.async_api import Browser, Page, async_playwright
 
-from lagado.dashboard.links import packed
+from lagado.dashboard.permalinks import packed
 
 _SOCIETIES = {
     "50 agents, 1,200 links": {"network": "random(0.49)", "steps": 200},

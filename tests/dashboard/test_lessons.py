@@ -11,7 +11,7 @@ from dashboard.driving import drawn, run_batch
 from lagado.dashboard.lessons import READER_LESSONS, SOCIETY_LESSONS
 from lagado.dashboard.runs import ReaderRun, SocietyRun
 from lagado.dashboard.session import Session
-from lagado.dashboard.workspace import OPENING_SEED
+from lagado.dashboard.workspaces.workspace import OPENING_SEED
 
 LESSONS = {lesson.name: lesson for lesson in SOCIETY_LESSONS + READER_LESSONS}
 SEEDS = [OPENING_SEED, *range(1000, 1199)]
@@ -102,7 +102,7 @@ def test_the_fact_checker_comes_too_late_and_is_distrusted():
     for seed in SEEDS[:20]:
         run = SocietyRun(LESSONS["checker"].keys | {"seed": seed})
         last = run.sources[run.play_to(run.length)]
-        hers = (run.groups[last.wiring.speakers] == 0) & (run.groups[last.wiring.listeners] == 1)
+        hers = (run.groups[last.index.speakers] == 0) & (run.groups[last.index.listeners] == 1)
         discredited.append(np.mean(last.trust[hers] < 0.5) > 0.9)
     holds(discredited, 0.9)
 

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 import lagado
 from lagado.dashboard.components import credence_histogram, trust_matrix, trust_network
-from lagado.dashboard.links import packed
+from lagado.dashboard.permalinks import packed
 
 EXAMPLE = Path(__file__).parents[2] / "batch/solara_viz.py"
 AGENTS = """

@@ -16,25 +16,25 @@ from scipy.special import logit
 
 import lagado
 from dashboard.driving import SMALL, drawn, finish, remark, table
-from lagado.dashboard import Dashboard, caps, links
+from lagado.dashboard import Dashboard, caps, permalinks
 from lagado.dashboard.densities import BINS, preview, trust_density
 from lagado.dashboard.formats import credence_text, decimal_text, percent_text
+from lagado.dashboard.forms.reader_controls import READER_CONTROLS
+from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS
 from lagado.dashboard.measures import MEASURES
-from lagado.dashboard.reader_fields import READER_FIELDS
 from lagado.dashboard.runs import SocietyRun
 from lagado.dashboard.safety import _handle_plain_event
 from lagado.dashboard.session import Session
-from lagado.dashboard.society_fields import SOCIETY_FIELDS
 from lagado.scenario import Scenario
 
 SHARED = Path(__file__).parents[3] / "shared"
 
 
 def test_every_scenario_key_has_a_control():
-    assert set(SOCIETY_FIELDS) >= set(Scenario.model_fields)
+    assert set(SOCIETY_CONTROLS) >= set(Scenario.model_fields)
 
 
-@pytest.mark.parametrize(("view", "fields"), [("society", SOCIETY_FIELDS), ("reader", READER_FIELDS)])
+@pytest.mark.parametrize(("view", "fields"), [("society", SOCIETY_CONTROLS), ("reader", READER_CONTROLS)])
 def test_every_preset_applies_and_is_then_shown_as_chosen(view, fields):
     session = Session(SMALL)
     session.handle("show", view)
@@ -100,7 +100,7 @@ def test_the_reports_in_her_story_add_up_to_her_change_of_mind(rule):
     run = SocietyRun(SMALL | {"trust_update": rule})
     run.play_to(6)
     for step in range(1, 7):
-        pushed = np.bincount(run.sources[step].wiring.listeners, run.sources[step].pushes)
+        pushed = np.bincount(run.sources[step].index.listeners, run.sources[step].pushes)
         assert pushed == pytest.approx(run.log_odds[step] - run.log_odds[step - 1], abs=1e-5)
 
 
@@ -180,7 +180,7 @@ def test_any_trial_of_a_batch_replays_to_its_outcome():
     assert session.handle("download", "trials.csv")["file"] is None  # They are of other settings now.
 
 
-@pytest.mark.parametrize("key", [key for key, field in SOCIETY_FIELDS.items() if field.sweep])
+@pytest.mark.parametrize("key", [key for key, field in SOCIETY_CONTROLS.items() if field.sweep])
 def test_every_sweep_runs_with_its_ready_values(key):
     session = Session(SMALL | {"unfollow_below": 0.3} if key == "rewire" else SMALL)
     session.handle("show", "sweep")
@@ -263,9 +263,9 @@ def test_a_link_cannot_name_a_file_or_unpack_past_the_cap(tmp_path):
     for keys in ({"network": str(file)}, {"agent": [{"name": "Ada"}], "agent_table": str(file)}):
         assert (
             "names a file"
-            in session.handle("open", links.packed({"view": "society", "keys": keys}))["notice"]["text"]
+            in session.handle("open", permalinks.packed({"view": "society", "keys": keys}))["notice"]["text"]
         )
-        session.handle("open", links.packed({"view": "compare", "keys": SMALL, "changes": keys}))
+        session.handle("open", permalinks.packed({"view": "compare", "keys": SMALL, "changes": keys}))
         assert "Ben" not in drawn(session)
     swollen = zlib.compress(b'{"view": "society", "keys": {}}' + b" " * 2 * caps.UPLOAD_BYTES)
     assert session.handle("open", urlsafe_b64encode(swollen).decode())["notice"]["bad"]
@@ -281,7 +281,7 @@ PLAIN = st.recursive(
     ),
     max_leaves=4,
 )
-KEYS = st.sampled_from(sorted({*SOCIETY_FIELDS, *READER_FIELDS, "link", "sweep"}))
+KEYS = st.sampled_from(sorted({*SOCIETY_CONTROLS, *READER_CONTROLS, "link", "sweep"}))
 VIEWS = st.sampled_from(["society", "compare", "reader"])
 
 
@@ -301,7 +301,7 @@ def test_anything_typed_gives_a_run_or_a_message(view, changes):
 @given(VIEWS, st.dictionaries(KEYS, PLAIN, max_size=1), st.dictionaries(KEYS, PLAIN, max_size=1))
 def test_any_link_gives_a_run_or_a_message(view, keys, changes):
     session = Session(SMALL)
-    session.handle("open", links.packed({"view": view, "keys": keys, "changes": changes}))
+    session.handle("open", permalinks.packed({"view": view, "keys": keys, "changes": changes}))
     assert "Credence in" in drawn(session)
 
 

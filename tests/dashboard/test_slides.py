@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from lagado.dashboard.links import packed
+from lagado.dashboard.permalinks import packed
 from lagado.dashboard.session import Session
 
 MARKUP = "</script><b>$x"

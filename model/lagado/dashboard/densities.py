@@ -50,7 +50,7 @@ def prior_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
 def trust_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
     """The prior, times the listener's own likelihood of each report up to `step`."""
     reliability, log_prior = _nodes(run.trust_prior(row, step))
-    listener = run.sources[step].wiring.listeners[row]
+    listener = run.sources[step].index.listeners[row]
     steps, reports = run.reports_since(row, step)
 
     def learned(expected: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 from lagado.dashboard.batches import Batch
 from lagado.dashboard.charts import outcomes
 from lagado.dashboard.questions import Question, affordable_trials
-from lagado.dashboard.workspace import Charts, Files
+from lagado.dashboard.workspaces.workspace import Charts, Files
 from lagado.errors import InputError
 
 _KEPT = 8  # batches, for Undo and for turning from side to side

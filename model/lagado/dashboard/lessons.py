@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lagado.dashboard.links import Setup, View
+from lagado.dashboard.permalinks import Setup, View
 from lagado.dashboard.runs import Keys
 
 

@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 
 from lagado.arrays import Array
-from lagado.dashboard import caps, sweeps
+from lagado.dashboard import caps
 from lagado.dashboard.batches import Batch
 from lagado.dashboard.charts import outcomes
-from lagado.dashboard.fields import Field
 from lagado.dashboard.formats import decimal_text, percent_text
+from lagado.dashboard.forms import sweeps
+from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.measures import MEASURES
 from lagado.dashboard.runs import Keys, SocietyRun, without
-from lagado.dashboard.workspace import Charts, Files
+from lagado.dashboard.workspaces.workspace import Charts, Files
 from lagado.errors import located
 from lagado.scenario import Scenario
 from lagado.scenario.sweep import Cell, Experiment, make_experiment
@@ -135,13 +136,13 @@ class PairedQuestion(Question):
 
 @dataclass(frozen=True)
 class SweepQuestion(Question):
-    field: Field
+    control: Control
     text: str
 
     title, note = "What does one setting change?", "Run many trials for each of its values."
 
     def keys(self) -> Keys:
-        return sweeps.sweep_keys(self.run.keys, self.field, self.text)
+        return sweeps.sweep_keys(self.run.keys, self.control, self.text)
 
     def experiment(self) -> Experiment:
         experiment = make_experiment(self.keys())
@@ -152,7 +153,7 @@ class SweepQuestion(Question):
 
     @property
     def values(self) -> list[float | str]:
-        return sweeps.values_of(self.field, self.text)
+        return sweeps.values_of(self.control, self.text)
 
     def caption(self) -> str:
         return "Run the sweep"
@@ -167,11 +168,11 @@ class SweepQuestion(Question):
         curve = partial(
             outcomes.sweep,
             summary=batch.summary,
-            label=self.field.sweep_label,
+            label=self.control.sweep_label,
             values=self.values,
             groups=self.run.group_names,
             side=self.side,
-            breaks_at_half=self.field.key == "threshold",  # where lying turns to honesty
+            breaks_at_half=self.control.key == "threshold",  # where lying turns to honesty
         )
         return {"curve": partial(curve, measure=self.measure), "endings": partial(curve, measure=None)}
 

@@ -79,7 +79,7 @@ class Run(Generic[Model]):
 
 
 @dataclass(frozen=True, eq=False)
-class Wiring:
+class SourceIndex:
     """A row for each agent's inquiry, then one for each link. Steps share one until the links change."""
 
     speakers: Array
@@ -104,9 +104,9 @@ class Wiring:
 
 @dataclass(frozen=True)
 class Sources:
-    """Every source as one step ended, in the rows of its `wiring`."""
+    """Every source as one step ended, in the rows of its `index`."""
 
-    wiring: Wiring
+    index: SourceIndex
     trust: Array
     reports: Array
     pushes: Array  # what each report added to its listener's log-odds on p
@@ -140,15 +140,13 @@ class SocietyRun(Run[Society]):
         super()._keep(step)
         columns = self.model.source_columns()
         layout = [columns[name] for name in ("speaker", "listener", "since")]
-        wiring = self.sources[-1].wiring if step else None
-        if not (
-            wiring and all(map(np.array_equal, layout, (wiring.speakers, wiring.listeners, wiring.since)))
-        ):
-            wiring = Wiring(*(column.astype(np.int32) for column in layout))
+        index = self.sources[-1].index if step else None
+        if not (index and all(map(np.array_equal, layout, (index.speakers, index.listeners, index.since)))):
+            index = SourceIndex(*(column.astype(np.int32) for column in layout))
         reports = columns["report"].astype(np.int8)
         pushes = reports * np.log(np.where(reports, columns["factor"], 1))
         self.sources.append(
-            Sources(wiring, columns["trust"].astype(np.float32), reports, pushes.astype(np.float32))
+            Sources(index, columns["trust"].astype(np.float32), reports, pushes.astype(np.float32))
         )
 
     @cached_property
@@ -169,17 +167,17 @@ class SocietyRun(Run[Society]):
 
     def reports_since(self, row: int, step: int) -> tuple[Array, Array]:
         """The steps in which a source's present trust has met a report, and those reports."""
-        wiring = self.sources[step].wiring
-        steps = range(max(1, wiring.since[row]), step + 1)
-        reports = np.nan_to_num(self._column("reports", wiring.speakers[row], wiring.listeners[row], steps))
+        index = self.sources[step].index
+        steps = range(max(1, index.since[row]), step + 1)
+        reports = np.nan_to_num(self._column("reports", index.speakers[row], index.listeners[row], steps))
         spoke = np.flatnonzero(reports)
         return steps.start + spoke, reports[spoke]
 
     def _column(self, name: str, speaker: int, listener: int, steps: range) -> Array:
         past = self.sources[steps.start : steps.stop]
-        rows = {wiring: wiring.row(speaker, listener) for wiring in {each.wiring for each in past}}
+        rows = {index: index.row(speaker, listener) for index in {each.index for each in past}}
         return np.array(
-            [np.nan if (row := rows[each.wiring]) is None else getattr(each, name)[row] for each in past]
+            [np.nan if (row := rows[each.index]) is None else getattr(each, name)[row] for each in past]
         )
 
     def opening_log_odds(self, agent: int, steps: Array) -> Array:
@@ -193,7 +191,7 @@ class SocietyRun(Run[Society]):
             if picked and (credence := event.agent_values.get("credence")) and event.step in steps:
                 # A value that was drawn is not kept, so it is worked back from where the step left her.
                 sources = self.sources[event.step]
-                pushed = sources.pushes[sources.wiring.rows_of(agent)].sum()
+                pushed = sources.pushes[sources.index.rows_of(agent)].sum()
                 least, most = credence.bounds
                 opening[steps == event.step] = (
                     logit(least) if least == most else self.log_odds[event.step, agent] - pushed
@@ -201,9 +199,9 @@ class SocietyRun(Run[Society]):
         return opening
 
     def trust_prior(self, row: int, step: int) -> Distribution:
-        wiring, latest = self.sources[step].wiring, self.sources[-1].wiring
-        now = latest.row(wiring.speakers[row], wiring.listeners[row])
-        if now is not None and not self.fault and latest.since[now] == wiring.since[row]:
+        index, latest = self.sources[step].index, self.sources[-1].index
+        now = latest.row(index.speakers[row], index.listeners[row])
+        if now is not None and not self.fault and latest.since[now] == index.since[row]:
             return self.model.trust_prior(now)
         return self.society_at(step).trust_prior(row)
 
@@ -237,8 +235,8 @@ class SocietyRun(Run[Society]):
         if "agent" not in self.keys:
             # Events at step 0 stay among the keys, so the links are taken from before them.
             bare = SocietyRun(without(self.keys, "event"), self.classes) if 0 in self.event_steps else self
-            wiring, count = bare.sources[0].wiring, len(self.names)
-            ends = zip(wiring.speakers[count:].tolist(), wiring.listeners[count:].tolist(), strict=True)
+            index, count = bare.sources[0].index, len(self.names)
+            ends = zip(index.speakers[count:].tolist(), index.listeners[count:].tolist(), strict=True)
             keys["link"] = [{"source": self.names[one], "target": self.names[other]} for one, other in ends]
         return keys
 

@@ -7,14 +7,15 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, ValidationError, validate_call
 
-from lagado.dashboard import caps, groups, interventions, links, sweeps
+from lagado.dashboard import caps, permalinks
 from lagado.dashboard.charts.svg import LARGEST, Size
-from lagado.dashboard.editing import without_idle_parameters
-from lagado.dashboard.links import Setup, View
-from lagado.dashboard.reader_workspace import ReaderWorkspace
+from lagado.dashboard.forms import groups, interventions, sweeps
+from lagado.dashboard.forms.editing import without_idle_parameters
+from lagado.dashboard.permalinks import Setup, View
 from lagado.dashboard.runs import Keys
-from lagado.dashboard.society_workspace import BATCH_VIEWS, MENUS, SocietyWorkspace
-from lagado.dashboard.workspace import OPENING_SEED, Workspace
+from lagado.dashboard.workspaces.readers import ReaderWorkspace
+from lagado.dashboard.workspaces.society import BATCH_VIEWS, MENUS, SocietyWorkspace
+from lagado.dashboard.workspaces.workspace import OPENING_SEED, Workspace
 from lagado.errors import InputError, located
 from lagado.seeds import fresh_seed
 
@@ -126,7 +127,7 @@ class Session:
         self._packed = (None, "")
         if saved:
             with suppress(InputError):  # It may name a class that this server does not offer.
-                state = links.unpacked(links.Saved, saved, caps.SAVED_BYTES)
+                state = permalinks.unpacked(permalinks.Saved, saved, caps.SAVED_BYTES)
                 self.society.resume(state.society)
                 if state.readers:
                     self.readers.resume(state.readers)
@@ -134,7 +135,7 @@ class Session:
                 self.seek(step)
         if link and link != self._link():
             with located("This link cannot be opened"):
-                linked = links.unpacked(links.Link, link, caps.UPLOAD_BYTES)
+                linked = permalinks.unpacked(permalinks.Permalink, link, caps.UPLOAD_BYTES)
                 with self.undoable(workspace := self._workspace_of(linked.view)):
                     workspace.resume(linked)
             self.show(linked.view)
@@ -180,7 +181,7 @@ class Session:
 
     @edit
     def change(self, key: str, text: Text) -> None:
-        self.workspace.change(_known(self.workspace.fields(), key), text)
+        self.workspace.change(_known(self.workspace.controls(), key), text)
 
     @edit
     def reseed(self) -> None:
@@ -216,11 +217,11 @@ class Session:
 
     @edit
     def reach_in(
-        self, kind: interventions.Kind, agent: Count = 0, speaker: Count = 0, credence: Text = ""
+        self, kind: interventions.Intervention, agent: Count = 0, speaker: Count = 0, credence: Text = ""
     ) -> None:
         society = self.society
         before, step = society.current, society.step
-        value = society.fields()["starting_belief"].read(credence)
+        value = society.controls()["starting_belief"].read(credence)
         society.revise(interventions.with_event(before, step, kind, agent, speaker, value))
         self.seek(step)
         if kind == "check":
@@ -282,9 +283,9 @@ class Session:
     def use_cell(self, cell: Count) -> None:
         sweep = self.society.sweep_question()
         value = _known(dict(enumerate(sweep.values)), cell)
-        self.society.revise(sweeps.with_swept_value(self.society.current.keys, sweep.field, value))
+        self.society.revise(sweeps.with_swept_value(self.society.current.keys, sweep.control, value))
         self.show("society")
-        self._tell(f"{sweep.field.sweep_label} is now {value}. The sweep is still in its view.")
+        self._tell(f"{sweep.control.sweep_label} is now {value}. The sweep is still in its view.")
 
     def _stage(self) -> dict[str, Any]:
         workspace, view, society = self.workspace, self.view, self.society
@@ -326,7 +327,7 @@ class Session:
 
     def _link(self) -> str:
         """Empty if the settings are too large for a link."""
-        text = links.packed({"view": self.view, **vars(self.workspace.setup())})
+        text = permalinks.packed({"view": self.view, **vars(self.workspace.setup())})
         return text if len(text) <= caps.LINK_CHARACTERS else ""
 
     def _save(self) -> str | None:
@@ -336,4 +337,4 @@ class Session:
         if state == self._packed[0]:
             return None
         self._packed = (state, self._link())
-        return links.packed(state)
+        return permalinks.packed(state)

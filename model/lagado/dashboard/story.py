@@ -35,8 +35,8 @@ def _movement(before: float, after: float) -> str:
 
 
 def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[str, Any]:
-    wiring = run.sources[step].wiring
-    rows = wiring.rows_of(agent)
+    index = run.sources[step].index
+    rows = index.rows_of(agent)
     pages = math.ceil(len(rows) / PAGE)
     page = min(page, pages - 1)
     return {
@@ -45,7 +45,7 @@ def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[st
         "reports": _reports(run, agent, rows, step) if step else [],
         "rule": _rule(run, agent) if step and run.sources[step].reports[rows].any() else "",
         "sources": [_source(run, row, step) for row in rows[page * PAGE :][:PAGE].tolist()],
-        "speakers": wiring.speakers[rows[1:]].tolist(),
+        "speakers": index.speakers[rows[1:]].tolist(),
         "leans_to_p": bool(run.log_odds[step, agent] > 0),
         "page": page,
         "pages": pages,
@@ -94,8 +94,8 @@ def _reports(run: SocietyRun, agent: int, rows: Array, step: int) -> list[dict[s
         rest = counted(len(reporters) - _MOST_REPORTS, "more report")
         lines.append({"text": f"With {rest}, it {_movement(tally[_MOST_REPORTS], tally[-1])}."})
     if not explained:
-        earlier = run.sources[step - 1].wiring
-        dropped = np.setdiff1d(earlier.speakers[earlier.rows_of(agent)], sources.wiring.speakers[rows])
+        earlier = run.sources[step - 1].index
+        dropped = np.setdiff1d(earlier.speakers[earlier.rows_of(agent)], sources.index.speakers[rows])
         cause = "the last words of those she stopped hearing" if len(dropped) else "her class's own rules"
         lines.append({"text": f"By {cause}, her credence {_movement(tally[-1], last)}."})
     return lines
@@ -103,14 +103,14 @@ def _reports(run: SocietyRun, agent: int, rows: Array, step: int) -> list[dict[s
 
 def _report(run: SocietyRun, row: int, step: int, before: float, after: float) -> dict[str, str]:
     sources = run.sources[step]
-    speaker, listener = sources.wiring.speakers[row], sources.wiring.listeners[row]
+    speaker, listener = sources.index.speakers[row], sources.index.listeners[row]
     claim = "p" if sources.reports[row] > 0 else "not-p"
     opening = f"Heard {claim} from {_name(run, speaker)}, whom"
     if speaker == listener:
         opening = f"Found {claim} by her own inquiry, which"
     earlier = run.sources[step - 1]
-    was = earlier.wiring.row(speaker, listener)
-    is_new = was is None or earlier.wiring.since[was] != sources.wiring.since[row]
+    was = earlier.index.row(speaker, listener)
+    is_new = was is None or earlier.index.since[was] != sources.index.since[row]
     trust = np.dot(*prior_density(run, row, step)) if is_new else earlier.trust[was]
     return {
         "claim": claim,
@@ -123,7 +123,7 @@ def _source(run: SocietyRun, row: int, step: int) -> dict[str, Any]:
     sources = run.sources[step]
     then, now = prior_density(run, row, step), trust_density(run, row, step)
     return {
-        "name": "Own inquiry" if row < len(run.names) else _name(run, sources.wiring.speakers[row]),
+        "name": "Own inquiry" if row < len(run.names) else _name(run, sources.index.speakers[row]),
         "trust": f"{_trust_text(round(np.dot(*then), 7))} → {_trust_text(float(sources.trust[row]))}",
         "svg": sparks.then_and_now(binned(*then), binned(*now), sources.trust[row]),
     }

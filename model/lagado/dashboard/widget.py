@@ -44,8 +44,8 @@ class Dashboard(ipyvue.VueTemplate):
         if file is not None or keys:
             scenario = load_scenario(file, **keys)
             opening = scenario.to_keys()
-            offered += [kind for kind in scenario.agent_classes if isinstance(kind, type)]
-        own = [kind for kind in dict.fromkeys(offered) if kind.__name__ not in BUILT_IN_CLASSES]
+            offered += [cls for cls in scenario.agent_classes if isinstance(cls, type)]
+        own = [cls for cls in dict.fromkeys(offered) if cls.__name__ not in BUILT_IN_CLASSES]
         self.session = Session(opening, own)
         parts = {f"lagado-{name}": text for name, text in _PARTS.items() if name != "screen"}
         super().__init__(template=_PARTS["screen"], components=parts, css=_STYLE, whole_page=whole_page)

@@ -13,9 +13,9 @@ from lagado.dashboard.charts.svg import (
     LARGEST,
     Axis,
     Drawing,
-    Key,
     Plot,
     Size,
+    Swatch,
     group_colour,
     shortened,
     text_width,
@@ -31,16 +31,16 @@ _HALVES = np.array([f"{half / 2:g}" for half in range(2 * LARGEST)], object)
 _MEAN = "#3d9bd1"
 
 
-def _limit_key(limit: float) -> list[Key]:
-    return [] if np.isnan(limit) else [Key(f"limit of reading {decimal_text(limit)}", INK, dashed=True)]
+def _limit_legend(limit: float) -> list[Swatch]:
+    return [] if np.isnan(limit) else [Swatch(f"limit of reading {decimal_text(limit)}", INK, dashed=True)]
 
 
 def histogram(size: Size, scene: Scene) -> Drawing:
     scale, log_odds = scene.scale, scene.log_odds
     against, favour = scale.claims
     legend = [
-        Key(f"{np.sum(log_odds < 0)} for {against}", AGAINST),
-        Key(f"{np.sum(log_odds > 0)} for {favour}", FOR),
+        Swatch(f"{np.sum(log_odds < 0)} for {against}", AGAINST),
+        Swatch(f"{np.sum(log_odds > 0)} for {favour}", FOR),
     ]
     plot = Plot(size, scene.titled("Credences now"), legend, scale.shared)
     counts = np.bincount(
@@ -70,7 +70,7 @@ def histogram(size: Size, scene: Scene) -> Drawing:
 def lines(size: Size, scene: Scene) -> Drawing:
     run, step, scale, selected = scene.run, scene.step, scene.scale, scene.selected
     count = len(run.names)
-    legend = [*_limit_key(scene.limit), *scene.group_keys] or [scale.key]
+    legend = [*_limit_legend(scene.limit), *scene.group_legend] or [scale.swatch]
     plot = Plot(size, scene.titled(f"Each {scale.noun}'s credence"), legend, scale.shared)
     names = [shortened(name) for name in run.names] if 1 < count <= FEW else []
     scene.time_axes(plot, scale.axis, 8 + text_width(*names))
@@ -144,7 +144,7 @@ def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawi
         curves.append(("mean credence", _MEAN, "mean_credence"))
     series = [run.series(column, step) for _, _, column in curves]
     legend = [
-        Key(f"{label} {decimal_text(values[-1])}", colour)
+        Swatch(f"{label} {decimal_text(values[-1])}", colour)
         for (label, colour, _), values in zip(curves, series, strict=True)
     ]
     plot = Plot(size, scene.titled(about.label), legend, menu)

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from lagado.arrays import Array
 from lagado.dashboard.charts.palette import AGAINST, FOR, GRID, INK, NEUTRAL
-from lagado.dashboard.charts.svg import Axis, Drawing, Key, Plot, Size, group_colour, shortened
+from lagado.dashboard.charts.svg import Axis, Drawing, Plot, Size, Swatch, group_colour, shortened
 from lagado.dashboard.formats import decimal_text, percent_text
 from lagado.dashboard.measures import MEASURES
 
@@ -19,7 +19,7 @@ ENDINGS = {
     "split": ("Split", "#8a939d"),
     "false_consensus": ("Agree on the falsehood", AGAINST),
 }
-_ENDING_KEYS = [Key(label.lower(), colour) for label, colour in ENDINGS.values()]
+_ENDINGS_LEGEND = [Swatch(label.lower(), colour) for label, colour in ENDINGS.values()]
 _BINS = 20
 
 
@@ -47,7 +47,7 @@ def spread(size: Size, trials: pd.DataFrame, measure: str, own: float, side: str
         trials[[*ENDINGS]].to_numpy().argmax(axis=1)
     ]
     axis = _measure_axis(measure, np.append(values, own))
-    return _dots(size, f"{side}Each dot is a trial", _ENDING_KEYS, axis, values, colours, own)
+    return _dots(size, f"{side}Each dot is a trial", _ENDINGS_LEGEND, axis, values, colours, own)
 
 
 def differences(size: Size, gaps: Array, measure: str, own: float) -> Drawing:
@@ -55,15 +55,19 @@ def differences(size: Size, gaps: Array, measure: str, own: float) -> Drawing:
     widest = float(np.nanmax(np.abs(np.append(gaps, own)), initial=0.01))
     end = Axis.covering("", 0, widest, 2).high
     axis = Axis.spanning(f"{MEASURES[measure].label} at the end: B minus A", -end, end, 4)
-    legend = [Key("higher in A", "#5c4bd1"), Key("the same", NEUTRAL), Key("higher in B", "#00897b")]
-    colours = np.array([key.look for key in legend])[np.digitize(gaps, [-1e-9, 1e-9])]
+    legend = [
+        Swatch("higher in A", "#5c4bd1"),
+        Swatch("the same", NEUTRAL),
+        Swatch("higher in B", "#00897b"),
+    ]
+    colours = np.array([swatch.look for swatch in legend])[np.digitize(gaps, [-1e-9, 1e-9])]
     return _dots(size, "Each dot is a pair of trials", legend, axis, gaps, colours, own, _BINS + 1)
 
 
 def _dots(
     size: Size,
     title: str,
-    legend: list[Key],
+    legend: list[Swatch],
     axis: Axis,
     values: Array,
     colours: Array,
@@ -74,7 +78,7 @@ def _dots(
     trials = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
     if not len(trials):
         return empty(size, title, "This measure is undefined in every trial.")
-    marked = [] if math.isnan(own) else [Key(f"this run: {decimal_text(own)}", INK, dashed=True)]
+    marked = [] if math.isnan(own) else [Swatch(f"this run: {decimal_text(own)}", INK, dashed=True)]
     plot = Plot(size, title, legend + marked)
     bins = np.minimum(axis.share(values[trials]) * count, count - 1).astype(int)
     tallest = np.bincount(bins).max()
@@ -98,7 +102,7 @@ def endings(size: Size, trials: pd.DataFrame, own: dict[str, float], side: str) 
     plot = Plot(
         size,
         f"{side}How the trials end",
-        [Key("to agree: 90% on one side", "")] * (size[0] > 420 or size[1] > 160),
+        [Swatch("to agree: 90% on one side", "")] * (size[0] > 420 or size[1] > 160),
     )
     abreast = size[0] > 860 or size[1] < 120
     width = (plot.right - plot.left - 48) / 3 if abreast else plot.right - plot.left
@@ -126,13 +130,13 @@ def sweep(
     """One measure, or with None the three endings, against the swept values, with 95% intervals."""
     if measure is None:
         curves = {ending: colour for ending, (_, colour) in ENDINGS.items()}
-        plot = Plot(size, f"{side}How the trials end", _ENDING_KEYS)
+        plot = Plot(size, f"{side}How the trials end", _ENDINGS_LEGEND)
         vertical = Axis.spanning("Share of trials", 0, 1, 4)
     else:
         colours = dict(zip(groups, [*map(group_colour, range(len(groups) - 1)), NEUTRAL], strict=False))
         curves = {f"{measure}[{name}]": colour for name, colour in colours.items()} | {measure: INK}
-        legend = [Key(shortened(name), colour) for name, colour in colours.items()]
-        plot = Plot(size, side + MEASURES[measure].label, [Key("means with 95% intervals", INK), *legend])
+        legend = [Swatch(shortened(name), colour) for name, colour in colours.items()]
+        plot = Plot(size, side + MEASURES[measure].label, [Swatch("means with 95% intervals", INK), *legend])
         vertical = _measure_axis(measure, summary[measure].to_numpy())
     numeric = not any(isinstance(value, str) for value in values)
     places = np.array(values if numeric else range(len(values)), float)

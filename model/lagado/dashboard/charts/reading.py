@@ -5,7 +5,7 @@ from scipy.special import logit
 
 from lagado.dashboard.charts.palette import AGAINST, FOR, INK, Ramp
 from lagado.dashboard.charts.scene import Scene
-from lagado.dashboard.charts.svg import Axis, Drawing, Key, Plot, Size
+from lagado.dashboard.charts.svg import Axis, Drawing, Plot, Size, Swatch
 from lagado.dashboard.runs import ReaderRun
 
 _SURE = 0.99
@@ -18,7 +18,11 @@ _COLOURS = (1 - _DEPTHS[:, None, None] * (1 - _BETWEEN)).reshape(-1, 3)
 def posterior(size: Size, run: ReaderRun, reader: int, step: int) -> Drawing:
     """Where one reader thinks that e and d lie. Articles leave a ridge for each theory, never a point."""
     belief = run.posterior(reader, step)
-    legend = [Key("if A is true", FOR), Key("if B is true", AGAINST), Key("ring: the truth", "")]
+    legend = [
+        Swatch("if A is true", FOR),
+        Swatch("if B is true", AGAINST),
+        Swatch("ring: the truth", ""),
+    ]
     plot = Plot(size, f"Reader {reader} on deception", legend)
     plot.axes(
         Axis.spanning("Share of deceptions, e", 0, 1, 4),
@@ -43,10 +47,10 @@ def sure(size: Size, scene: Scene) -> Drawing:
     articles = is_sure.argmax(axis=0)[readers]
     of_a = past[articles, readers] > 0
     legend = [
-        Key(f"{of_a.sum()} of A", FOR),
-        Key(f"{(~of_a).sum()} of B", AGAINST),
-        Key(f"{past.shape[1] - len(readers)} undecided", ""),
-        *([Key(f"median of the sure: {np.median(articles):,.0f} articles", "")] if len(readers) else []),
+        Swatch(f"{of_a.sum()} of A", FOR),
+        Swatch(f"{(~of_a).sum()} of B", AGAINST),
+        Swatch(f"{past.shape[1] - len(readers)} undecided", ""),
+        *([Swatch(f"median of the sure: {np.median(articles):,.0f} articles", "")] if len(readers) else []),
     ]
     plot = Plot(size, f"Readers who have become {_SURE:.0%} sure", legend)
     scene.time_axes(plot, Axis.spanning("Readers", 0, past.shape[1], 4, whole=True))

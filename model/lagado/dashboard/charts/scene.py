@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from lagado.arrays import Array
 from lagado.dashboard.charts.palette import CREDENCE, EVENT
-from lagado.dashboard.charts.svg import Axis, Key, Plot, group_colour, shortened
-from lagado.dashboard.links import Places
+from lagado.dashboard.charts.svg import Axis, Plot, Swatch, group_colour, shortened
+from lagado.dashboard.permalinks import Places
 from lagado.dashboard.runs import Run
 
 MANY = 150  # With more agents than this, marks are merged and lose their tooltips.
@@ -47,8 +47,8 @@ class Scale:
         return log_odds if self.log else expit(log_odds)
 
     @property
-    def key(self) -> Key:
-        return Key(self.claims[0], CREDENCE, self.claims[1])
+    def swatch(self) -> Swatch:
+        return Swatch(self.claims[0], CREDENCE, self.claims[1])
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,9 @@ class Scene:
         return CREDENCE(expit(self.log_odds))
 
     @property
-    def group_keys(self) -> list[Key]:
+    def group_legend(self) -> list[Swatch]:
         names = self.run.group_names[:-1]
-        return [Key(shortened(name), group_colour(group), group=group) for group, name in enumerate(names)]
+        return [Swatch(shortened(name), group_colour(group), group=group) for group, name in enumerate(names)]
 
     def time_axes(self, plot: Plot, vertical: Axis, margin: float = 6) -> None:
         """Steps across, with a line at each event after the set-up."""

@@ -77,7 +77,7 @@ def round_numbers(low: float, high: float, count: int, whole: bool) -> list[floa
 
 
 @dataclass(frozen=True)
-class Key:
+class Swatch:
     """An entry in a legend. For a ramp, `label` goes before it and `after` after it."""
 
     label: str
@@ -131,7 +131,7 @@ def _ramp_png(ramp: Ramp) -> str:
 class Plot:
     """A titled picture of a given size. Its drawing area runs from `left`, `top` to `right`, `bottom`."""
 
-    def __init__(self, size: Size, title: str, legend: Iterable[Key] = (), menu: bool = False) -> None:
+    def __init__(self, size: Size, title: str, legend: Iterable[Swatch] = (), menu: bool = False) -> None:
         self.size, self._title = size, title
         self._layers: list[list[str]] = [[]]
         self.left, self.right, self.bottom = _PAD, size[0] - _PAD, size[1] - _PAD
@@ -143,32 +143,32 @@ class Plot:
         self.top = self._legend(list(legend), _PAD + 1.1 * text_width(title), size[0] - buttons) + 14
         self._layers.append([])
 
-    def _legend(self, legend: list[Key], start: float, end: float) -> int:
+    def _legend(self, legend: list[Swatch], start: float, end: float) -> int:
         """Beside the title if it fits, and otherwise in rows below it. Return the last baseline."""
-        x, y = end - sum(key.width + _GAP for key in legend) + _GAP, 22
+        x, y = end - sum(swatch.width + _GAP for swatch in legend) + _GAP, 22
         if legend and x < start + _GAP:
             x, y = _PAD, 42
-        for key in legend:
-            if x + key.width > self.right + 6 and x > _PAD:
+        for swatch in legend:
+            if x + swatch.width > self.right + 6 and x > _PAD:
                 x, y = _PAD, y + LINE
             if y > max(42, self.size[1] / 3):  # The picture matters more than the rest of its legend.
                 return y - LINE
-            self._key(x, y, key)
-            x += key.width + _GAP
+            self._entry(x, y, swatch)
+            x += swatch.width + _GAP
         return y
 
-    def _key(self, x: float, y: float, key: Key) -> None:
-        if isinstance(key.look, Ramp):
-            start = x + text_width(key.label) + 4
-            self.text(start - 4, y, key.label, anchor="end")
-            self._image(start, y - 10, 32, 10, _ramp_png(key.look))
-            self.text(start + 36, y, key.after)
+    def _entry(self, x: float, y: float, swatch: Swatch) -> None:
+        if isinstance(swatch.look, Ramp):
+            start = x + text_width(swatch.label) + 4
+            self.text(start - 4, y, swatch.label, anchor="end")
+            self._image(start, y - 10, 32, 10, _ramp_png(swatch.look))
+            self.text(start + 36, y, swatch.after)
             return
-        if key.group is not None:
-            self.marker(x + 6, y - 5, 4, "#fff", key.group)
-        elif key.look:
-            self.line(x, y - 5, x + 13, y - 5, key.look, 1.5 if key.dashed else 4, key.dashed)
-        self.text(x + 17 * bool(key.look), y, key.label)
+        if swatch.group is not None:
+            self.marker(x + 6, y - 5, 4, "#fff", swatch.group)
+        elif swatch.look:
+            self.line(x, y - 5, x + 13, y - 5, swatch.look, 1.5 if swatch.dashed else 4, swatch.dashed)
+        self.text(x + 17 * bool(swatch.look), y, swatch.label)
 
     def axes(self, x: Axis, y: Axis, margin: float = 6) -> None:
         """Draw the axes, with a `margin` on their right. `x` and `y` then give pixels."""

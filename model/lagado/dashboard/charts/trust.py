@@ -13,9 +13,9 @@ from lagado.dashboard.charts.scene import MANY, Scene
 from lagado.dashboard.charts.svg import (
     Axis,
     Drawing,
-    Key,
     Plot,
     Size,
+    Swatch,
     group_colour,
     shortened,
     text_width,
@@ -24,7 +24,7 @@ from lagado.dashboard.charts.svg import (
 from lagado.dashboard.runs import SocietyRun, Sources
 from lagado.scenario.notes import counted
 
-_KEY = Key("distrusts", TRUST, "trusts")
+_TRUST_LEGEND = Swatch("distrusts", TRUST, "trusts")
 _MOST_LINKS = 1_500
 _DENSE = 12  # links an agent, past which no layout untangles them
 _NAMED = 12
@@ -43,12 +43,12 @@ def layout(scene: Scene) -> Array:
 
 
 def _places(run: SocietyRun, step: int, unfollowing: bool) -> Array:
-    count, links, wiring = len(run.names), run.link_count(0), run.sources[0].wiring
+    count, links, index = len(run.names), run.link_count(0), run.sources[0].index
     if count == 1:
         return np.zeros((1, 2))
     sparse = count > 3 and 0 < links <= _DENSE * count and links < count * (count - 1) / 4
     if sparse and not unfollowing:
-        return _untangled(count, np.column_stack([wiring.speakers, wiring.listeners])[count:].tobytes())
+        return _untangled(count, np.column_stack([index.speakers, index.listeners])[count:].tobytes())
     # A ring by credence, from not-p on the left to p on the right, puts each camp on an arc.
     if count <= 3:
         angles = 2 * np.pi * np.arange(count) / count + np.pi / 2 * (count == 3)
@@ -86,7 +86,7 @@ def network(size: Size, scene: Scene) -> Drawing:
     plot = Plot(
         size,
         scene.titled(shown + counted(total, "link")),
-        [*scene.group_keys, _KEY, scene.scale.key],
+        [*scene.group_legend, _TRUST_LEGEND, scene.scale.swatch],
         scene.scale.shared,
     )
     across = min(plot.right - plot.left, plot.bottom - plot.top)
@@ -105,7 +105,7 @@ def network(size: Size, scene: Scene) -> Drawing:
     elif selected is None:
         _add_links(plot, sources, links, places, float(np.clip(8 / (len(links) + 1) ** 0.5, 0.25, 0.9)))
     else:
-        hers = sources.wiring.rows_of(selected)[1:]
+        hers = sources.index.rows_of(selected)[1:]
         _add_links(plot, sources, links, places, 0.07)
         _add_links(plot, sources, hers, places, 1)
         _add_handles(plot, run, sources, hers[:MANY], places)
@@ -122,7 +122,7 @@ def network(size: Size, scene: Scene) -> Drawing:
 def _add_links(plot: Plot, sources: Sources, links: Array, places: Array, opacity: float) -> None:
     """One path for each of five shades: a browser draws that far sooner than an element for each link."""
     spots = np.array([f"{x:.0f} {y:.0f}" for x, y in places.tolist()], object)
-    segments = "M" + spots[sources.wiring.speakers[links]] + "L" + spots[sources.wiring.listeners[links]]
+    segments = "M" + spots[sources.index.speakers[links]] + "L" + spots[sources.index.listeners[links]]
     shades = np.digitize(sources.trust[links], [0.3, 0.45, 0.55, 0.7])
     for shade, colour in sorted(
         enumerate([DISTRUSTED, "#a780b0", NEUTRAL, "#78a987", TRUSTED]), key=lambda pair: abs(pair[0] - 2)
@@ -134,9 +134,7 @@ def _add_links(plot: Plot, sources: Sources, links: Array, places: Array, opacit
 
 def _add_handles(plot: Plot, run: SocietyRun, sources: Sources, links: Array, places: Array) -> None:
     """An unseen stroke along each link, wide enough to click. It lies on the side where its arrow does."""
-    for speaker, listener in zip(
-        sources.wiring.speakers[links], sources.wiring.listeners[links], strict=True
-    ):
+    for speaker, listener in zip(sources.index.speakers[links], sources.index.listeners[links], strict=True):
         start, end = complex(*places[speaker]), complex(*places[listener])
         aside = 3j * (end - start) / (abs(end - start) or 1)
         path = "L".join(f"{(at + aside).real:.0f} {(at + aside).imag:.0f}" for at in (start, end))
@@ -148,9 +146,9 @@ def _add_handles(plot: Plot, run: SocietyRun, sources: Sources, links: Array, pl
 
 def _add_arrows(plot: Plot, run: SocietyRun, sources: Sources, links: Array, places: Array) -> None:
     """From speaker to listener, a little to one side so that a link back can be seen too."""
-    wiring = sources.wiring
+    index = sources.index
     for link, colour in zip(links, TRUST(sources.trust[links]), strict=True):
-        start, end = (complex(*places[ends[link]]) for ends in (wiring.speakers, wiring.listeners))
+        start, end = (complex(*places[ends[link]]) for ends in (index.speakers, index.listeners))
         along = (end - start) / (abs(end - start) or 1)
         start, end = start + along * (15 + 3j), end + along * (-16 + 3j)
         neck, wings = end - 9 * along, [end + along * (-11 + side) for side in (5j, -5j)]
@@ -166,7 +164,7 @@ def matrix(size: Size, scene: Scene) -> Drawing:
     plot = Plot(
         size,
         scene.titled("Who trusts whom"),
-        [_KEY, Key("white: no link", "")][: 1 + (size[0] > 280)],
+        [_TRUST_LEGEND, Swatch("white: no link", "")][: 1 + (size[0] > 280)],
         scene.scale.shared,
     )
     count, strip = len(run.names), 9
@@ -174,7 +172,7 @@ def matrix(size: Size, scene: Scene) -> Drawing:
     left, top = (plot.left + plot.right - side + strip + 12) // 2, plot.top + strip - 4
     cells = min(count, side)  # Where agents outnumber pixels, a cell is the mean of several.
     places = _ranks(scene.log_odds) * cells // count
-    cell_of = places[sources.wiring.listeners] * cells + places[sources.wiring.speakers]
+    cell_of = places[sources.index.listeners] * cells + places[sources.index.speakers]
     filled = np.bincount(cell_of, None, cells**2)
     shades = TRUST.indices(np.bincount(cell_of, sources.trust, cells**2) / np.maximum(filled, 1))
     shades[filled == 0] = len(TRUST.rgb)
@@ -202,11 +200,11 @@ def matrix(size: Size, scene: Scene) -> Drawing:
 def over_time(size: Size, scene: Scene) -> Drawing:
     """A line for each source, but for those that never report in this run."""
     run, step = scene.run, scene.step
-    plot = Plot(size, scene.titled("Trust in each source"), [_KEY])
+    plot = Plot(size, scene.titled("Trust in each source"), [_TRUST_LEGEND])
     run.play_to(run.length)
     pairs = sorted(
         {
-            (int(each.wiring.speakers[row]), int(each.wiring.listeners[row]))
+            (int(each.index.speakers[row]), int(each.index.listeners[row]))
             for each in run.sources
             for row in np.flatnonzero(each.reports)
         }

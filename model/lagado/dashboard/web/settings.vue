@@ -10,17 +10,17 @@
           <option v-for="preset in panel.group_presets" :key="preset">{{ preset }}</option>
         </select>
       </template>
-      <div v-for="field in section.fields" :key="field.key" class="field" :class="field.kind" :data-key="field.key">
+      <div v-for="field in section.fields" :key="field.key" class="field" :class="field.takes" :data-key="field.key">
         <button v-if="field.differs" class="link remove" :aria-label="'Remove ' + field.label" @click="commit(field, '')">Remove</button>
         <label :for="id(field)" :title="field.key">{{ field.label }}</label>
         <p class="help">{{ field.help }}</p>
-        <div v-if="!(field.shut && field.kind === 'tables')" class="inputs">
-          <select v-if="field.choices.length" :id="field.kind === 'choice' && id(field)" :aria-label="field.kind !== 'choice' && field.label + ': presets'" :value="preset(field)" :disabled="field.shut" @change="commit(field, taken($event, preset(field)))">
+        <div v-if="!(field.shut && field.takes === 'tables')" class="inputs">
+          <select v-if="field.choices.length" :id="field.takes === 'choice' && id(field)" :aria-label="field.takes !== 'choice' && field.label + ': presets'" :value="preset(field)" :disabled="field.shut" @change="commit(field, taken($event, preset(field)))">
             <option v-if="preset(field) === own" :value="own" disabled>Your own</option>
             <option v-for="[label, value] in field.choices" :key="value" :value="value">{{ label }}</option>
           </select>
           <input v-if="field.slider" type="range" :aria-label="field.label + ': slider'" :min="field.slider[0]" :max="field.slider[1]" :step="field.slider[2]" :value="drafts[field.key] ?? field.text" :disabled="field.shut" @input="draft(field, $event)" @change="commit(field, $event.target.value)" />
-          <component :is="field.kind === 'tables' ? 'textarea' : 'input'" v-if="field.kind !== 'choice'" :id="id(field)" :type="field.kind !== 'tables' && 'text'" class="typed" rows="4" spellcheck="false" autocomplete="off" :value.prop="text(field)" :disabled="field.shut" :aria-invalid="String(refused(field))" :aria-describedby="id(field) + '-remark'" @input="draft(field, $event)" @change="commit(field, $event.target.value)" @blur="commit(field, drafts[field.key])"></component>
+          <component :is="field.takes === 'tables' ? 'textarea' : 'input'" v-if="field.takes !== 'choice'" :id="id(field)" :type="field.takes !== 'tables' && 'text'" class="typed" rows="4" spellcheck="false" autocomplete="off" :value.prop="text(field)" :disabled="field.shut" :aria-invalid="String(refused(field))" :aria-describedby="id(field) + '-remark'" @input="draft(field, $event)" @change="commit(field, $event.target.value)" @blur="commit(field, drafts[field.key])"></component>
           <span v-if="field.preview" class="preview" v-html="field.preview"></span>
         </div>
         <p v-if="field.note" class="help note">{{ field.note }}</p>
@@ -95,7 +95,7 @@ module.exports = {
     },
     pending(field) {
       if (field.key in this.sent) return "Applying…";
-      return `Not applied yet: ${field.kind === "tables" ? "leave the box" : "press Enter"}.`;
+      return `Not applied yet: ${field.takes === "tables" ? "leave the box" : "press Enter"}.`;
     },
     draft(field, event) {
       this.$set(this.drafts, field.key, event.target.value);

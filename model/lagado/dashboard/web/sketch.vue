@@ -33,12 +33,12 @@
         </div>
         <label v-for="field in fields" :key="field.key" :title="field.help">
           {{ field.label }}
-          <select v-if="field.kind === 'choice'" :aria-label="field.label" :value="text(field)" @change="commit(field, $event.target.value)">
+          <select v-if="field.takes === 'choice'" :aria-label="field.label" :value="text(field)" @change="commit(field, $event.target.value)">
             <option value="">{{ field.key === "group" ? "None of her own" : "As for the rest" }}</option>
             <option v-for="[label, value] in field.choices" :key="value" :value="value">{{ label }}</option>
           </select>
           <input v-else type="text" spellcheck="false" autocomplete="off" placeholder="As for the rest" :list="`${_uid}-${field.key}`" :value="text(field)" :aria-invalid="String(isRefused(field))" @input="draft(field, $event.target.value)" @change="commit(field, $event.target.value)" />
-          <datalist v-if="field.kind !== 'choice'" :id="`${_uid}-${field.key}`">
+          <datalist v-if="field.takes !== 'choice'" :id="`${_uid}-${field.key}`">
             <option v-for="[label, value] in field.choices" :key="value" :value="value" :label="label"></option>
           </datalist>
         </label>

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from lagado.dashboard.charts.svg import Drawing, Size
-from lagado.dashboard.fields import Field
+from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.lessons import Lesson
-from lagado.dashboard.links import Setup
+from lagado.dashboard.permalinks import Setup
 from lagado.dashboard.runs import Keys
 from lagado.dashboard.slides import slides_html
 from lagado.errors import InputError
@@ -15,7 +15,7 @@ from lagado.spreadsheet import csv_text
 
 Charts = dict[str, Callable[[Size], Drawing]]
 Files = dict[str, tuple[str, Callable[[], str]]]  # each file's name, with its label and what makes its text
-Remarks = dict[str, dict[str, Any]]  # beside the fields, by key
+Remarks = dict[str, dict[str, Any]]  # beside the controls, by key
 
 # A class sees the runs that its teacher rehearsed. With this seed, each lesson opens on its usual outcome.
 OPENING_SEED = 17
@@ -45,7 +45,7 @@ class Workspace(ABC):
         """These keys, with defaults for the rest."""
 
     @abstractmethod
-    def fields(self) -> dict[str, Field]:
+    def controls(self) -> dict[str, Control]:
         """The controls that there are now, by key."""
 
     @abstractmethod
@@ -89,35 +89,36 @@ class Workspace(ABC):
         luck = {"seed": 0, "trial": 0}
         return self.lesson is not None and self.keys | luck != self.completed(self.lesson.keys) | luck
 
-    def change(self, field: Field, text: str) -> bool:
-        """Take what was typed in a field, say beside it what came of that, and return whether it applied.
+    def change(self, control: Control, text: str) -> bool:
+        """Take what was typed in a control, say beside it what came of that, and return whether it applied.
 
-        Refused text stays in its field until it is mended.
+        Refused text stays in its control until it is mended.
         """
         try:
-            self.apply(field, text)
+            self.apply(control, text)
         except InputError as error:
-            fault = str(error).removeprefix(f"{field.key}: ")
+            fault = str(error).removeprefix(f"{control.key}: ")
             remark = {"bad": True, "typed": text, "text": f"Not applied: {fault}"}
         else:
             remark = {"bad": False, "text": "Applied. The run is back at step 0."}
-        self.remarks = self.refusals | {field.key: remark}
+        self.remarks = self.refusals | {control.key: remark}
         return not remark["bad"]
 
     @property
     def refusals(self) -> Remarks:
         return {key: remark for key, remark in self.remarks.items() if remark["bad"]}
 
-    def apply(self, field: Field, text: str) -> None:
-        self.load(self.keys | {field.key: field.read(text)})
+    def apply(self, control: Control, text: str) -> None:
+        self.load(self.keys | {control.key: control.read(text)})
 
     def form(self) -> list[dict[str, Any]]:
         return [
-            self.control(field) | {"remark": self.remarks.get(key)} for key, field in self.fields().items()
+            self.shown(control) | {"remark": self.remarks.get(key)}
+            for key, control in self.controls().items()
         ]
 
-    def control(self, field: Field) -> dict[str, Any]:
-        return field.shown(str(self.keys[field.key]))
+    def shown(self, control: Control) -> dict[str, Any]:
+        return control.shown(str(self.keys[control.key]))
 
     def panel(self, view: str) -> dict[str, Any]:
         """What the side panels show of this workspace alone."""

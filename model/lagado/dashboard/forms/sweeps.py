@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from lagado.dashboard import caps, groups
-from lagado.dashboard.editing import with_value
-from lagado.dashboard.fields import THOUSANDS, Field, Sweep, by_key
-from lagado.dashboard.interventions import in_words
+from lagado.dashboard import caps
+from lagado.dashboard.forms import groups
+from lagado.dashboard.forms.controls import THOUSANDS, Control, SweepPreset, by_key
+from lagado.dashboard.forms.editing import with_value
+from lagado.dashboard.forms.interventions import in_words
 from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.errors import InputError, located, quoted
 
@@ -15,17 +16,17 @@ from lagado.errors import InputError, located, quoted
 _IN_TABLES = (("group", "count", "size"), ("group", "share", "size"), ("event", "step", "step"))
 
 
-def sweepable(run: SocietyRun, fields: Mapping[str, Field]) -> dict[str, Field]:
+def sweepable(run: SocietyRun, controls: Mapping[str, Control]) -> dict[str, Control]:
     """Those of the controls that can be swept, and the step of each event."""
-    steps = Sweep(", ".join(map(str, sorted({run.length * part // 6 for part in range(7)}))))
+    steps = SweepPreset(", ".join(map(str, sorted({run.length * part // 6 for part in range(7)}))))
     events = [
-        Field(f"event.{at}.step", f"Step of “{in_words(event)}”", "", "whole", sweep=steps)
+        Control(f"event.{at}.step", f"Step of “{in_words(event)}”", "", "whole", sweep=steps)
         for at, event in enumerate(run.scenario.event)
     ]
-    return by_key(*(field for field in fields.values() if field.sweep), *events)
+    return by_key(*(control for control in controls.values() if control.sweep), *events)
 
 
-def values_of(field: Field, text: str) -> list[float | str]:
+def values_of(control: Control, text: str) -> list[float | str]:
     """Values are parted by commas or spaces. Where there are spaces, 1,000 is one number."""
     text = text.strip(" ,;")
     words = re.split(r"[,;]*\s[\s,;]*|;" if re.search(r"[\s;]", text) else ",", text)
@@ -37,34 +38,34 @@ def values_of(field: Field, text: str) -> list[float | str]:
                 "Put a space after each value, and write decimals with a point."
             )
     if len(words) < 2:
-        raise InputError(f"give two values or more, such as {field.sweep and field.sweep.values}.")
-    values = [field.read(word.replace(",", "")) for word in words]
+        raise InputError(f"give two values or more, such as {control.sweep and control.sweep.values}.")
+    values = [control.read(word.replace(",", "")) for word in words]
     if len(set(values)) < len(values):
         raise InputError("a value is given twice. Remove one.")
     return values
 
 
-def filled(field: Field, value: float | str) -> float | str:
-    pattern = field.sweep.pattern if field.sweep else "x"
+def filled(control: Control, value: float | str) -> float | str:
+    pattern = control.sweep.pattern if control.sweep else "x"
     return value if pattern == "x" else pattern.replace("x", str(value))
 
 
-def with_swept_value(keys: Keys, field: Field, value: float | str) -> Keys:
-    if field.key.startswith("group."):
-        return groups.sized_by(keys, int(field.key.split(".")[1]), value)
-    return with_value(keys, field.key, filled(field, value))
+def with_swept_value(keys: Keys, control: Control, value: float | str) -> Keys:
+    if control.key.startswith("group."):
+        return groups.sized_by(keys, int(control.key.split(".")[1]), value)
+    return with_value(keys, control.key, filled(control, value))
 
 
-def sweep_keys(keys: Keys, field: Field, text: str) -> Keys:
+def sweep_keys(keys: Keys, control: Control, text: str) -> Keys:
     """They hold nothing of the swept key's present value, so a sweep outlives a change to it."""
-    values, keys = values_of(field, text), without(keys, "trial")
-    if "." in field.key:
-        name = "size" if field.key.startswith("group.") else "when"
-        return with_swept_value(keys, field, f"{{{name}}}") | {"sweep": {name: values}}
+    values, keys = values_of(control, text), without(keys, "trial")
+    if "." in control.key:
+        name = "size" if control.key.startswith("group.") else "when"
+        return with_swept_value(keys, control, f"{{{name}}}") | {"sweep": {name: values}}
     for value in values:
         with located(f"with {quoted(value)}"):
-            caps.check_counts({field.key: value})
-    return without(keys, field.key) | {"sweep": {field.key: [filled(field, value) for value in values]}}
+            caps.check_counts({control.key: value})
+    return without(keys, control.key) | {"sweep": {control.key: [filled(control, value) for value in values]}}
 
 
 def taken_apart(keys: Keys) -> tuple[Keys, str, list[Any]]:
@@ -83,10 +84,10 @@ def taken_apart(keys: Keys) -> tuple[Keys, str, list[Any]]:
     return keys | {name: first}, name, values
 
 
-def as_typed(field: Field, values: list[Any]) -> str:
+def as_typed(control: Control, values: list[Any]) -> str:
     """What to type for a sweep of these values."""
-    before, _, after = (field.sweep.pattern if field.sweep else "x").partition("x")
+    before, _, after = (control.sweep.pattern if control.sweep else "x").partition("x")
     text = ", ".join(str(value).removeprefix(before).removesuffix(after) for value in values)
-    if [filled(field, value) for value in values_of(field, text)] != values:
+    if [filled(control, value) for value in values_of(control, text)] != values:
         raise InputError("its values are not of the form that the page sweeps.")
     return text

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from lagado.dashboard import caps, groups
-from lagado.dashboard.fields import Field
+from lagado.dashboard import caps
+from lagado.dashboard.forms import groups
+from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.runs import FIXED_NETWORK, Keys, SocietyRun, without
 from lagado.errors import InputError, quoted
 from lagado.scenario import Scenario, make_scenario, to_toml
@@ -17,17 +18,17 @@ _MOST_TABLES_SHOWN = 200
 _UNWRITTEN = OPTIONAL_KEYS | {"direction": "forward"}  # defaults that a scenario's keys leave out
 
 
-def edited(keys: Keys, field: Field, text: str) -> Keys:
-    """The keys after `text` is typed in one field."""
-    key, before = field.key, keys
+def edited(keys: Keys, control: Control, text: str) -> Keys:
+    """The keys after `text` is typed in one control."""
+    key, before = control.key, keys
     if key.startswith("group."):
-        keys = groups.edited(keys, field, text)
+        keys = groups.edited(keys, control, text)
     elif key in _TABLES:
         keys = _with_tables(keys, key, text)
     elif key == "network":
         keys = without_fixed_network(keys) | {key: text.strip()}
     else:
-        keys = with_value(keys, key, field.read(text))
+        keys = with_value(keys, key, control.read(text))
     if key == "trials":
         caps.require_at_most(keys[key], caps.TRIALS, "trials")
     if key.endswith("agent_class"):
@@ -84,7 +85,7 @@ def text_of(run: SocietyRun, key: str) -> str:
         return "" if _too_many(keys, key) else to_toml({name: keys.get(name, ()) for name in _TABLES[key]})
     if key == "agents" and "agent" in keys:
         return str(len(keys["agent"]))
-    declared = [each for kind in run.scenario.agent_classes if (each := parameters_of(kind).get(key))]
+    declared = [each for cls in run.scenario.agent_classes if (each := parameters_of(cls).get(key))]
     return str(keys.get(key, declared[0].default.as_typed if declared else _UNWRITTEN.get(key, "")))
 
 
@@ -125,7 +126,7 @@ def _at_rest(keys: Keys, key: str) -> bool:
 
 
 def caveat(keys: Keys, scenario: Scenario, key: str) -> tuple[str, bool]:
-    """Why a field may not do all that it seems to, and whether it is shut altogether."""
+    """Why a control may not do all that it seems to, and whether it is shut altogether."""
     roster = scenario.roster
     if key == "direction":
         return "", roster is None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from lagado.dashboard import caps
-from lagado.dashboard.fields import Field, Sweep, whole_number
+from lagado.dashboard.forms.controls import Control, SweepPreset, whole_number
 from lagado.dashboard.runs import Keys, without
 from lagado.errors import InputError, quoted
 from lagado.scenario.events import SELECTORS
@@ -19,22 +19,22 @@ _PLACEMENTS = {"Anyone": "random", "The first": "first", "Those with most listen
 _SIZES = ("count", "share")
 
 
-def fields(keys: Keys, traits: Mapping[str, Field]) -> Iterable[Field]:
+def controls(keys: Keys, traits: Mapping[str, Control]) -> Iterable[Control]:
     """For each group: its name, size and placement, then each of the `traits`, whether it differs or not."""
     for at, group in enumerate(keys.get("group", ())):
         sizes = "1, 2, 4, 6, 8, 10" if "count" in group else "0, 0.1, 0.2, 0.3, 0.4, 0.5"
         label = f"{'Number' if 'count' in group else 'Share'} of {group['name']}"
-        yield Field(f"group.{at}.name", "Name", "", "notation")
-        yield Field(
+        yield Control(f"group.{at}.name", "Name", "", "notation")
+        yield Control(
             f"group.{at}.size",
             "How many",
             "A number, or a share such as 20%.",
             "whole" if "count" in group else "number",
-            sweep=Sweep(sizes, label=label),
+            sweep=SweepPreset(sizes, label=label),
         )
-        yield Field(f"group.{at}.placement", "Who they are", "", "choice", _PLACEMENTS)
-        for key, field in traits.items():
-            yield replace(field, key=f"group.{at}.{key}", help="", basic=False, sweep=None)
+        yield Control(f"group.{at}.placement", "Who they are", "", "choice", _PLACEMENTS)
+        for key, control in traits.items():
+            yield replace(control, key=f"group.{at}.{key}", help="", basic=False, sweep=None)
 
 
 def text_of(keys: Keys, key: str) -> str:
@@ -46,8 +46,8 @@ def text_of(keys: Keys, key: str) -> str:
     return str(group.get(name, "random" if name == "placement" else ""))
 
 
-def edited(keys: Keys, field: Field, text: str) -> Keys:
-    _, number, name = field.key.split(".")
+def edited(keys: Keys, control: Control, text: str) -> Keys:
+    _, number, name = control.key.split(".")
     at, text = int(number), text.strip()
     group = keys["group"][at]
     if name == "name":
@@ -56,7 +56,7 @@ def edited(keys: Keys, field: Field, text: str) -> Keys:
         size = _size(text) if text else {}
         caps.require_at_most(size.get("count", 0), caps.AGENTS, "agents")
         return _replaced(keys, at, without(group, *_SIZES) | size)
-    return _replaced(keys, at, group | {name: field.read(text)} if text else without(group, name))
+    return _replaced(keys, at, group | {name: control.read(text)} if text else without(group, name))
 
 
 def _size(text: str) -> Keys:

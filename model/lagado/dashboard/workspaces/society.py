@@ -5,22 +5,28 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from lagado.dashboard import groups, interventions, sweeps
 from lagado.dashboard.charts import credences, trust
 from lagado.dashboard.charts.scene import Scale, Scene
-from lagado.dashboard.editing import caveat, edited, text_of, without_fixed_network, without_idle_parameters
 from lagado.dashboard.experiments import Experiments
-from lagado.dashboard.fields import Field
+from lagado.dashboard.forms import groups, interventions, sweeps
+from lagado.dashboard.forms.controls import Control
+from lagado.dashboard.forms.editing import (
+    caveat,
+    edited,
+    text_of,
+    without_fixed_network,
+    without_idle_parameters,
+)
+from lagado.dashboard.forms.sketch import Sketch
+from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS, class_control, parameter_controls
 from lagado.dashboard.lessons import SOCIETY_LESSONS
-from lagado.dashboard.links import Places, Setup
 from lagado.dashboard.measures import MEASURES
+from lagado.dashboard.permalinks import Places, Setup
 from lagado.dashboard.questions import PairedQuestion, Question, SweepQuestion, affordable_trials
 from lagado.dashboard.runs import Keys, SocietyRun, without
-from lagado.dashboard.sides import LUCK, changes_between, headings, side_b
-from lagado.dashboard.sketch import Sketch
-from lagado.dashboard.society_fields import SOCIETY_FIELDS, class_field, parameter_fields
 from lagado.dashboard.story import inquirer_story
-from lagado.dashboard.workspace import OPENING_SEED, Charts, Files, Remarks, Workspace
+from lagado.dashboard.workspaces.sides import LUCK, changes_between, headings, side_b
+from lagado.dashboard.workspaces.workspace import OPENING_SEED, Charts, Files, Remarks, Workspace
 from lagado.errors import InputError
 from lagado.scenario import keys_from_upload, make_scenario, to_toml
 from lagado.scenario.files.agent_table import with_agent_table
@@ -125,8 +131,8 @@ class SocietyWorkspace(Workspace):
     def _apart_from_sweep(self, keys: Keys) -> tuple[Keys, tuple[str, str]]:
         with suppress(InputError):
             keys, key, values = sweeps.taken_apart(keys)
-            if field := SocietyWorkspace(keys, self.classes).sweepable().get(key):
-                return keys, (key, sweeps.as_typed(field, values))
+            if control := SocietyWorkspace(keys, self.classes).sweepable().get(key):
+                return keys, (key, sweeps.as_typed(control, values))
         raise InputError(
             "the page opens only sweeps like those that it saves. Run this file with `lagado run`, "
             "or remove its [sweep] table."
@@ -172,16 +178,16 @@ class SocietyWorkspace(Workspace):
         waiting = [event for event in self.keys.get("event", ()) if interventions.keeps_waiting(event)]
         self.changes, self._b, self.step = {"event": waiting or None}, None, step
 
-    def fields(self) -> dict[str, Field]:
+    def controls(self) -> dict[str, Control]:
         traits = self._traits()
-        in_groups = groups.fields(self.current.keys, traits)
-        return SOCIETY_FIELDS | traits | {field.key: field for field in in_groups}
+        in_groups = groups.controls(self.current.keys, traits)
+        return SOCIETY_CONTROLS | traits | {control.key: control for control in in_groups}
 
-    def _traits(self) -> dict[str, Field]:
+    def _traits(self) -> dict[str, Control]:
         """The controls for what a group or an agent can have of her own."""
-        built_in = {key: field for key, field in SOCIETY_FIELDS.items() if key in AGENT_TRAITS}
-        parameters = parameter_fields(self.current.scenario.agent_classes)
-        return built_in | {"agent_class": class_field(self.classes)} | parameters
+        built_in = {key: control for key, control in SOCIETY_CONTROLS.items() if key in AGENT_TRAITS}
+        parameters = parameter_controls(self.current.scenario.agent_classes)
+        return built_in | {"agent_class": class_control(self.classes)} | parameters
 
     def sketch(self) -> Sketch:
         run = self.current
@@ -203,19 +209,19 @@ class SocietyWorkspace(Workspace):
     def _scale(self, runs: list[SocietyRun], step: int) -> Scale:
         return Scale.fitting(runs, step, self.log, ("not-p", "p"), "agent")
 
-    def apply(self, field: Field, text: str) -> None:
-        if field.key in LUCK:
-            self.load(edited(self.keys, field, text))
+    def apply(self, control: Control, text: str) -> None:
+        if control.key in LUCK:
+            self.load(edited(self.keys, control, text))
         else:
-            self.revise(edited(self.current.keys, field, text))
+            self.revise(edited(self.current.keys, control, text))
 
-    def control(self, field: Field) -> dict[str, Any]:
+    def shown(self, control: Control) -> dict[str, Any]:
         run = self.current
-        text, (note, shut) = text_of(run, field.key), caveat(run.keys, run.scenario, field.key)
-        return field.shown(text) | {"note": note, "shut": shut}
+        text, (note, shut) = text_of(run, control.key), caveat(run.keys, run.scenario, control.key)
+        return control.shown(text) | {"note": note, "shut": shut}
 
-    def sweepable(self) -> dict[str, Field]:
-        return sweeps.sweepable(self.current, self.fields())
+    def sweepable(self) -> dict[str, Control]:
+        return sweeps.sweepable(self.current, self.controls())
 
     def question(self, view: str) -> Question:
         measure, side = self.choices[view], "B: " * self.on_b
@@ -226,16 +232,16 @@ class SocietyWorkspace(Workspace):
         return self.sweep_question()
 
     def sweep_question(self) -> SweepQuestion:
-        fields = self.sweepable()
-        key, text = self.sweep if self.sweep and self.sweep[0] in fields else ("communication_trust", "")
-        field = fields[key]
-        values = text or (field.sweep.values if field.sweep else "")
-        return SweepQuestion(self.current, self.choices["sweep"], "B: " * self.on_b, field, values)
+        controls = self.sweepable()
+        key, text = self.sweep if self.sweep and self.sweep[0] in controls else ("communication_trust", "")
+        control = controls[key]
+        values = text or (control.sweep.values if control.sweep else "")
+        return SweepQuestion(self.current, self.choices["sweep"], "B: " * self.on_b, control, values)
 
     def panel(self, view: str) -> dict[str, Any]:
         run, sweep = self.current, self.sweep_question()
         two_sides = self.on_b or view in _TWO_SIDED
-        pattern = sweep.field.sweep.pattern if sweep.field.sweep else "x"
+        pattern = sweep.control.sweep.pattern if sweep.control.sweep else "x"
         return {
             "side": "b" if self.on_b else "a",
             "headings": headings(self.run, self.run_b) if two_sides else None,
@@ -248,8 +254,8 @@ class SocietyWorkspace(Workspace):
                 menu: {"options": list(MENUS[menu].items()), "value": self.choices[menu]} for menu in MENUS
             },
             "sweep": {
-                "key": sweep.field.key,
-                "keys": [(key, field.sweep_label) for key, field in self.sweepable().items()],
+                "key": sweep.control.key,
+                "keys": [(key, control.sweep_label) for key, control in self.sweepable().items()],
                 "values": sweep.text,
                 "pattern": "Values" if pattern == "x" else f"Values of x in {pattern}",
             },

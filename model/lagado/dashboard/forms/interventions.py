@@ -4,15 +4,15 @@ from typing import Literal
 
 import numpy as np
 
-from lagado.dashboard.editing import require_effect
-from lagado.dashboard.groups import unused
+from lagado.dashboard.forms.editing import require_effect
+from lagado.dashboard.forms.groups import unused
 from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.errors import InputError
 from lagado.scenario.events import SELECTORS, Event
 
-Kind = Literal["silence", "lie", "persuade", "cut", "connect", "check"]
+Intervention = Literal["silence", "lie", "persuade", "cut", "connect", "check"]
 
-_EFFECTS: dict[Kind, tuple[Keys, str]] = {
+_EFFECTS: dict[Intervention, tuple[Keys, str]] = {
     "silence": ({"communication_chance": 0}, "{source}: silenced"),
     "lie": ({"threshold": 0.4}, "{source}: lying"),
     "cut": ({"cut": True}, "{source} → {target}: cut"),
@@ -34,7 +34,7 @@ _NEVER_LIE = ("TruthfulSpeaker", "RandomSpeaker")
 
 
 def with_event(
-    run: SocietyRun, step: int, kind: Kind, agent: int, speaker: int, credence: float | str
+    run: SocietyRun, step: int, kind: Intervention, agent: int, speaker: int, credence: float | str
 ) -> Keys:
     """The keys with something done to `agent`, or to her link from `speaker`, after `step` steps."""
     if step >= run.length:

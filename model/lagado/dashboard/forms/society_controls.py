@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lagado.dashboard import caps
-from lagado.dashboard.fields import LUCK_FIELDS, SHARE, Field, Sweep, by_key
+from lagado.dashboard.forms.controls import LUCK_CONTROLS, SHARE, Control, SweepPreset, by_key
 from lagado.scenario import to_toml
 from lagado.scenario.classes import parameters_of
 from lagado.studies.groups import GROUPS
@@ -30,28 +30,28 @@ _EVIDENCE = {
 _REWIRING = {"Nobody": "none", "Anyone": "random", "The like-minded": "like_minded"}
 _SCHEDULES = {"All at once": "simultaneous", "In turns, in random order": "random_order"}
 
-SOCIETY_FIELDS = by_key(
-    Field(
+SOCIETY_CONTROLS = by_key(
+    Control(
         "starting_belief",
         "Starting beliefs",
         "Credence in p at step 0. The presets are the five groups of Pallavicini et al.",
         "shape",
         {name.capitalize(): notation for name, notation in GROUPS.items()},
         basic=True,
-        sweep=Sweep(
+        sweep=SweepPreset(
             "0.3, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7", "normal(x, 0.15)", "Centre of the starting beliefs"
         ),
     ),
-    Field(
+    Control(
         "communication_trust",
         "Trust in others",
         "How reliable she first takes a speaker to be. Below 0.5 she believes the opposite.",
         "shape",
         _TRUSTS,
         basic=True,
-        sweep=Sweep(_CENTRES, "normal(x, 0.2)", "Centre of the trust in others"),
+        sweep=SweepPreset(_CENTRES, "normal(x, 0.2)", "Centre of the trust in others"),
     ),
-    Field(
+    Control(
         "threshold",
         "Honesty",
         "How sure she must be to speak. Below 0.5 she says the opposite of what she believes.",
@@ -64,27 +64,27 @@ SOCIETY_FIELDS = by_key(
             "All toss a coin": "0.5",
         },
         basic=True,
-        sweep=Sweep("0.1, 0.3, 0.45, 0.55, 0.7, 0.9, 0.99", label="Threshold for speaking"),
+        sweep=SweepPreset("0.1, 0.3, 0.45, 0.55, 0.7, 0.9, 0.99", label="Threshold for speaking"),
     ),
-    Field(
+    Control(
         "inquiry_accuracy",
         "Quality of evidence",
         "The chance that a result of her own inquiry is right.",
         "shape",
         {"Misleading": "0.4", "Worthless": "0.5", "Weak and uneven": "normal(0.6, 0.15)", "Good": "0.8"},
         basic=True,
-        sweep=Sweep(_TENTHS),
+        sweep=SweepPreset(_TENTHS),
     ),
-    Field(
+    Control(
         "agents",
         "Agents",
         "How many there are. A range such as integers(2, 20) draws the number.",
         "whole",
         slider=(1, 200, 1),
         basic=True,
-        sweep=Sweep("2, 5, 10, 20, 35, 50, 75"),
+        sweep=SweepPreset("2, 5, 10, 20, 35, 50, 75"),
     ),
-    Field(
+    Control(
         "network",
         "Network",
         "Who listens to whom. To use a file of your own, go to Share.",
@@ -100,91 +100,93 @@ SOCIETY_FIELDS = by_key(
             "Two communities": "communities(2, 0.3, 0.02)",
         },
         basic=True,
-        sweep=Sweep("0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1", "random(x)", "Share of the others that each hears"),
+        sweep=SweepPreset(
+            "0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1", "random(x)", "Share of the others that each hears"
+        ),
     ),
-    Field(
+    Control(
         "trust_update",
         "How trust changes",
         "By default she trusts a source more when it says what she expected.",
         "choice",
         _UPDATES,
         basic=True,
-        sweep=Sweep(", ".join(_UPDATES.values())),
+        sweep=SweepPreset(", ".join(_UPDATES.values())),
     ),
-    Field(
+    Control(
         "steps",
         "Steps",
         "How long the run is.",
         "whole",
         slider=(1, 200, 1),
         basic=True,
-        sweep=Sweep("1, 2, 5, 10, 20, 30, 50"),
+        sweep=SweepPreset("1, 2, 5, 10, 20, 30, 50"),
     ),
-    Field(
+    Control(
         "inquiry_chance",
         "How often they inquire",
         "The chance of a result in each step.",
         "shape",
         _CHANCES,
-        sweep=Sweep(_TENTHS),
+        sweep=SweepPreset(_TENTHS),
     ),
-    Field(
+    Control(
         "inquiry_trust",
         "Trust in own inquiry",
         "How reliable she first takes her own results to be.",
         "shape",
         _TRUSTS,
-        sweep=Sweep(_CENTRES, "normal(x, 0.2)", "Centre of the trust in own inquiry"),
+        sweep=SweepPreset(_CENTRES, "normal(x, 0.2)", "Centre of the trust in own inquiry"),
     ),
-    Field(
+    Control(
         "communication_chance",
         "How often they talk",
         "The chance that a link is used in each step.",
         "shape",
         _CHANCES,
-        sweep=Sweep(_TENTHS),
+        sweep=SweepPreset(_TENTHS),
     ),
-    Field(
+    Control(
         "new_evidence",
         "When she may speak again",
         "Without this limit, listeners count the same opinion many times.",
         "choice",
         _EVIDENCE,
-        sweep=Sweep(", ".join(_EVIDENCE.values())),
+        sweep=SweepPreset(", ".join(_EVIDENCE.values())),
     ),
-    Field(
+    Control(
         "unfollow_below",
         "Unfollowing",
         "She stops listening to anyone whom she trusts less than this.",
         "shape",
         {"Never": "0.0", "Only the worst": "0.3", "Anyone she distrusts": "0.5"},
-        sweep=Sweep("0, 0.2, 0.3, 0.4, 0.45, 0.5"),
+        sweep=SweepPreset("0, 0.2, 0.3, 0.4, 0.45, 0.5"),
     ),
-    Field(
+    Control(
         "rewire",
         "Whom she follows instead",
         "For each speaker whom she unfollows.",
         "choice",
         _REWIRING,
-        sweep=Sweep(", ".join(_REWIRING.values())),
+        sweep=SweepPreset(", ".join(_REWIRING.values())),
     ),
-    Field(
+    Control(
         "schedule",
         "Order within a step",
         "In turns, she hears what the others believe at that moment.",
         "choice",
         _SCHEDULES,
-        sweep=Sweep(", ".join(_SCHEDULES.values())),
+        sweep=SweepPreset(", ".join(_SCHEDULES.values())),
     ),
-    Field(
+    Control(
         "base_rate",
         "Chance that p is true",
         "Drawn once for each trial. Error and agreement are scored against the truth.",
         "number",
         slider=SHARE,
-        sweep=Sweep(_TENTHS),
+        sweep=SweepPreset(_TENTHS),
     ),
-    Field(
+    Control(
         "agent_class",
         "Kind of agent",
         "The three kinds of speaker put every threshold on one side of 0.5.",
@@ -196,11 +198,11 @@ SOCIETY_FIELDS = by_key(
             "Random": "RandomSpeaker",
         },
     ),
-    Field("group", "Groups, as tables", "The groups above, as [[group]] tables.", "tables"),
-    Field(
+    Control("group", "Groups, as tables", "The groups above, as [[group]] tables.", "tables"),
+    Control(
         "event", "Events", "[[event]] tables. Reach in, in the Agent panel, writes them for you.", "tables"
     ),
-    Field(
+    Control(
         "agent",
         "Named agents and links",
         "[[agent]] and [[link]] tables. They take the place of the network.",
@@ -212,36 +214,38 @@ SOCIETY_FIELDS = by_key(
             ),
         },
     ),
-    Field(
+    Control(
         "direction",
         "Direction of the links",
         "For a network from a file or from tables.",
         "choice",
         {"As given": "forward", "Reversed": "reversed", "Both ways": "both"},
     ),
-    Field("trials", "Trials", f"How many runs a batch has. The dashboard stops at {caps.TRIALS:,}.", "whole"),
-    *LUCK_FIELDS,
+    Control(
+        "trials", "Trials", f"How many runs a batch has. The dashboard stops at {caps.TRIALS:,}.", "whole"
+    ),
+    *LUCK_CONTROLS,
 )
 
 
-def class_field(classes: Sequence[type]) -> Field:
+def class_control(classes: Sequence[type]) -> Control:
     """The choice of a class, with the user's own among the built-in ones."""
-    field = SOCIETY_FIELDS["agent_class"]
-    own = {kind.__name__: kind.__name__ for kind in classes}
-    return replace(field, choices={**field.choices, **own}, basic=bool(own))
+    control = SOCIETY_CONTROLS["agent_class"]
+    own = {cls.__name__: cls.__name__ for cls in classes}
+    return replace(control, choices={**control.choices, **own}, basic=bool(own))
 
 
-def parameter_fields(classes: Sequence[str | type]) -> dict[str, Field]:
+def parameter_controls(classes: Sequence[str | type]) -> dict[str, Control]:
     """A control for each parameter that these classes declare."""
-    fields = {}
-    for kind in classes:
-        for name, declared in parameters_of(kind).items():
+    controls = {}
+    for cls in classes:
+        for name, declared in parameters_of(cls).items():
             least, most = declared.least, declared.most
             if most - least == math.inf:  # Sweep from 0 to twice the default, as far as that is allowed.
                 ends = (0, *(2 * end for end in declared.default.bounds))
                 least, most = max(least, min(ends)), min(most, max(ends) or 1)
             values = ", ".join(f"{least + (most - least) * at / 4:g}" for at in range(5))
             label = name.replace("_", " ").capitalize()
-            about = f"A parameter of {getattr(kind, '__name__', kind)}: a number, or notation."
-            fields[name] = Field(name, label, about, "notation", basic=True, sweep=Sweep(values))
-    return fields
+            about = f"A parameter of {getattr(cls, '__name__', cls)}: a number, or notation."
+            controls[name] = Control(name, label, about, "notation", basic=True, sweep=SweepPreset(values))
+    return controls

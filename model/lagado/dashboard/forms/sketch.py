@@ -12,8 +12,8 @@ from pydantic import NonNegativeInt, validate_call
 from lagado.dashboard.charts import trust
 from lagado.dashboard.charts.scene import Scene
 from lagado.dashboard.charts.svg import shortened
-from lagado.dashboard.fields import Field
-from lagado.dashboard.links import Coordinate, Places
+from lagado.dashboard.forms.controls import Control
+from lagado.dashboard.permalinks import Coordinate, Places
 from lagado.dashboard.runs import FIXED_NETWORK, without
 from lagado.errors import InputError, quoted
 from lagado.scenario.events import SELECTORS
@@ -37,7 +37,7 @@ class Sketch:
     Edits give agents by number, so that one which follows a change of name still finds her.
     """
 
-    def __init__(self, scene: Scene, traits: Mapping[str, Field]) -> None:
+    def __init__(self, scene: Scene, traits: Mapping[str, Control]) -> None:
         self._scene, run = scene, scene.run
         self._fits = len(run.names) <= MOST_AGENTS and run.link_count(0) <= MOST_LINKS
         self.keys = deepcopy(run.spelled_out() if self._fits else without(run.keys, *FIXED_NETWORK))
@@ -50,10 +50,10 @@ class Sketch:
         layout = trust.layout(scene).round(3).tolist() if self._fits else []
         self.places: Places = {name: (x, y) for name, (x, y) in zip(self._names, layout, strict=True)}
         groups = {name: name for name in run.group_names[:-1]}
-        self._agent_fields = dict(traits) | (
-            {"group": Field("group", "Group", "", "choice", groups)} if groups else {}
+        self._agent_controls = dict(traits) | (
+            {"group": Control("group", "Group", "", "choice", groups)} if groups else {}
         )
-        self._link_fields = {key: traits[key] for key in LINK_TRAITS}
+        self._link_controls = {key: traits[key] for key in LINK_TRAITS}
 
     @property
     def _names(self) -> list[str]:
@@ -72,8 +72,8 @@ class Sketch:
                 {"ends": [numbers[link["source"]], numbers[link["target"]]], "values": link}
                 for link in self._links
             ],
-            "agent_fields": [field.shown("") for field in self._agent_fields.values()],
-            "link_fields": [field.shown("") for field in self._link_fields.values()],
+            "agent_controls": [control.shown("") for control in self._agent_controls.values()],
+            "link_controls": [control.shown("") for control in self._link_controls.values()],
         }
 
     def edit(self, name: str, arguments: Sequence[Any]) -> None:
@@ -92,8 +92,8 @@ class Sketch:
         place = re.match(r"(?:agent|link) \d+: (?:(\w+): )?", str(error))
         if not place:
             return str(error)
-        field = self._agent_fields.get(place[1])
-        return f"{field.label if field else 'Not drawn'}: {str(error)[place.end() :]}"
+        control = self._agent_controls.get(place[1])
+        return f"{control.label if control else 'Not drawn'}: {str(error)[place.end() :]}"
 
     def start_again(self) -> None:
         """Groups and events go too, since they count or name the agents who were there."""
@@ -141,7 +141,7 @@ class Sketch:
                     other[key] = new
 
     def set_agent(self, agent: NonNegativeInt, key: Text, text: Text) -> None:
-        _set(self._agent(agent), self._agent_fields, key, text)
+        _set(self._agent(agent), self._agent_controls, key, text)
 
     def connect(self, speaker: NonNegativeInt, listener: NonNegativeInt) -> None:
         if self._link(speaker, listener) is None:
@@ -154,7 +154,7 @@ class Sketch:
     def set_link(self, speaker: NonNegativeInt, listener: NonNegativeInt, key: Text, text: Text) -> None:
         if (link := self._link(speaker, listener)) is None:
             raise InputError(_GONE)
-        _set(link, self._link_fields, key, text)
+        _set(link, self._link_controls, key, text)
 
     def _agent(self, number: int) -> Table:
         if number >= len(self._agents):
@@ -173,12 +173,12 @@ def _as_list(selector: str | list[str] | None) -> list[Any]:
     return selector if isinstance(selector, list) else [selector]
 
 
-def _set(table: Table, fields: Mapping[str, Field], key: str, text: str) -> None:
+def _set(table: Table, controls: Mapping[str, Control], key: str, text: str) -> None:
     """With no text, the value is her group's or the scenario's again."""
-    if key not in fields:
+    if key not in controls:
         raise InputError(f"There is no setting {quoted(key)} here.")
     if text.strip():
-        table[key] = text if fields[key].kind == "choice" else fields[key].read(text)
+        table[key] = text if controls[key].takes == "choice" else controls[key].read(text)
     else:
         table.pop(key, None)
 

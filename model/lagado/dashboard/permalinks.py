@@ -28,7 +28,7 @@ class Setup(BaseModel):
     places: Places = {}  # of the agents in a drawing
 
 
-class Link(Setup):
+class Permalink(Setup):
     view: View
 
 

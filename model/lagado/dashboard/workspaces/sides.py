@@ -1,10 +1,10 @@
 """Side B of a comparison: side A with some changes, and the same luck."""
 
-from lagado.dashboard.editing import text_of
-from lagado.dashboard.fields import Field
-from lagado.dashboard.interventions import in_words
+from lagado.dashboard.forms.controls import Control
+from lagado.dashboard.forms.editing import text_of
+from lagado.dashboard.forms.interventions import in_words
+from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS, parameter_controls
 from lagado.dashboard.runs import Keys, SocietyRun
-from lagado.dashboard.society_fields import SOCIETY_FIELDS, parameter_fields
 from lagado.errors import InputError
 
 LUCK = ("seed", "trial")
@@ -46,22 +46,24 @@ def side_b(a: SocietyRun, changes: Keys) -> tuple[SocietyRun, dict[str, str]]:
 def headings(a: SocietyRun, b: SocietyRun) -> list[str]:
     """What sets A and B apart, in the words of the controls."""
     changed = {"agent" if key == "link" else key for key in changes_between(a.keys, b.keys)}
-    parameters = parameter_fields([*a.scenario.agent_classes, *b.scenario.agent_classes])
-    differing = [field for key, field in (SOCIETY_FIELDS | parameters).items() if key in changed]
+    parameters = parameter_controls([*a.scenario.agent_classes, *b.scenario.agent_classes])
+    differing = [control for key, control in (SOCIETY_CONTROLS | parameters).items() if key in changed]
     return [
-        "; ".join(_setting(run, other, field) for field in differing) or "The same settings"
+        "; ".join(_setting(run, other, control) for control in differing) or "The same settings"
         for run, other in ((a, b), (b, a))
     ]
 
 
-def _setting(run: SocietyRun, other: SocietyRun, field: Field) -> str:
-    match field.key:
+def _setting(run: SocietyRun, other: SocietyRun, control: Control) -> str:
+    match control.key:
         case "event":
             own = [event for event in run.scenario.event if event not in other.scenario.event]
             none = "No more events" if any(run.event_steps) else "Left alone"
             return "; ".join(f"{in_words(event)} at step {event.step}" for event in own) or none
         case "group":
             return f"Groups: {', '.join(run.group_names[:-1]) or 'none'}"
-    text = text_of(run, field.key)
-    ready = {value: label for label, value in field.choices.items()}
-    return f"{field.label}: {ready.get(text) or ('its own' if field.kind == 'tables' or not text else text)}"
+    text = text_of(run, control.key)
+    ready = {value: label for label, value in control.choices.items()}
+    if control.takes == "tables" or not text:
+        return f"{control.label}: {ready.get(text, 'its own')}"
+    return f"{control.label}: {ready.get(text, text)}"

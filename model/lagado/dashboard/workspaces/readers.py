@@ -6,19 +6,19 @@ from typing import Any
 
 from lagado.dashboard.charts import credences, reading
 from lagado.dashboard.charts.scene import Scale, Scene
-from lagado.dashboard.fields import Field
+from lagado.dashboard.forms.controls import Control
+from lagado.dashboard.forms.reader_controls import READER_CONTROLS
 from lagado.dashboard.lessons import READER_LESSONS
-from lagado.dashboard.reader_fields import READER_FIELDS
 from lagado.dashboard.runs import Keys, ReaderRun
 from lagado.dashboard.story import reader_story
-from lagado.dashboard.workspace import Charts, Files, Workspace
+from lagado.dashboard.workspaces.workspace import Charts, Files, Workspace
 from lagado.deception import Readership
 from lagado.errors import InputError, quoted
 from lagado.scenario import to_toml
 from lagado.scenario.files.toml import parse_keys
 
 _PARAMETERS = inspect.signature(Readership).parameters
-_DEFAULTS = {key: 0 if key in ("seed", "trial") else _PARAMETERS[key].default for key in READER_FIELDS}
+_DEFAULTS = {key: 0 if key in ("seed", "trial") else _PARAMETERS[key].default for key in READER_CONTROLS}
 _NOTE = "Settings of the readers. Upload them in the Readers view, or give them to Readership as keywords."
 
 
@@ -45,8 +45,8 @@ class ReaderWorkspace(Workspace):
     def completed(self, keys: Keys) -> Keys:
         return _DEFAULTS | keys
 
-    def fields(self) -> dict[str, Field]:
-        return READER_FIELDS
+    def controls(self) -> dict[str, Control]:
+        return READER_CONTROLS
 
     def upload(self, name: str, data: bytes) -> list[str]:
         self.load(parse_keys(data))

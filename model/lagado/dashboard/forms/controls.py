@@ -10,14 +10,14 @@ from lagado.dashboard.charts import sparks
 from lagado.dashboard.densities import preview
 from lagado.errors import InputError, quoted
 
-Kind = Literal["whole", "number", "shape", "notation", "choice", "tables"]
+Takes = Literal["whole", "number", "shape", "notation", "choice", "tables"]
 
 SHARE = (0, 1, 0.01)  # as a slider
 THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
 @dataclass(frozen=True)
-class Sweep:
+class SweepPreset:
     """Each of the `values` takes the place of the x in `pattern`."""
 
     values: str
@@ -26,15 +26,15 @@ class Sweep:
 
 
 @dataclass(frozen=True)
-class Field:
+class Control:
     key: str  # For a key of a table, such as the first group's threshold, it is "group.0.threshold".
     label: str
     help: str
-    kind: Kind
+    takes: Takes
     choices: Mapping[str, str] = field(default_factory=dict)  # values, by their labels
     slider: tuple[float, float, float] | None = None  # least, most and step
     basic: bool = False
-    sweep: Sweep | None = None
+    sweep: SweepPreset | None = None
 
     @property
     def sweep_label(self) -> str:
@@ -42,23 +42,23 @@ class Field:
 
     def shown(self, text: str) -> dict[str, Any]:
         return {
-            **{name: getattr(self, name) for name in ("key", "label", "help", "kind", "slider", "basic")},
+            **{name: getattr(self, name) for name in ("key", "label", "help", "takes", "slider", "basic")},
             "choices": list(self.choices.items()),
             "text": text,
             "preview": sparks.preview(masses)
-            if self.kind == "shape" and text and (masses := preview(text)).any()
+            if self.takes == "shape" and text and (masses := preview(text)).any()
             else "",
         }
 
     def read(self, text: str) -> float | str:
         """What was typed, as a scenario file would hold it."""
         text = text.strip()
-        if self.kind == "whole":
+        if self.takes == "whole":
             return whole_number(text) if "(" not in text or self.key != "agents" else text
         for number in (int, float):
             with suppress(ValueError):
                 return number(text)
-        if self.kind == "number":
+        if self.takes == "number":
             raise InputError(f"expected a number such as 0.25, with a decimal point, but got {quoted(text)}.")
         return text
 
@@ -69,11 +69,11 @@ def whole_number(text: str) -> int:
     return int(text.replace(",", ""))
 
 
-def by_key(*fields: Field) -> dict[str, Field]:
-    return {field.key: field for field in fields}
+def by_key(*controls: Control) -> dict[str, Control]:
+    return {control.key: control for control in controls}
 
 
-LUCK_FIELDS = (
-    Field("seed", "Seed", "The same seed and trial give the same run, anywhere.", "whole"),
-    Field("trial", "Trial", "Which of the seed's runs this is, counted from 0.", "whole"),
+LUCK_CONTROLS = (
+    Control("seed", "Seed", "The same seed and trial give the same run, anywhere.", "whole"),
+    Control("trial", "Trial", "Which of the seed's runs this is, counted from 0.", "whole"),
 )

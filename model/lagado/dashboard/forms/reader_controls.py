@@ -1,11 +1,11 @@
 """The readers' controls."""
 
 from lagado.dashboard import caps
-from lagado.dashboard.fields import LUCK_FIELDS, SHARE, Field, by_key
+from lagado.dashboard.forms.controls import LUCK_CONTROLS, SHARE, Control, by_key
 from lagado.deception import mean_sd
 
-READER_FIELDS = by_key(
-    Field(
+READER_CONTROLS = by_key(
+    Control(
         "true_deception",
         "True deception",
         "The share of articles that really are deceptions.",
@@ -13,7 +13,7 @@ READER_FIELDS = by_key(
         slider=SHARE,
         basic=True,
     ),
-    Field(
+    Control(
         "deception",
         "Suspected deception",
         "The readers' prior on that share, e.",
@@ -26,7 +26,7 @@ READER_FIELDS = by_key(
         },
         basic=True,
     ),
-    Field(
+    Control(
         "own_tests",
         "Own tests",
         "The chance, each step, that she also runs an honest test.",
@@ -34,7 +34,7 @@ READER_FIELDS = by_key(
         slider=SHARE,
         basic=True,
     ),
-    Field(
+    Control(
         "a",
         "Evidence if A is true, a",
         "The chance that an honest article then supports A.",
@@ -42,7 +42,7 @@ READER_FIELDS = by_key(
         slider=SHARE,
         basic=True,
     ),
-    Field(
+    Control(
         "b",
         "Evidence if B is true, b",
         "The chance that an honest article then supports B.",
@@ -50,7 +50,7 @@ READER_FIELDS = by_key(
         slider=SHARE,
         basic=True,
     ),
-    Field(
+    Control(
         "true_slant",
         "True slant",
         "The share of deceptions that really favour A.",
@@ -58,7 +58,7 @@ READER_FIELDS = by_key(
         slider=SHARE,
         basic=True,
     ),
-    Field(
+    Control(
         "slant",
         "Suspected slant",
         "The readers' prior on that share, d.",
@@ -70,13 +70,13 @@ READER_FIELDS = by_key(
             "Mostly for B": "beta(2, 4)",
         },
     ),
-    Field("truth", "The true theory", "The readers are not told.", "choice", {"A": "A", "B": "B"}),
-    Field("prior", "Starting belief", "Their credence in A before they read.", "number", slider=SHARE),
-    Field(
+    Control("truth", "The true theory", "The readers are not told.", "choice", {"A": "A", "B": "B"}),
+    Control("prior", "Starting belief", "Their credence in A before they read.", "number", slider=SHARE),
+    Control(
         "readers", "Readers", "Each samples her own articles. They never talk.", "whole", slider=(1, 200, 1)
     ),
-    Field(
+    Control(
         "steps", "Articles", "How many each reads, one in each step.", "whole", slider=(10, caps.STEPS, 10)
     ),
-    *LUCK_FIELDS,
+    *LUCK_CONTROLS,
 )

@@ -1,0 +1,1 @@
+"""What the user can type, choose or draw, and how each changes a scenario's keys."""

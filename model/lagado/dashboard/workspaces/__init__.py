@@ -1,0 +1,1 @@
+"""The settings and runs that a tab holds. Several views show the same workspace."""
