@@ -53,3 +53,8 @@ def run_batch(session, view):
     session.handle("show", view)
     assert session.handle("start_batch")["notice"] is None
     return f"{finish(session)['text']} {drawn(session, (900, 300))}"
+
+
+def swept(session, *arguments):
+    session.handle("show", "sweep")
+    return session.handle("set_sweep", *arguments)

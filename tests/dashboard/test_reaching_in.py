@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import lagado
-from dashboard.driving import SMALL, control, downloaded, drawn, remark, run_batch, table
+from dashboard.driving import SMALL, control, downloaded, drawn, remark, run_batch, swept, table
 from lagado.dashboard import Dashboard
 from lagado.dashboard.densities import trust_density
 from lagado.dashboard.runs import SocietyRun
@@ -174,7 +174,7 @@ def test_own_agents_are_offered_with_their_parameters():
     assert table(session, "links.csv")["trust"].tolist() == pytest.approx(society.trust)
     assert np.dot(*trust_density(session.society.run, 8, 6)) == pytest.approx(society.trust[0], abs=1e-3)
 
-    session.handle("set_sweep", "wariness")
+    swept(session, "wariness")
     assert "Wariness" in run_batch(session, "sweep")
     assert not remark(session, "agent_class", "Inquirer")["bad"]
     assert "runs only" in remark(Session(SMALL), "agent_class", "Wary")["text"]

@@ -15,8 +15,9 @@ from scipy import stats
 from scipy.special import logit
 
 import lagado
-from dashboard.driving import SMALL, drawn, finish, remark, table
+from dashboard.driving import SMALL, drawn, finish, remark, swept, table
 from lagado.dashboard import Dashboard, caps, permalinks
+from lagado.dashboard.actions import action
 from lagado.dashboard.densities import BINS, preview, trust_density
 from lagado.dashboard.formats import credence_text, decimal_text, percent_text
 from lagado.dashboard.forms.reader_controls import READER_CONTROLS
@@ -25,6 +26,8 @@ from lagado.dashboard.measures import MEASURES
 from lagado.dashboard.runs import SocietyRun
 from lagado.dashboard.safety import _handle_plain_event
 from lagado.dashboard.session import Session
+from lagado.dashboard.views import VIEWS as VIEW_CLASSES
+from lagado.dashboard.views.view import View
 from lagado.scenario import Scenario
 
 SHARED = Path(__file__).parents[3] / "shared"
@@ -183,8 +186,7 @@ def test_any_trial_of_a_batch_replays_to_its_outcome():
 @pytest.mark.parametrize("key", [key for key, field in SOCIETY_CONTROLS.items() if field.sweep])
 def test_every_sweep_runs_with_its_ready_values(key):
     session = Session(SMALL | {"unfollow_below": 0.3} if key == "rewire" else SMALL)
-    session.handle("show", "sweep")
-    values = session.handle("set_sweep", key)["panel"]["sweep"]["values"]
+    values = swept(session, key)["panel"]["sweep"]["values"]
     session.handle("start_batch")
     finish(session)
     assert "95% intervals" in drawn(session)
@@ -196,10 +198,10 @@ def test_every_measure_is_drawn_for_groups_and_for_both_sides(measure):
     session = Session(SMALL | {"group": [{"name": "few", "count": 2}]})
     session.handle("seek", 6)
     for menu, view in (("measure", "compare"), ("paired", "paired"), ("sweep", "sweep")):
-        session.handle("choose", menu, measure)
         session.handle("show", view)
-        session.handle("start_batch")
+        session.handle("choose", menu, measure)
         if view != "compare":
+            session.handle("start_batch")
             finish(session)
         assert MEASURES[measure].label in drawn(session, (600, 300))
 
@@ -210,7 +212,7 @@ def test_a_link_restores_both_sides_the_lesson_and_the_readers():
     teacher.handle("turn_to", "b")
     teacher.handle("change", "agent", '[[agent]]\nname = "Ada"')
     panel = student.handle("open", teacher.handle("reseed")["panel"]["link"])["panel"]
-    assert (student.view, panel["lesson"], panel["altered"]) == ("compare", "cure", False)
+    assert (student.view.name, panel["lesson"], panel["altered"]) == ("compare", "cure", False)
     assert drawn(student) == drawn(teacher)
     teacher.handle("show", "reader")
     panel = student.handle("open", teacher.handle("change", "a", "0.8")["panel"]["link"])["panel"]
@@ -252,8 +254,7 @@ def test_a_refused_value_is_explained_and_changes_nothing(key, text, message):
 def test_a_batch_is_cut_to_the_caps():
     session = Session(SMALL | {"trials": 10**6})
     assert session.handle("show", "typical")["stage"]["batch"]["caption"] == "Run 5,000 trials"
-    session.handle("show", "sweep")
-    session.handle("set_sweep", "threshold", "0.5 " * 21)
+    swept(session, "threshold", "0.5 " * 21)
     assert "cap is 20" in session.handle("start_batch")["notice"]["text"]
 
 
@@ -332,6 +333,26 @@ def test_a_browser_cannot_have_the_server_build_objects():
     )
     _handle_plain_event(widget, None, {"event": "ping", "data": 1}, [])
     assert vars(widget) == {"pinged": 1}
+
+
+def test_a_view_with_no_settings_has_its_own_state_actions_and_link(monkeypatch):
+    class Tally(View):
+        name, label, count = "tally", "Tally", 0
+
+        def stage(self):
+            return {"count": self.count}
+
+        @action
+        def add(self, more: int):
+            self.count += more
+
+    monkeypatch.setattr("lagado.dashboard.session.VIEWS", (*VIEW_CLASSES, Tally))
+    session, other = Session(SMALL), Session(SMALL)
+    link = session.handle("show", "tally")["panel"]["link"]
+    assert session.handle("add", 2)["stage"]["count"] == 2
+    for request in (("add", "two"), ("stage",), ("reseed",)):
+        assert session.handle(*request)["notice"]["bad"]
+    assert other.handle("open", link)["stage"]["count"] == 0
 
 
 def test_the_notebook_widget_takes_keys_and_answers_requests():

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lagado
-from dashboard.driving import SMALL, control, downloaded, drawn, remark, run_batch, table
+from dashboard.driving import SMALL, control, downloaded, drawn, remark, run_batch, swept, table
 from lagado.dashboard.session import Session
 
 TIES = b"source,target\nAda,Ben\nBen,Cy\nCy,Di\n"
@@ -21,7 +21,7 @@ OLD_LINKS = json.loads(Path(__file__).with_name("links-0.1.json").read_text())
 def test_a_link_from_version_0_1_opens_the_same_run(old):
     session = Session()
     assert session.handle("open", old["link"])["notice"] is None
-    assert session.view == old["view"]
+    assert session.view.name == old["view"]
     for side, expected in zip("ab", old["log_odds"], strict=False):
         session.handle("turn_to", side)
         credences = table(session, "credences.csv")
@@ -42,6 +42,7 @@ EDITS = st.sampled_from(
         ("upload", "ties.csv", False, TIES),
         ("set_sweep", "steps", "1, 2"),
         ("replay", 3),
+        ("show", "sweep"),
         ("turn_to", "b"),
     ]
 )
@@ -61,6 +62,7 @@ def test_undo_leads_back_to_the_start_and_a_reload_to_the_end(edits):
     while session.handle("undo")["panel"]["can_undo"]:
         pass
     session.handle("turn_to", "a")
+    session.handle("show", "society")
     assert drawn(session) == start
 
 
@@ -68,7 +70,7 @@ def test_a_reload_keeps_both_workspaces_a_sweep_and_a_network_too_large_for_a_li
     session = Session(SMALL)
     ties = "".join(f"{at % 400},{400 + at * at % 593}\n" for at in range(30_000))
     session.handle("upload", "big.csv", False, f"source,target\n{ties}".encode())
-    session.handle("set_sweep", "threshold", "0.6, 0.7")
+    swept(session, "threshold", "0.6, 0.7")
     session.handle("show", "reader")
     session.handle("change", "a", "0.9")
     reply = session.handle("show", "society")
@@ -76,7 +78,8 @@ def test_a_reload_keeps_both_workspaces_a_sweep_and_a_network_too_large_for_a_li
 
     reloaded = Session()
     after = reloaded.handle("open", "", reply["saved"], 4)
-    assert (after["stage"]["step"], after["panel"]["sweep"]["values"]) == (4, "0.6, 0.7")
+    assert after["stage"]["step"] == 4
+    assert reloaded.handle("show", "sweep")["panel"]["sweep"]["values"] == "0.6, 0.7"
     assert after["panel"]["names"] == reply["panel"]["names"]
     reloaded.handle("show", "reader")
     assert control(reloaded, "a")["text"] == "0.9"
@@ -130,6 +133,7 @@ def test_a_batch_is_of_the_side_that_is_shown():
 
 def test_the_downloaded_scenario_gives_the_trial_that_was_replayed(tmp_path):
     session, other = Session(SMALL), Session()
+    session.handle("show", "typical")
     session.handle("replay", 241)
     (file := tmp_path / "scenario.toml").write_text(downloaded(session, "scenario.toml"))
     other.handle("upload", file.name, False, file.read_bytes())
@@ -141,7 +145,7 @@ def test_the_downloaded_scenario_gives_the_trial_that_was_replayed(tmp_path):
 def test_a_sweep_downloads_as_a_scenario_and_outlives_a_click(key, values, tmp_path):
     session = Session(SMALL)
     session.handle("add_group", "Liars")
-    session.handle("set_sweep", key, values)
+    swept(session, key, values)
     shown = run_batch(session, "sweep")
     (file := tmp_path / "scenario.toml").write_text(downloaded(session, "scenario.toml"))
     expected = lagado.run(file, workers=1, progress=False).summary["brier[others]"].tolist()
@@ -159,7 +163,7 @@ def test_every_sweep_that_the_page_saves_opens_again():
     groups = [{"name": "liars", "share": 0.25}, {"name": "few", "count": 1}]
     session = Session(SMALL | {"agents": 20, "unfollow_below": 0.3, "group": groups, "event": [event]})
     for key, _ in session.handle("show", "sweep")["panel"]["sweep"]["keys"]:
-        session.handle("set_sweep", key)
+        swept(session, key)
         saved, other = downloaded(session, "scenario.toml"), Session()
         assert "ready to run" in other.handle("upload", "s.toml", False, saved.encode())["notice"]["text"], (
             key
@@ -200,8 +204,7 @@ def test_any_other_sweep_is_sent_to_the_command(sweep):
 )
 def test_the_values_of_a_sweep_are_read_as_meant_or_refused(text, outcome):
     session = Session(SMALL | {"network": "none"})
-    session.handle("show", "sweep")
-    session.handle("set_sweep", "agents", text)
+    swept(session, "agents", text)
     reply = session.handle("download", "scenario.toml")
     if isinstance(outcome, str):
         assert outcome in reply["notice"]["text"]
@@ -260,8 +263,7 @@ def test_a_setting_with_no_effect_is_neither_applied_nor_swept(keys, key, text):
     session = Session(keys)
     assert key == "rewire" or "no effect" in control(session, key)["note"]
     assert "Not applied: it has no effect" in remark(session, key, text)["text"]
-    session.handle("show", "sweep")
-    session.handle("set_sweep", key)
+    swept(session, key)
     assert "no effect" in session.handle("start_batch")["notice"]["text"]
 
 

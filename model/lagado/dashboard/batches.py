@@ -2,16 +2,19 @@
 
 import os
 import threading
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from lagado.dashboard import caps
 from lagado.dashboard.formats import fault_text
 from lagado.experiment.runner import run
 from lagado.scenario.sweep import Experiment
 
 # Batches queue for the cores, and leave one free for the pages.
 _CORES = threading.Semaphore(max(1, (os.cpu_count() or 1) - 1))
+_KEPT = 8  # batches, for Undo and for turning from side to side
 
 
 class _Cancelled(Exception):
@@ -55,3 +58,32 @@ class Batch:
             pass
         except Exception as error:  # A user's own class can raise anything.
             self._message = f"It stopped: {fault_text(error)}"
+
+
+class Batches:
+    """One tab's latest batches, each with the inputs that it was made from. At most one is running."""
+
+    def __init__(self) -> None:
+        self._latest: list[tuple[Any, Batch]] = []
+
+    def start(self, inputs: Any, experiment: Experiment) -> None:
+        trials = {"trials": affordable_trials(experiment)}
+        cells = tuple(
+            replace(cell, scenario=cell.scenario.model_copy(update=trials)) for cell in experiment.cells
+        )
+        self.cancel()
+        self._latest = [(inputs, Batch(replace(experiment, cells=cells))), *self._latest[: _KEPT - 1]]
+
+    def cancel(self) -> None:
+        for _, batch in self._latest:
+            batch.cancel()
+
+    def made_from(self, inputs: Any) -> Batch | None:
+        return next((batch for its, batch in self._latest if its == inputs), None)
+
+
+def affordable_trials(experiment: Experiment) -> int:
+    """How many trials of each cell one batch may run."""
+    scenarios = [cell.scenario for cell in experiment.cells]
+    most = caps.BATCH_SOURCE_STEPS // sum(map(caps.source_steps, scenarios))
+    return min(most, caps.TRIALS, *(scenario.trials for scenario in scenarios))

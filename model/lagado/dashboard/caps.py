@@ -67,8 +67,3 @@ def check(scenario: Scenario, classes: Sequence[type] = ()) -> None:
     if any(getattr(kind, "__name__", kind) not in offered for kind in scenario.agent_classes):
         raise InputError(f"agent_class: the dashboard runs only {', '.join(offered)}.")
     require_at_most(Blueprint(scenario).memory // 10**6, SOCIETY_MEGABYTES, "MB of memory", mend)
-
-
-def affordable_trials(wanted: int, scenarios: Sequence[Scenario]) -> int:
-    """How many trials of each scenario one batch may run."""
-    return min(wanted, TRIALS, BATCH_SOURCE_STEPS // sum(map(source_steps, scenarios)))

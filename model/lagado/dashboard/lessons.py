@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lagado.dashboard.permalinks import Setup, View
+from lagado.dashboard.permalinks import Setup
 from lagado.dashboard.runs import Keys
 
 
@@ -24,7 +24,7 @@ class Lesson:
     remove: list[str] = field(default_factory=list)  # the keys that side B lacks
     sweep: tuple[str, str] | None = None
     choices: dict[str, str] = field(default_factory=dict)
-    view: View = "society"
+    view: str = "society"
 
     def setup(self, seed: int) -> Setup:
         return Setup(

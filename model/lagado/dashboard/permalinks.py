@@ -3,13 +3,12 @@
 import base64
 import json
 import zlib
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
 from lagado.errors import InputError
 
-View = Literal["society", "compare", "paired", "typical", "sweep", "draw", "reader"]
 Coordinate = Annotated[float, Field(ge=-1, le=1)]
 Places = dict[str, tuple[Coordinate, Coordinate]]  # by name, with y downwards
 Packable = TypeVar("Packable", bound=BaseModel)
@@ -29,11 +28,11 @@ class Setup(BaseModel):
 
 
 class Permalink(Setup):
-    view: View
+    view: str
 
 
 class Saved(BaseModel):
-    view: View
+    view: str
     society: Setup
     readers: Setup | None
 

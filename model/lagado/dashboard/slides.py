@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import zlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
@@ -21,10 +21,10 @@ def slides_html(
     title: str,
     headings: Sequence[str],
     length: int,
+    columns: Sequence[Sequence[str]],
     charts_at: Callable[[int], Mapping[str, Callable[[Size], Drawing]]],
 ) -> str:
-    """`headings` says what sets two runs apart, and is empty for one. `charts_at` takes a step."""
-    columns = _columns(charts_at(0))
+    """`headings` says what sets two runs apart, and is empty for one. `columns` names the charts."""
     frames = []
     for step in _kept_steps(length):
         charts = charts_at(step)
@@ -42,15 +42,6 @@ def slides_html(
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
     )
-
-
-def _columns(charts: Collection[str]) -> list[list[str]]:
-    if "histogram" not in charts:
-        return [[name for name in charts if name.endswith(f"-{side}")] for side in "ab"]
-    return [
-        [next(name for name in ("trust", "network", "measures") if name in charts)],
-        ["histogram", "lines"],
-    ]
 
 
 def _kept_steps(length: int) -> list[int]:

@@ -20,7 +20,7 @@ THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 class SweepPreset:
     """Each of the `values` takes the place of the x in `pattern`."""
 
-    values: str
+    values: str = ""  # With none, the control cannot be swept.
     pattern: str = "x"
     label: str = ""
 
@@ -34,11 +34,11 @@ class Control:
     choices: Mapping[str, str] = field(default_factory=dict)  # values, by their labels
     slider: tuple[float, float, float] | None = None  # least, most and step
     basic: bool = False
-    sweep: SweepPreset | None = None
+    sweep: SweepPreset = SweepPreset()
 
     @property
     def sweep_label(self) -> str:
-        return (self.sweep and self.sweep.label) or self.label
+        return self.sweep.label or self.label
 
     def shown(self, text: str) -> dict[str, Any]:
         return {

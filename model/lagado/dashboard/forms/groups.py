@@ -19,8 +19,8 @@ _PLACEMENTS = {"Anyone": "random", "The first": "first", "Those with most listen
 _SIZES = ("count", "share")
 
 
-def controls(keys: Keys, traits: Mapping[str, Control]) -> Iterable[Control]:
-    """For each group: its name, size and placement, then each of the `traits`, whether it differs or not."""
+def controls(keys: Keys, agent_controls: Mapping[str, Control]) -> Iterable[Control]:
+    """For each group: its name, size and placement, then all `agent_controls`, whether it differs or not."""
     for at, group in enumerate(keys.get("group", ())):
         sizes = "1, 2, 4, 6, 8, 10" if "count" in group else "0, 0.1, 0.2, 0.3, 0.4, 0.5"
         label = f"{'Number' if 'count' in group else 'Share'} of {group['name']}"
@@ -33,12 +33,12 @@ def controls(keys: Keys, traits: Mapping[str, Control]) -> Iterable[Control]:
             sweep=SweepPreset(sizes, label=label),
         )
         yield Control(f"group.{at}.placement", "Who they are", "", "choice", _PLACEMENTS)
-        for key, control in traits.items():
-            yield replace(control, key=f"group.{at}.{key}", help="", basic=False, sweep=None)
+        for key, control in agent_controls.items():
+            yield replace(control, key=f"group.{at}.{key}", help="", basic=False, sweep=SweepPreset())
 
 
 def text_of(keys: Keys, key: str) -> str:
-    """Empty for a trait in which the group does not differ."""
+    """Empty for a key in which the group does not differ."""
     _, number, name = key.split(".")
     group = keys["group"][int(number)]
     if name == "size":

@@ -33,11 +33,11 @@ _CAP = f"A drawing can have {MOST_AGENTS} agents and {MOST_LINKS} links."
 class Sketch:
     """A copy of a run's keys, with its network spelled out. The scenario checks them after an edit.
 
-    `scene` is the run at step 0, and `traits` are the controls for what an agent can have of her own.
+    `scene` is the run at step 0, and `controls` are for what an agent can have of her own.
     Edits give agents by number, so that one which follows a change of name still finds her.
     """
 
-    def __init__(self, scene: Scene, traits: Mapping[str, Control]) -> None:
+    def __init__(self, scene: Scene, controls: Mapping[str, Control]) -> None:
         self._scene, run = scene, scene.run
         self._fits = len(run.names) <= MOST_AGENTS and run.link_count(0) <= MOST_LINKS
         self.keys = deepcopy(run.spelled_out() if self._fits else without(run.keys, *FIXED_NETWORK))
@@ -50,10 +50,10 @@ class Sketch:
         layout = trust.layout(scene).round(3).tolist() if self._fits else []
         self.places: Places = {name: (x, y) for name, (x, y) in zip(self._names, layout, strict=True)}
         groups = {name: name for name in run.group_names[:-1]}
-        self._agent_controls = dict(traits) | (
+        self._agent_controls = dict(controls) | (
             {"group": Control("group", "Group", "", "choice", groups)} if groups else {}
         )
-        self._link_controls = {key: traits[key] for key in LINK_TRAITS}
+        self._link_controls = {key: controls[key] for key in LINK_TRAITS}
 
     @property
     def _names(self) -> list[str]:
@@ -72,8 +72,8 @@ class Sketch:
                 {"ends": [numbers[link["source"]], numbers[link["target"]]], "values": link}
                 for link in self._links
             ],
-            "agent_controls": [control.shown("") for control in self._agent_controls.values()],
-            "link_controls": [control.shown("") for control in self._link_controls.values()],
+            "agent_fields": [control.shown("") for control in self._agent_controls.values()],
+            "link_fields": [control.shown("") for control in self._link_controls.values()],
         }
 
     def edit(self, name: str, arguments: Sequence[Any]) -> None:

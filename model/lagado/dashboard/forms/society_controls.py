@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lagado.dashboard import caps
+from lagado.dashboard.forms import groups
 from lagado.dashboard.forms.controls import LUCK_CONTROLS, SHARE, Control, SweepPreset, by_key
+from lagado.dashboard.runs import SocietyRun
 from lagado.scenario import to_toml
 from lagado.scenario.classes import parameters_of
+from lagado.scenario.traits import AGENT_TRAITS
 from lagado.studies.groups import GROUPS
 
 _TENTHS = "0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1"
@@ -228,11 +231,17 @@ SOCIETY_CONTROLS = by_key(
 )
 
 
-def class_control(classes: Sequence[type]) -> Control:
-    """The choice of a class, with the user's own among the built-in ones."""
-    control = SOCIETY_CONTROLS["agent_class"]
-    own = {cls.__name__: cls.__name__ for cls in classes}
-    return replace(control, choices={**control.choices, **own}, basic=bool(own))
+def controls_of(run: SocietyRun) -> dict[str, Control]:
+    hers = agent_controls(run)
+    return SOCIETY_CONTROLS | hers | by_key(*groups.controls(run.keys, hers))
+
+
+def agent_controls(run: SocietyRun) -> dict[str, Control]:
+    """For what a group or an agent can have of her own. The user's classes are among the choices."""
+    controls = {key: control for key, control in SOCIETY_CONTROLS.items() if key in AGENT_TRAITS}
+    built_in, own = controls["agent_class"], {cls.__name__: cls.__name__ for cls in run.classes}
+    controls["agent_class"] = replace(built_in, choices={**built_in.choices, **own}, basic=bool(own))
+    return controls | parameter_controls(run.scenario.agent_classes)
 
 
 def parameter_controls(classes: Sequence[str | type]) -> dict[str, Control]:

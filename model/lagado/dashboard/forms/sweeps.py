@@ -23,7 +23,7 @@ def sweepable(run: SocietyRun, controls: Mapping[str, Control]) -> dict[str, Con
         Control(f"event.{at}.step", f"Step of “{in_words(event)}”", "", "whole", sweep=steps)
         for at, event in enumerate(run.scenario.event)
     ]
-    return by_key(*(control for control in controls.values() if control.sweep), *events)
+    return by_key(*(control for control in controls.values() if control.sweep.values), *events)
 
 
 def values_of(control: Control, text: str) -> list[float | str]:
@@ -38,7 +38,7 @@ def values_of(control: Control, text: str) -> list[float | str]:
                 "Put a space after each value, and write decimals with a point."
             )
     if len(words) < 2:
-        raise InputError(f"give two values or more, such as {control.sweep and control.sweep.values}.")
+        raise InputError(f"give two values or more, such as {control.sweep.values}.")
     values = [control.read(word.replace(",", "")) for word in words]
     if len(set(values)) < len(values):
         raise InputError("a value is given twice. Remove one.")
@@ -46,7 +46,7 @@ def values_of(control: Control, text: str) -> list[float | str]:
 
 
 def filled(control: Control, value: float | str) -> float | str:
-    pattern = control.sweep.pattern if control.sweep else "x"
+    pattern = control.sweep.pattern
     return value if pattern == "x" else pattern.replace("x", str(value))
 
 
@@ -86,7 +86,7 @@ def taken_apart(keys: Keys) -> tuple[Keys, str, list[Any]]:
 
 def as_typed(control: Control, values: list[Any]) -> str:
     """What to type for a sweep of these values."""
-    before, _, after = (control.sweep.pattern if control.sweep else "x").partition("x")
+    before, _, after = control.sweep.pattern.partition("x")
     text = ", ".join(str(value).removeprefix(before).removesuffix(after) for value in values)
     if [filled(control, value) for value in values_of(control, text)] != values:
         raise InputError("its values are not of the form that the page sweeps.")

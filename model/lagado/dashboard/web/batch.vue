@@ -1,6 +1,6 @@
 <template>
   <div class="bar batch">
-    <div v-if="view === 'sweep'" class="line">
+    <div v-if="sweep" class="line">
       <label>Setting
         <select aria-label="Setting" :value="sweep.key" @change="$emit('act', 'set_sweep', $event.target.value)">
           <option v-for="[key, label] in sweep.keys" :key="key" :value="key">{{ label }}</option>
@@ -13,7 +13,7 @@
     <div class="line">
       <button class="strong run" @click="batch.running ? $emit('act', 'cancel') : start()">{{ batch.running ? "Cancel" : batch.caption }}</button>
       <label>Measure
-        <select aria-label="Measure" :value="menu.value" @change="$emit('act', 'choose', view, $event.target.value)">
+        <select aria-label="Measure" :value="menu.value" @change="$emit('act', 'choose', menu.name, $event.target.value)">
           <option v-for="[name, label] in menu.options" :key="name" :value="name">{{ label }}</option>
         </select>
       </label>
@@ -28,18 +28,20 @@
 
 <script>
 module.exports = {
-  props: ["view", "batch", "sweep", "menu"],
-  data() {
-    return { values: this.sweep.values };
-  },
+  props: ["stage", "panel", "notice"],
+  data: () => ({ values: "" }),
   computed: {
-    given() {
-      return this.sweep.key + this.sweep.values;
-    },
+    batch: ({ stage }) => stage.batch,
+    menu: ({ stage, panel }) => panel.menus[stage.view],
+    sweep: ({ panel }) => panel.sweep,
+    given: ({ sweep }) => sweep && sweep.key + sweep.values,
   },
   watch: {
-    given() {
-      this.values = this.sweep.values;
+    given: {
+      immediate: true,
+      handler() {
+        this.values = this.sweep?.values;
+      },
     },
   },
   methods: {
@@ -47,7 +49,7 @@ module.exports = {
       if (this.values !== this.sweep.values) this.$emit("act", "set_sweep", this.sweep.key, this.values);
     },
     start() {
-      if (this.view === "sweep") this.setValues();
+      if (this.sweep) this.setValues();
       this.$emit("act", "start_batch");
     },
   },

@@ -5,8 +5,8 @@
       <g v-for="(layer, at) in drawing.layers" :key="at" v-html="layer"></g>
     </svg>
     <div class="tools">
-      <label v-if="menu">{{ label }} ▾
-        <select :aria-label="label" :value="menu.value" @change="$emit('act', 'choose', menu.name, $event.target.value)">
+      <label v-if="menu">{{ menu.label }} ▾
+        <select :aria-label="menu.label" :value="menu.value" @change="$emit('act', 'choose', menu.name, $event.target.value)">
           <option v-for="[value, text] in menu.options" :key="value" :value="value">{{ text }}</option>
         </select>
       </label>
@@ -18,11 +18,6 @@
 <script>
 module.exports = {
   props: ["name", "drawing", "menu", "shortcut", "presented"],
-  computed: {
-    label() {
-      return this.menu.name === "chart" ? "Chart" : "Measure";
-    },
-  },
   mounted() {
     this.observer = new ResizeObserver(() => this.$emit("resize"));
     this.observer.observe(this.$el);

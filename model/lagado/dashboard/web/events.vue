@@ -1,7 +1,7 @@
 <template>
-  <div class="bar events">
+  <div v-if="panel.events.length" class="bar events">
     <ul aria-label="Events in this run">
-      <li v-for="([step, text], at) in events" :key="at">
+      <li v-for="([step, text], at) in panel.events" :key="at">
         <span :title="text"><b>Step {{ step }}</b> {{ text }}</span>
         <button :aria-label="`Remove ${text}`" title="Remove" @click="$emit('act', 'remove_event', at)">×</button>
       </li>
@@ -12,5 +12,5 @@
 </template>
 
 <script>
-module.exports = { props: ["events"] };
+module.exports = { props: ["stage", "panel", "notice"] };
 </script>

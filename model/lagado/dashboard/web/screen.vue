@@ -1,21 +1,20 @@
 <template>
   <div class="lagado-frame">
-    <div ref="root" class="lagado" :class="{ whole: whole_page, presenting: presented }" :aria-busy="String(!!waiting || !stage)" tabindex="-1" @pointerdown.capture="pointing = true" @click="releaseFocus" @change="releaseFocus">
+    <div ref="root" class="lagado" :class="{ whole: whole_page, presenting: presented, bare: panel && !panel.form }" :aria-busy="String(!!waiting || !stage)" tabindex="-1" @pointerdown.capture="pointing = true" @click="releaseFocus" @change="releaseFocus">
       <lagado-connection v-if="whole_page" @back="act('refresh')"></lagado-connection>
       <template v-if="stage && panel">
         <header>
           <h1>Lagado</h1>
           <nav aria-label="Views">
-            <button v-for="(label, view) in views" :key="view" :aria-current="stage.view === view && 'page'" @click="stopAnd('show', view)">{{ label }}</button>
+            <button v-for="[view, label] in panel.views" :key="view" :aria-current="stage.view === view && 'page'" @click="stopAnd('show', view)">{{ label }}</button>
           </nav>
           <span class="luck">{{ panel.luck }}</span>
-          <button class="plain" @click="stopAnd('reseed')">New seed</button>
+          <button v-if="panel.form" class="plain" @click="stopAnd('reseed')">New seed</button>
           <button class="plain" title="Ctrl+Z" :disabled="!panel.can_undo" @click="stopAnd('undo')">Undo</button>
         </header>
 
         <main>
-          <lagado-batch v-if="stage.batch" :view="stage.view" :batch="stage.batch" :sweep="panel.sweep" :menu="panel.menus[stage.view]" @act="act" @replay="replay"></lagado-batch>
-          <div v-else-if="!drawing" class="bar transport">
+          <div v-if="stage.speed" class="bar transport">
             <button class="strong play" title="Space" @click="toggle">{{ playing || ticking ? "Pause" : "Play" }}</button>
             <button class="plain" title="←" @click="stopAnd('advance', -1)">Back</button>
             <button class="plain" title="→" @click="stopAnd('advance', 1)">Step</button>
@@ -31,7 +30,7 @@
             </select>
             <label title="Tells apart credences that have all but reached 0 or 1"><input type="checkbox" :checked="stage.log" @change="act('rescale', $event.target.checked)" /> Log-odds</label>
           </div>
-          <lagado-events v-if="stage.view === 'society' && panel.events.length" :events="panel.events" @act="stopAnd"></lagado-events>
+          <component :is="'lagado-' + stage.component" v-if="stage.component" :key="stage.view" :stage="stage" :panel="panel" :notice="notice" @act="stopAnd" @replay="replay"></component>
           <p v-if="notice" class="notice" :class="{ bad: notice.bad }" :role="notice.bad ? 'alert' : 'status'">
             <span>{{ notice.text }}</span>
             <button class="link" @click="notice = null">Dismiss</button>
@@ -45,16 +44,15 @@
               <span>{{ heading(side) }}</span>
               <button v-if="bothSides" class="link" @click="turnTo(side, 'Settings')">Change {{ side.toUpperCase() }}</button>
               <button v-else class="link" @click="act('turn_to', 'a')">Show side A</button>
-              <button v-if="side === 'b' && stage.view === 'compare' && panel.events.length" class="link" @click="askOfPairs">Does it help?</button>
+              <button v-if="side === 'b' && bothSides && stage.speed && panel.events.length" class="link" @click="askOfPairs">Does it help?</button>
             </h2>
           </div>
-          <lagado-sketch v-if="drawing" :sketch="panel.sketch" :refused="!!notice && notice.bad" @edit="(name, values) => act('draw', name, values)" @done="act('show', 'society')"></lagado-sketch>
-          <div v-else class="charts" :class="stage.view" @pointerdown="press" @pointerup="pick">
-            <lagado-chart v-for="chart in charts" :key="chart.slot" :name="chart.slot" :drawing="chart.drawing" :menu="menuOf(chart.slot)" :shortcut="kinds.indexOf(kind(chart.slot)) + 1" :presented="!!presented" @resize="measure" @present="present(kind(chart.slot))" @act="act"></lagado-chart>
+          <div v-if="slots" class="charts" :class="stage.view" @pointerdown="press" @pointerup="pick">
+            <lagado-chart v-for="chart in charts" :key="chart.slot" :name="chart.slot" :drawing="chart.drawing" :menu="chart.menu && panel.menus[chart.menu]" :shortcut="kinds.indexOf(kind(chart.slot)) + 1" :presented="!!presented" @resize="measure" @present="present(kind(chart.slot))" @act="act"></lagado-chart>
           </div>
         </main>
 
-        <aside :class="{ raised }">
+        <aside v-if="panel.form" :class="{ raised }">
           <nav aria-label="Panels">
             <button v-for="name in ['Lessons', 'Settings', 'Agent', 'Share']" :key="name" :aria-current="String(tab === name)" @click="choosePanel(name)">{{ name }}</button>
             <button class="close" aria-label="Close the panel" @click="raised = false">×</button>
@@ -62,13 +60,13 @@
           <div v-if="panel.headings && tab !== 'Lessons'" class="sides" role="group" aria-label="Which side">
             <button v-for="side in 'ab'" :key="side" :aria-pressed="String(panel.side === side)" @click="act('turn_to', side)">Side {{ side.toUpperCase() }}</button>
           </div>
-          <div class="panel" :key="tab + (stage.view === 'reader')">
+          <div class="panel" :key="tab + panel.opens">
             <lagado-lessons v-if="tab === 'Lessons'" :panel="panel" @act="stopAnd"></lagado-lessons>
             <lagado-settings v-if="tab === 'Settings'" :panel="panel" @act="stopAnd"></lagado-settings>
             <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act">
-              <lagado-reach-in v-if="stage.view !== 'reader' && !stage.batch" :names="panel.names" :story="stage.story" :speaker.sync="speaker" @act="stopAnd"></lagado-reach-in>
+              <lagado-reach-in v-if="panel.events && !stage.batch" :names="panel.names" :story="stage.story" :speaker.sync="speaker" @act="stopAnd"></lagado-reach-in>
             </lagado-agent>
-            <lagado-share v-if="tab === 'Share'" :panel="panel" :whole="whole_page" :view="stage.view" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
+            <lagado-share v-if="tab === 'Share'" :panel="panel" :whole="whole_page" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
           </div>
         </aside>
       </template>
@@ -93,7 +91,6 @@ function kept(name) {
 
 module.exports = {
   data: () => ({
-    views: { society: "Society", typical: "Is it typical?", compare: "Compare", paired: "A against B", sweep: "Sweep", draw: "Draw", reader: "Readers" },
     stage: null,
     panel: null,
     notice: null,
@@ -121,18 +118,15 @@ module.exports = {
     charts() {
       return this.stage.charts.filter((chart) => !this.presented || this.kind(chart.slot) === this.presented);
     },
-    drawing() {
-      return this.stage.view === "draw";
-    },
     bothSides() {
-      return ["compare", "paired"].includes(this.stage.view);
+      return this.panel.two_sided;
     },
   },
   watch: {
-    "stage.view"(view, before) {
-      // A reader's run is hundreds of steps long.
-      if (view === "reader") this.speed = 25;
-      else if (before === "reader") this.speed = 4;
+    "stage.speed"(speed) {
+      if (speed && speed !== this.usualSpeed) this.speed = this.usualSpeed = speed;
+    },
+    "stage.view"() {
       this.enlarged = null;
     },
   },
@@ -184,7 +178,7 @@ module.exports = {
       if (!this.waiting) this.carryOn();
     },
     remember(saved) {
-      keep("step", this.stage.step);
+      keep("step", this.stage.step || 0);
       if (!saved) return;
       keep("saved", saved);
       keep("link", this.panel.link);
@@ -194,11 +188,11 @@ module.exports = {
     carryOn() {
       clearTimeout(this.timer);
       this.ticking = false;
-      const { step, length, batch } = this.stage;
+      const { step, length, refresh_after } = this.stage;
       if (this.sought !== null && Math.min(this.sought, length) !== step) return this.act("seek", this.sought);
       this.sought = null;
       if (step >= length) this.playing = false;
-      if (batch && batch.running) this.timer = setTimeout(() => this.act("refresh"), 150);
+      if (refresh_after) this.timer = setTimeout(() => this.act("refresh"), refresh_after);
       if (!this.playing) return;
       // Python works out the next step while the browser paints this one, but gets no further ahead.
       const pause = this.speed && this.ticked + 1000 / this.speed - performance.now();
@@ -268,10 +262,6 @@ module.exports = {
     kind(slot) {
       return slot.split("-")[1];
     },
-    menuOf(slot) {
-      const name = this.kind(slot) === "measures" ? "measure" : this.stage.view === "compare" && "chart";
-      return this.panel.menus && this.panel.menus[name] && { name, ...this.panel.menus[name] };
-    },
     present(kind) {
       this.enlarged = kind === this.presented ? null : kind;
     },
@@ -291,7 +281,7 @@ module.exports = {
         this.stopAnd("undo");
       } else if (this.kinds[key - 1]) this.present(this.kinds[key - 1]);
       else if (key === "Escape" && this.presented) this.enlarged = null;
-      else if (this.stage.batch || this.drawing) return;
+      else if (!this.stage.speed) return;
       else if (key === " " && !target.closest("button, summary, [type=checkbox]")) this.toggle();
       else if (key in moves && !target.closest("[type=range]")) this.stopAnd(...moves[key]);
       else return;

@@ -13,8 +13,7 @@
     </template>
 
     <h2>Open a file</h2>
-    <p v-if="view === 'reader'" class="help">Settings that were downloaded from this view.</p>
-    <p v-else class="help">A scenario, a Laputa file, or a network: an edge list, a matrix, GraphML, GML, GEXF or Pajek.</p>
+    <p class="help">{{ panel.opens }}</p>
     <button class="plain wide" @click="browse(false)">Upload…</button>
     <button v-if="panel.has_names" class="plain wide" @click="browse(true)">Add a table of agents…</button>
     <input ref="file" type="file" hidden @change="upload" />
@@ -35,7 +34,7 @@
 
 <script>
 module.exports = {
-  props: ["panel", "whole", "view", "slots"],
+  props: ["panel", "whole", "slots"],
   data: () => ({ copied: "", isAgentTable: false }),
   computed: {
     link() {

@@ -4,7 +4,7 @@
       <button v-if="sketch.agents" class="plain" @click="addAt(freePlace())">Add an agent</button>
       <button class="plain" title="One agent, with no links, groups or events. The other settings stay." @click="startAgain">New drawing</button>
       <span class="help">{{ sketch.agents ? "Drag an agent to move her. Click her, and drag her arrow to a listener to link them." : "" }}</span>
-      <button class="strong" @click="$emit('done')">Run it</button>
+      <button class="strong" @click="$emit('act', 'show', 'society')">Run it</button>
     </div>
     <div ref="paper" class="paper">
       <p v-if="!sketch.agents" class="lead">{{ sketch.too_large }}</p>
@@ -63,7 +63,7 @@ const inRange = (value) => Math.round(Math.min(Math.max(value, -1), 1) * 1000) /
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 module.exports = {
-  props: ["sketch", "refused"], // whether the latest request was refused
+  props: ["stage", "panel", "notice"],
   data: () => ({
     size: [0, 0],
     picked: null, // [agent] or [speaker, listener]
@@ -72,6 +72,7 @@ module.exports = {
     drafts: {}, // typed text, by agent or link and key, until Python takes it
   }),
   computed: {
+    sketch: ({ panel }) => panel.sketch,
     radius() {
       return Math.min(18, Math.max(9, Math.min(...this.size) / this.sketch.agents.length));
     },
@@ -91,7 +92,7 @@ module.exports = {
     sketch() {
       this.moved = {};
       for (const [id, draft] of Object.entries(this.drafts)) {
-        if (draft.sent && this.refused) this.drafts[id] = { text: draft.text, refused: true };
+        if (draft.sent && this.notice?.bad) this.drafts[id] = { text: draft.text, refused: true };
         else if (draft.sent) this.$delete(this.drafts, id);
       }
     },
@@ -105,7 +106,7 @@ module.exports = {
   },
   methods: {
     edit(name, ...rest) {
-      this.$emit("edit", name, rest);
+      this.$emit("act", "draw", name, rest);
     },
     is(ends) {
       return String(this.picked) === String(ends);
@@ -214,7 +215,7 @@ module.exports = {
 </script>
 
 <style>
-.lagado .sketch { order: -1; flex: 1; display: grid; grid-template: auto minmax(0, 1fr) / minmax(0, 1fr) 250px; gap: 8px; min-height: 0; }
+.lagado .sketch { flex: 1; display: grid; grid-template: auto minmax(0, 1fr) / minmax(0, 1fr) 250px; gap: 8px; min-height: 0; }
 .lagado .sketch > .bar { grid-column: 1 / -1; gap: 8px; }
 .lagado .sketch > .bar span { flex: 1 1 160px; }
 .lagado .sketch :is(.paper, .values) { border: 1px solid var(--line); border-radius: 8px; background: #fff; }

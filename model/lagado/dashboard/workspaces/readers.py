@@ -1,25 +1,20 @@
-"""The page of Martins' readers."""
+"""The settings of Martins' readers, and their run."""
 
 import inspect
-from functools import partial
 from typing import Any
 
-from lagado.dashboard.charts import credences, reading
-from lagado.dashboard.charts.scene import Scale, Scene
 from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.reader_controls import READER_CONTROLS
 from lagado.dashboard.lessons import READER_LESSONS
 from lagado.dashboard.runs import Keys, ReaderRun
 from lagado.dashboard.story import reader_story
-from lagado.dashboard.workspaces.workspace import Charts, Files, Workspace
+from lagado.dashboard.workspaces.workspace import Workspace
 from lagado.deception import Readership
 from lagado.errors import InputError, quoted
-from lagado.scenario import to_toml
 from lagado.scenario.files.toml import parse_keys
 
 _PARAMETERS = inspect.signature(Readership).parameters
 _DEFAULTS = {key: 0 if key in ("seed", "trial") else _PARAMETERS[key].default for key in READER_CONTROLS}
-_NOTE = "Settings of the readers. Upload them in the Readers view, or give them to Readership as keywords."
 
 
 class ReaderWorkspace(Workspace):
@@ -48,27 +43,10 @@ class ReaderWorkspace(Workspace):
     def controls(self) -> dict[str, Control]:
         return READER_CONTROLS
 
-    def upload(self, name: str, data: bytes) -> list[str]:
+    def upload(self, name: str, data: bytes, is_agent_table: bool) -> list[str]:
         self.load(parse_keys(data))
         self.lesson, self.remarks = None, {}
         return []
 
-    def charts(self, view: str, step: int) -> Charts:
-        run, step = self.run, self.run.play_to(step)
-        selected = self.selected if (self.selected or 0) < len(run.names) else None
-        scale = Scale.fitting([run], step, self.log, ("B", "A"), "reader")
-        scene = Scene(run, step, scale, selected, limit=run.model.reading_limit)
-        return {
-            "histogram": partial(credences.histogram, scene=scene),
-            "posterior": partial(reading.posterior, run=run, reader=selected or 0, step=step),
-            "measures": partial(credences.measures, scene=scene, measure="polarization", menu=False),
-            "lines": partial(credences.lines, scene=scene),
-            "sure": partial(reading.sure, scene=scene),
-        }
-
-    def story(self, agent: int, page: int) -> dict[str, Any]:
-        return reader_story(self.run, agent, self.run.play_to(self.step))
-
-    def files(self, view: str) -> Files:
-        settings = partial(to_toml, {"notes": [_NOTE]} | self.keys)
-        return {"readers.toml": ("The settings", settings), **super().files(view)}
+    def story(self, agent: int, step: int) -> dict[str, Any]:
+        return reader_story(self.run, agent, step)

@@ -1,20 +1,14 @@
 """What the society and the readers have in common on the page: settings, a run, and a place in it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
-from lagado.dashboard.charts.svg import Drawing, Size
 from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.lessons import Lesson
 from lagado.dashboard.permalinks import Setup
-from lagado.dashboard.runs import Keys
-from lagado.dashboard.slides import slides_html
+from lagado.dashboard.runs import Keys, Run
 from lagado.errors import InputError
-from lagado.spreadsheet import csv_text
 
-Charts = dict[str, Callable[[Size], Drawing]]
-Files = dict[str, tuple[str, Callable[[], str]]]  # each file's name, with its label and what makes its text
 Remarks = dict[str, dict[str, Any]]  # beside the controls, by key
 
 # A class sees the runs that its teacher rehearsed. With this seed, each lesson opens on its usual outcome.
@@ -33,6 +27,7 @@ class Workspace(ABC):
         self.step = 0
         self.log = False
         self.selected: int | None = None
+        self.page = 0  # of her sources
         self.lesson: Lesson | None = None
         self.remarks: Remarks = {}
 
@@ -49,15 +44,11 @@ class Workspace(ABC):
         """The controls that there are now, by key."""
 
     @abstractmethod
-    def upload(self, name: str, data: bytes) -> list[str]:
+    def upload(self, name: str, data: bytes, is_agent_table: bool) -> list[str]:
         """Take up a file, and return what the user should be told of how it was read."""
 
     @abstractmethod
-    def charts(self, view: str, step: int) -> Charts:
-        """How to draw each chart of a view, in order."""
-
-    @abstractmethod
-    def story(self, agent: int, page: int) -> dict[str, Any]: ...
+    def story(self, agent: int, step: int) -> dict[str, Any]: ...
 
     @property
     def keys(self) -> Keys:
@@ -67,6 +58,9 @@ class Workspace(ABC):
     def current(self) -> Any:
         """The run that the side panels speak of."""
         return self.run
+
+    def selected_in(self, run: Run) -> int | None:
+        return self.selected if (self.selected or 0) < len(run.names) else None
 
     def setup(self) -> Setup:
         return Setup.model_construct(keys=self.keys, lesson=self.lesson and self.lesson.name, log=self.log)
@@ -89,11 +83,8 @@ class Workspace(ABC):
         luck = {"seed": 0, "trial": 0}
         return self.lesson is not None and self.keys | luck != self.completed(self.lesson.keys) | luck
 
-    def change(self, control: Control, text: str) -> bool:
-        """Take what was typed in a control, say beside it what came of that, and return whether it applied.
-
-        Refused text stays in its control until it is mended.
-        """
+    def change(self, control: Control, text: str) -> None:
+        """Take what was typed, and say beside it what came of that. Refused text stays until it is mended."""
         try:
             self.apply(control, text)
         except InputError as error:
@@ -102,7 +93,6 @@ class Workspace(ABC):
         else:
             remark = {"bad": False, "text": "Applied. The run is back at step 0."}
         self.remarks = self.refusals | {control.key: remark}
-        return not remark["bad"]
 
     @property
     def refusals(self) -> Remarks:
@@ -120,31 +110,6 @@ class Workspace(ABC):
     def shown(self, control: Control) -> dict[str, Any]:
         return control.shown(str(self.keys[control.key]))
 
-    def panel(self, view: str) -> dict[str, Any]:
-        """What the side panels show of this workspace alone."""
-        return {}
-
     @property
     def luck(self) -> str:
         return f"seed {self.keys['seed']}" + f", trial {self.keys['trial']}" * bool(self.keys["trial"])
-
-    def faults(self, view: str) -> list[str]:
-        """What is amiss for as long as these settings stand."""
-        return []
-
-    def length(self, view: str) -> int:
-        return self.run.length
-
-    def slides(self, view: str) -> str:
-        return self._slides_of(view)
-
-    def _slides_of(self, view: str, headings: Sequence[str] = ()) -> str:
-        title = self.lesson.title if self.lesson and not self.lesson_altered else "Lagado"
-        return slides_html(title, headings, self.length(view), lambda step: self.charts(view, step))
-
-    def files(self, view: str) -> Files:
-        return {
-            "slides.html": ("Save for slides", lambda: self.slides(view)),
-            "measures.csv": ("Measures at every step", lambda: csv_text(self.current.measure_table())),
-            "credences.csv": ("Credences at every step", lambda: csv_text(self.current.credence_table())),
-        }

@@ -1,0 +1,107 @@
+"""A view of many trials. It shows only a batch that was made from the present settings."""
+
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from lagado.arrays import Array
+from lagado.dashboard.actions import Count, action, edit
+from lagado.dashboard.batches import Batch
+from lagado.dashboard.charts import outcomes
+from lagado.dashboard.views.run_view import Files
+from lagado.dashboard.views.sides_view import SidesView
+from lagado.dashboard.views.view import Charts
+from lagado.errors import InputError, located
+from lagado.scenario.sweep import Experiment
+
+TIE = 1e-9  # Values nearer than this count as equal.
+
+
+class BatchView(SidesView):
+    component, speed = "batch", 0
+    question: ClassVar[str]
+    advice: ClassVar[str]
+
+    def inputs(self) -> Any:
+        """All that its batch depends on."""
+        raise NotImplementedError
+
+    def experiment(self) -> Experiment:
+        raise NotImplementedError
+
+    def caption(self) -> str:
+        """For the button that starts it."""
+        raise NotImplementedError
+
+    def answer(self, batch: Batch) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def charts_of(self, batch: Batch) -> Charts:
+        raise NotImplementedError
+
+    def files_of(self, batch: Batch) -> Files:
+        raise NotImplementedError
+
+    @property
+    def measure(self) -> str:
+        return self.chosen(self.menus[0])
+
+    @property
+    def side(self) -> str:
+        """What goes before each title."""
+        return "B: " if self.workspace.on_b and not self.two_sided else ""
+
+    def _batch(self) -> Batch | None:
+        try:
+            return self.workspace.batches.made_from(self.inputs())
+        except InputError:  # Nothing can have been run from what is typed now.
+            return None
+
+    def stage(self) -> dict[str, Any]:
+        batch = self._batch()
+        status = batch.status() if batch else {"running": False, "text": ""}
+        if batch and batch.finished:
+            status |= self.answer(batch)
+        return super().stage() | {
+            "batch": status | {"caption": self.caption()},
+            "refresh_after": 150 if status["running"] else None,
+        }
+
+    def charts(self) -> Charts:
+        if (batch := self._batch()) and batch.finished:
+            return self.charts_of(batch)
+        return {"empty": partial(outcomes.empty, title=self.side + self.question, note=self.advice)}
+
+    def results(self) -> Files:
+        return self.files_of(batch) if (batch := self._batch()) and batch.finished else {}
+
+    def close(self) -> None:
+        self.cancel()
+
+    @action
+    def start_batch(self) -> None:
+        with located("Not run"):
+            self.workspace.batches.start(self.inputs(), self.experiment())
+
+    @action
+    def cancel(self) -> None:
+        self.workspace.batches.cancel()
+
+    @edit
+    def replay(self, trial: Count) -> None:
+        self.workspace.load(self.workspace.keys | {"trial": trial})
+        self.tab.show(self.player)
+
+    @edit
+    def upload(self, name: str, is_agent_table: bool, data: bytes) -> None:
+        super().upload(name, is_agent_table, data)
+        self.tab.show(self.player)
+
+
+def trials_to_replay(values: Array) -> dict[str, Any]:
+    ranked = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))].tolist()
+    if not ranked:
+        return {}
+    picks = [("lowest", ranked[0]), ("median", ranked[len(ranked) // 2]), ("highest", ranked[-1])]
+    return {"picks": picks, "hint": "Click a dot to replay it, or the"}

@@ -1,0 +1,136 @@
+"""A view of a workspace: it has the side panels, and a place in a run."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from lagado.dashboard import caps
+from lagado.dashboard.actions import Count, Text, action, edit, frame, offered
+from lagado.dashboard.slides import slides_html
+from lagado.dashboard.views.view import Charts, View
+from lagado.errors import InputError, located
+from lagado.seeds import fresh_seed
+from lagado.spreadsheet import csv_text
+
+Files = dict[str, tuple[str, Callable[[], str]]]  # each file's name, with its label and what makes its text
+
+
+class RunView(View):
+    speed: ClassVar[int] = 4  # steps a second. With 0, it has no Play.
+    opens: ClassVar[str]  # what can be uploaded
+
+    def charts_at(self, step: int) -> Charts:
+        return {}
+
+    def slide_columns(self, charts: Charts) -> list[list[str]]:
+        raise NotImplementedError
+
+    def headings(self) -> Sequence[str]:
+        """What sets its runs apart, if it has two."""
+        return ()
+
+    def faults(self) -> list[str]:
+        """What is amiss for as long as these settings stand."""
+        return []
+
+    @property
+    def length(self) -> int:
+        return self.workspace.current.length
+
+    @property
+    def step(self) -> int:
+        return max(0, min(self.workspace.step, self.length))
+
+    def charts(self) -> Charts:
+        return self.charts_at(self.step)
+
+    def stage(self) -> dict[str, Any]:
+        workspace = self.workspace
+        run, agent, story = workspace.current, workspace.selected, None
+        run.play_to(self.step)  # It may fail on the way, and so be shorter.
+        if agent is not None and agent < len(run.names):
+            story = workspace.story(agent, run.play_to(self.step)) | {"agent": agent}
+        return {
+            "step": self.step,
+            "length": self.length,
+            "speed": self.speed,
+            "faults": self.faults(),
+            "log": workspace.log,
+            "story": story,
+        }
+
+    def panel(self) -> dict[str, Any]:
+        workspace = self.workspace
+        return {
+            "model": workspace.model_in_words,
+            "form": workspace.form(),
+            "lessons": [lesson.shown() for lesson in workspace.lessons],
+            "lesson": workspace.lesson and workspace.lesson.name,
+            "altered": workspace.lesson_altered,
+            "names": workspace.current.names,
+            "luck": workspace.luck,
+            "files": [(name, label) for name, (label, _) in self.files().items()],
+            "opens": self.opens,
+            "upload_bytes": caps.UPLOAD_BYTES,
+        }
+
+    def files(self) -> Files:
+        run = self.workspace.current
+        return {
+            "slides.html": ("Save for slides", self.slides),
+            "measures.csv": ("Measures at every step", lambda: csv_text(run.measure_table())),
+            "credences.csv": ("Credences at every step", lambda: csv_text(run.credence_table())),
+        }
+
+    def slides(self) -> str:
+        lesson = self.workspace.lesson
+        title = lesson.title if lesson and not self.workspace.lesson_altered else "Lagado"
+        columns = self.slide_columns(self.charts_at(0))
+        return slides_html(title, self.headings(), self.length, columns, self.charts_at)
+
+    @frame
+    def seek(self, step: int) -> None:
+        self.workspace.step = max(0, min(step, self.length))
+
+    @frame
+    def advance(self, steps: int) -> None:
+        self.seek(self.step + steps)
+
+    @action
+    def rescale(self, log: bool) -> None:
+        self.workspace.log = log
+
+    @action
+    def select(self, agent: Count | None, page: Count = 0) -> None:
+        self.workspace.selected, self.workspace.page = agent, page
+
+    @action
+    def download(self, name: str) -> None:
+        _, write = offered(self.files(), name)
+        self.tab.send_file(name, write())
+
+    @edit
+    def change(self, key: str, text: Text) -> None:
+        self.workspace.change(offered(self.workspace.controls(), key), text)
+
+    @edit
+    def reseed(self) -> None:
+        self.workspace.load(self.workspace.keys | {"seed": fresh_seed(), "trial": 0})
+
+    @edit
+    def teach(self, name: str) -> None:
+        lesson = offered({lesson.name: lesson for lesson in self.workspace.lessons}, name)
+        self.workspace.teach(lesson)
+        self.tab.show(lesson.view)
+
+    @edit
+    def restore_defaults(self) -> None:
+        self.workspace.restore_defaults()
+
+    @edit
+    def upload(self, name: str, is_agent_table: bool, data: bytes) -> None:
+        with located(name[:80]):
+            if len(data) > caps.UPLOAD_BYTES:
+                cap = caps.UPLOAD_BYTES // 10**6
+                raise InputError(f"it is past the cap of {cap} MB. Open it with `lagado dashboard FILE`.")
+            notes = self.workspace.upload(name, data, is_agent_table)
+        self.tab.tell(" ".join(notes) or f"Opened {name[:80]}.")

@@ -1,0 +1,75 @@
+"""One run as it is played, and two side by side."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from lagado.dashboard.charts import credences, trust
+from lagado.dashboard.charts.scene import Scene
+from lagado.dashboard.views.sides_view import Menu, SidesView
+from lagado.dashboard.views.view import Charts
+from lagado.dashboard.workspaces.sides import headings
+
+_FEW_SOURCES = 8
+_MEASURE = Menu("measure", "polarization")
+_CHART = Menu(
+    "chart",
+    "lines",
+    "Chart",
+    {"lines": "Each credence", "histogram": "Histogram", "network": "Network", "matrix": "Matrix"},
+)
+
+
+class SocietyView(SidesView):
+    name, label, component = "society", "Society", "events"
+    menus = (_MEASURE,)
+
+    def charts_at(self, step: int) -> Charts:
+        run = self.workspace.current
+        (scene,) = self.workspace.scenes({"B" if self.workspace.on_b else "": run}, step)
+        few = len(run.names) + run.scenario.most_links <= _FEW_SOURCES
+        last = ["measures", "lines", "trust"] if few else ["matrix", "lines", "measures"]
+        charts = _charts_of(scene, self.chosen(_MEASURE))
+        return {name: charts[name] for name in ("histogram", "network", *last)}
+
+    def menu_of(self, chart: str) -> str | None:
+        return _MEASURE.name if chart == "measures" else None
+
+    def slide_columns(self, charts: Charts) -> list[list[str]]:
+        return [["trust" if "trust" in charts else "network"], ["histogram", "lines"]]
+
+
+class CompareView(SidesView):
+    name, label = "compare", "Compare"
+    two_sided = True
+    menus = (_MEASURE, _CHART)
+
+    @property
+    def length(self) -> int:
+        return max(self.workspace.run.length, self.workspace.run_b.length)
+
+    def headings(self) -> Sequence[str]:
+        return headings(self.workspace.run, self.workspace.run_b)
+
+    def charts_at(self, step: int) -> Charts:
+        return {
+            f"{name}-{scene.side.lower()}": _charts_of(scene, self.chosen(_MEASURE))[name]
+            for scene in self.workspace.scenes({"A": self.workspace.run, "B": self.workspace.run_b}, step)
+            for name in (self.chosen(_CHART), "measures")
+        }
+
+    def menu_of(self, chart: str) -> str:
+        return _MEASURE.name if chart.startswith("measures") else _CHART.name
+
+    def slide_columns(self, charts: Charts) -> list[list[str]]:
+        return [[name for name in charts if name.endswith(f"-{side}")] for side in "ab"]
+
+
+def _charts_of(scene: Scene, measure: str) -> Charts:
+    return {
+        "histogram": partial(credences.histogram, scene=scene),
+        "lines": partial(credences.lines, scene=scene),
+        "measures": partial(credences.measures, scene=scene, measure=measure),
+        "network": partial(trust.network, scene=scene),
+        "matrix": partial(trust.matrix, scene=scene),
+        "trust": partial(trust.over_time, scene=scene),
+    }
