@@ -13,12 +13,12 @@ from lagado.deception.priors import Prior
 from lagado.deception.quadrature import log
 from lagado.engine.blueprint import Blueprint
 from lagado.engine.drawing.population import draw_society
+from lagado.engine.standard import is_standard
 from lagado.engine.state import IN_P
 from lagado.scenario import make_scenario
 from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.notation.parsing import parse_probability
 from lagado.society.inquirer import Inquirer
-from lagado.society.plumbing.member import is_ours
 
 BINS = 40
 _DRAWS = 30_000
@@ -74,7 +74,7 @@ def trust_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
 def _likelihoods(agent: Inquirer, reliabilities: Array, log_odds: float) -> Array:
     """Ours is plain arithmetic, which takes a whole array. A user's may not."""
     likelihood: Any = (
-        agent.likelihood if is_ours(agent.likelihood) else np.vectorize(agent.likelihood, [float])
+        agent.likelihood if is_standard(type(agent).likelihood) else np.vectorize(agent.likelihood, [float])
     )
     return likelihood(reliabilities, expit(log_odds), expit(-log_odds))
 

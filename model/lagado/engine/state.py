@@ -79,8 +79,8 @@ class State(Struct):
     play = address()
     measure = address()
     shortcut = address()
-    before_step = array(np.int64)  # addresses too
-    after_step = array(np.int64)
+    set_up = address()
+    phases = array(np.int64)  # addresses too, with 0 for the one that `play` stands in for
     keeps_tallies = number()  # and `last_spoke`
     keeps_counts = number()
     mix_from = number()  # the first step after which anyone reads the trust of a `joint` agent

@@ -27,7 +27,8 @@ from numpy.typing import ArrayLike
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.state import NOT_P, P
 from lagado.society.plumbing.link import Link
-from lagado.society.plumbing.member import Member, sped_up
+from lagado.society.plumbing.member import Member
+from lagado.society.plumbing.stand_ins import sped_up
 from lagado.society.trust_rules import TRUST_RULES
 
 
@@ -65,17 +66,18 @@ class Inquirer(Member):
         """A last thought, given how many messages said each. The standard agent has none."""
 
     # Her turn, as loops round the equations. `sped_up` changes no result: it runs a compiled copy of the loop
-    # for as long as no subclass overrides the equation that it names.
+    # only for as long as nobody has edited the loop, or changed a method that it calls.
 
     def inquire(self) -> int:
         """She is asked in the steps in which her `inquiry_chance` comes up."""
         return self.observe(self.inquiry)
 
-    @sped_up("say")
+    @sped_up
     def speak(self) -> ArrayLike:
         """What she would say to each listener. A link carries it if its `communication_chance` comes up."""
         return np.array([self.say(link) for link in self.links])
 
+    @sped_up
     def update(self) -> None:
         """Once this step's reports are in. Credence goes first, so that it is moved by the old trust."""
         self.update_credence()
@@ -83,14 +85,14 @@ class Inquirer(Member):
         for_p, against_p = self.message_counts
         self.reflect(for_p, against_p)
 
-    @sped_up("weigh")
+    @sped_up
     def update_credence(self) -> None:
         """A.3. Sources are independent, so their factors multiply, and the logs of their factors add."""
         rule = TRUST_RULES[self.trust_update]
         factors = self.for_each_report(rule.factor)  # each report, with rule.factor(self, source, report)
         self.log_odds += sum(report * math.log(factor) for report, factor in factors)
 
-    @sped_up("likelihood")
+    @sped_up
     def update_trust(self) -> None:
         rule = TRUST_RULES[self.trust_update]
         self.for_each_report(rule.learn)

@@ -1,9 +1,23 @@
 """The Mesa model."""
 
+from __future__ import annotations
+
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
 from lagado.society.plumbing.stepping import SteppingSociety
+
+
+def inquire_speak_and_update(society: Society) -> None:
+    """The paper's step."""
+    if society.settings.schedule == "simultaneous":
+        society.update_all_at_once()
+    else:
+        society.take_turns()
+
+
+# The order of things in a step, on both drivers. All but the paper's are idle unless a scenario needs them.
+PHASES = (apply_events, require_evidence, inquire_speak_and_update, note_evidence, unfollow)
 
 
 class Society(SteppingSociety):
@@ -19,16 +33,9 @@ class Society(SteppingSociety):
     """
 
     def step(self) -> None:
-        """The paper's step is `update_all_at_once`. Each `apply` is idle unless a scenario needs it."""
         self.draw_luck()  # which inquiries and links are used in this step
-        self.apply(apply_events)
-        self.apply(require_evidence)
-        if self.settings.schedule == "simultaneous":
-            self.update_all_at_once()
-        else:
-            self.take_turns()
-        self.apply(note_evidence)
-        self.apply(unfollow)
+        for phase in PHASES:
+            self.play(phase)
         self.collect()  # the measures
 
     def update_all_at_once(self) -> None:

@@ -22,6 +22,7 @@ import numpy as np
 from lagado.engine.compiler.arithmetic import LikePython
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.compiler.views import Column
+from lagado.engine.standard import is_of_the_model, is_standard
 from lagado.scenario.classes import Declaration
 
 _LIBRARIES = ("lagado", "mesa", "numpy", "numba", "scipy", "typing", "abc", "statistics", "random")
@@ -36,7 +37,9 @@ def _package_of(code: Any) -> str:
 
 
 def is_users(code: Any) -> bool:
-    """Whether a function or class was defined outside Lagado and the libraries."""
+    """Whether a function or class was defined outside Lagado and the libraries, or has been edited."""
+    if is_of_the_model(code):
+        return not is_standard(code)
     return _package_of(code) not in _LIBRARIES and getattr(builtins, code.__name__, None) is not code
 
 

@@ -13,7 +13,7 @@ from numba import extending, types
 from numba.core import cgutils, errors
 
 from lagado.engine.compiler.freezing import is_users
-from lagado.engine.compiler.kernels import emit_call, inlined, intrinsic, specialised
+from lagado.engine.compiler.kernels import Kernel, emit_call, inlined, intrinsic, specialised
 from lagado.engine.compiler.lanes import LANES, Lanes, as_lanes, at_most, lanes_type, spread
 from lagado.engine.compiler.views import ViewType, make_view, reason_in, unsupported
 from lagado.engine.playing.beliefs import set_credence
@@ -41,15 +41,31 @@ extending.register_model(_MethodsType)(extending.models.OpaqueModel)
 extending.unbox(_MethodsType)(lambda _, none, c: extending.NativeValue(none))
 
 
+class _EntryPoints(dict[Kernel, Callable[..., Any]]):
+    """Each kernel as compiled with some methods, for calls so short that `Kernel.__call__` would show."""
+
+    def __init__(self, methods: "Methods") -> None:
+        self._methods = methods
+
+    def __missing__(self, kernel: Kernel) -> Callable[..., Any]:
+        return self.setdefault(kernel, kernel.using(self._methods)._compiled.entry_point)
+
+
 class Methods:
     """`cases` has None for a case that never comes up. Only `built_in` ones are kept between processes."""
+
+    maker: tuple[Any, ...]  # the function and arguments that give it again, if a pickled Society may hold it
 
     def __init__(
         self, name: str, cases: dict[str, Sequence[Case | None]], source: ViewType, built_in: bool
     ) -> None:
         self.type, self.cases, self.source, self.built_in = _MethodsType(name), cases, source, built_in
         self.helpers = (reweigh, set_credence.function)  # what the methods call in the engine
+        self.entry_points = _EntryPoints(self)
         _BY_NAME[name] = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.maker
 
     def compile(self, call: str, case: Case) -> Any:
         has_source, numbers, gives_number = _CALLS[call]
@@ -89,6 +105,8 @@ def _call_of(name: str) -> Any:
         results = {each: handed.compile(name, each) for each in handed.cases[name] if each}
 
         def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+            if not results:  # They all run in Python.
+                return context.get_constant(gives, 0)
             given = zip(cgutils.unpack_tuple(code, values[4]), others, strict=True)
             rest = [context.cast(code, value, kind, types.int64) for value, kind in given]
             if has_source:

@@ -29,14 +29,19 @@ def play_step(methods: Methods, state: State, count: int) -> None:
         last, turn = first + 1 if state.plan.random_order else count, first
         while turn < last:
             turn, heard = _listen(methods, state, turn, last, False)
-            _hear(methods, state, heard, True, True)
+            _hear(methods, state, heard, True, True, False)
         for turn in range(first, last):
             take_in_evidence(state, state.playing[turn])
         while first < last:
             number, first = state.playing[first], first + 1
-            tally = state.tallies[number]
-            reflect(methods, state.kinds[number], state, number, float(tally[FOR_P]), float(tally[AGAINST_P]))
+            _reflect(methods, state, number)
             end_turn(state, number)
+
+
+@inlined
+def _reflect(methods: Methods, state: State, number: int) -> None:
+    tally = state.tallies[number]
+    reflect(methods, state.kinds[number], state, number, float(tally[FOR_P]), float(tally[AGAINST_P]))
 
 
 @kernel
@@ -124,7 +129,7 @@ def _add_report(state: State, count: int, row: int, report: int) -> int:
 
 
 @inlined
-def _hear(methods: Methods, state: State, count: int, weighs: bool, learns: bool) -> None:
+def _hear(methods: Methods, state: State, count: int, weighs: bool, learns: bool, on_mesa: bool) -> None:
     i, is_large = 0, state.row_count > _CACHED_ROWS
     while i < count:
         last = min(i + BATCH, count)
@@ -139,7 +144,7 @@ def _hear(methods: Methods, state: State, count: int, weighs: bool, learns: bool
             if weighs:
                 by = factor(methods, state.cases[listener], state, listener, row, report)
                 add_evidence(state, listener, denial, by)
-                if not learns:  # Only the Mesa driver weighs apart, and it shows the factors.
+                if on_mesa:
                     state.factors[row] = by
             if learns:
                 learn(methods, state.cases[listener], state, listener, row, report)
@@ -177,13 +182,20 @@ def _list_delivered(state: State, number: int) -> int:
 
 @kernel
 def weigh_reports(methods: Methods, state: State, number: int) -> None:
-    _hear(methods, state, _list_delivered(state, number), True, False)
+    _hear(methods, state, _list_delivered(state, number), True, False, True)
     take_in_evidence(state, number)
 
 
 @kernel
 def learn_from_reports(methods: Methods, state: State, number: int) -> None:
-    _hear(methods, state, _list_delivered(state, number), False, True)
+    _hear(methods, state, _list_delivered(state, number), False, True, True)
+
+
+@kernel
+def update_agent(methods: Methods, state: State, number: int) -> None:
+    _hear(methods, state, _list_delivered(state, number), True, True, True)
+    take_in_evidence(state, number)
+    _reflect(methods, state, number)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Whole trials, from the drawing of the society to its measures."""
 
-from lagado.engine.compiler.kernels import call, long_kernel
+from lagado.engine.compiler.kernels import call, inlined, long_kernel
 from lagado.engine.drawing.luck import draw_uses
 from lagado.engine.drawing.population import draw_society
 from lagado.engine.playing.steps import order_turns
@@ -27,15 +27,21 @@ def play_trials(state: State, seed: int, first: int, count: int, every_step: boo
                 draw_society(state, seed, state.trial)
                 state.step = step
             if step:
-                draw_uses(state)
-            for i in range(len(state.before_step)):
-                call(state.before_step[i], state)
-            if step:
-                order_turns(state)
-                call(state.play, None, state, state.agent_count)
-            for i in range(len(state.after_step) if step else 0):
-                call(state.after_step[i], state)
+                _play_phases(state)
+            elif state.set_up:
+                call(state.set_up, state)
             if every_step or step == steps:
                 call(state.measure, state, first_row + step * every_step)
             elif step == 0:
                 call(state.measure, state, ONLY_THE_START)
+
+
+@inlined
+def _play_phases(state: State) -> None:
+    draw_uses(state)
+    for i in range(len(state.phases)):
+        if state.phases[i]:
+            call(state.phases[i], state)
+        else:
+            order_turns(state)
+            call(state.play, None, state, state.agent_count)

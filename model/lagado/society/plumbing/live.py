@@ -22,7 +22,7 @@ from lagado.society.plumbing.collector import Collector
 from lagado.society.plumbing.editing import Editor
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.member import Member
-from lagado.society.plumbing.methods import built_in_methods, checked_classes
+from lagado.society.plumbing.methods import OwnMethods, built_in_methods, checked_classes
 from lagado.society.plumbing.space import THE_WAY, Members, Space
 from lagado.society.plumbing.tables import Snapshot
 from lagado.society.plumbing.wiring import Wiring
@@ -64,6 +64,7 @@ class LiveSociety(Snapshot, FiniteModel):
             apply_events(state)
         Snapshot.__init__(self, state, blueprint)
 
+        self.methods, self.own_methods = built_in_methods(True), OwnMethods()
         self.editor, self._space = Editor(self), Space(self.random)
         self._collector = Collector(settings.group_names, record_credences, record_trust)
         self._members = Members.empty(self.random)
@@ -127,10 +128,6 @@ class LiveSociety(Snapshot, FiniteModel):
     def notes(self) -> tuple[str, ...]:
         """How its files were read, a line each."""
         return self.settings.notes
-
-    @property
-    def methods(self) -> Any:
-        return built_in_methods()
 
     @property
     def datacollector(self) -> Any:

@@ -8,8 +8,7 @@ import math
 import numbers
 import sys
 from collections.abc import Callable, Hashable
-from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from mesa.discrete_space import FixedAgent
@@ -18,7 +17,6 @@ from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.compiler.views import Column
 from lagado.engine.drawing.luck import luck_of
-from lagado.engine.playing import steps
 from lagado.engine.playing.trust import nodes_of, read_means, weights_of
 from lagado.engine.state import AGAINST_P, DOUBT, FOR_P, IN_P, LEANING, LOG_ODDS, SILENT
 from lagado.errors import InputError, quoted
@@ -31,53 +29,19 @@ from lagado.society.plumbing.read_only import read_only
 if TYPE_CHECKING:
     from lagado.society.plumbing.live import LiveSociety
 
-Loop = TypeVar("Loop", bound=Callable[..., Any])
 AS_DEFINED: dict[type, dict[str, Any]] = {}  # the members of each built-in class, before anyone patches it
-_OUR_METHODS: set[Callable[..., Any]] = set()
 # The engine does these things itself, and would never call an override.
 _FINAL = ("leaning", "old_credence_in", "for_each_report", "reweigh")
-
-
-def is_ours(method: Any) -> bool:
-    return getattr(method, "__func__", method) in _OUR_METHODS
 
 
 def members_of(cls: type) -> dict[str, Any]:
     return {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
 
 
-def sped_up(equation: str) -> Callable[[Loop], Loop]:
-    """Put the engine's loop in the place of one of hers, unless the equation in it is a user's."""
-
-    def decorate(loop: Loop) -> Loop:
-        @wraps(loop)
-        def either(agent: Member) -> Any:
-            return _COMPILED_LOOPS[equation](agent) if is_ours(getattr(agent, equation)) else loop(agent)
-
-        return cast(Loop, either)
-
-    return decorate
-
-
-def _say_on_her_links(agent: Member) -> Array:
-    state, rows = agent._state, agent.model.wiring.outgoing[agent.number]
-    state.rows[: len(rows)] = rows
-    steps.statements_on.using(agent.model.methods)(state, agent.number, len(rows))
-    return state.row_values[: len(rows)].copy()
-
-
-_COMPILED_LOOPS: dict[str, Callable[[Member], Any]] = {
-    "say": _say_on_her_links,
-    "weigh": lambda agent: steps.weigh_reports.using(agent.model.methods)(agent._state, agent.number),
-    "likelihood": lambda agent: steps.learn_from_reports.using(agent.model.methods)(
-        agent._state, agent.number
-    ),
-}
-
-
 class Member(FixedAgent):
     model: LiveSociety
     number: int
+    _own_methods: set[str]  # those that have to be called in Python
     likelihood: Callable[..., float]
 
     credence = SettableBelief(IN_P)
@@ -118,7 +82,6 @@ class Member(FixedAgent):
                 )
         if cls.__module__ == "lagado.society.inquirer":
             AS_DEFINED[cls] = members
-            _OUR_METHODS.update(filter(inspect.isfunction, vars(cls).values()))
         elif cls.__name__ in BUILT_IN_CLASSES:
             return
         AGENT_CLASSES[cls.__name__] = cls
@@ -128,7 +91,7 @@ class Member(FixedAgent):
         """Everyone joins before anyone's __init__ runs, so that it can read her neighbours."""
         agent = cls.__new__(cls)
         FixedAgent.__init__(agent, society)
-        agent.number, agent._state = number, society.state
+        agent.number, agent._state, agent._own_methods = number, society.state, society.own_methods.of(cls)
         FixedAgent.__setattr__(agent, "cell", society.grid[agent.name])
         return agent
 
@@ -150,6 +113,8 @@ class Member(FixedAgent):
                 raise InputError(
                     f"{type(self).__name__} has no {name}, so setting it has no effect. {advice}"
                 )
+        if callable(value) and inspect.isfunction(getattr(type(self), name, None)):
+            self._own_methods = self.model.own_methods.with_one_more(self._own_methods, name)
         super().__setattr__(name, value)
 
     def remove(self) -> None:

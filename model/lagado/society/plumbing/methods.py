@@ -2,8 +2,9 @@
 
 import inspect
 import itertools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from lagado.engine.blueprint import Blueprint
 from lagado.engine.compiler.freezing import Frozen
 from lagado.engine.compiler.methods import Case, Methods, reweigh
 from lagado.engine.compiler.views import ViewType
+from lagado.engine.standard import is_standard
 from lagado.errors import InputError
 from lagado.scenario.classes import AGENT_CLASSES, parameters_of, unknown_class
 from lagado.scenario.traits import TRUST_UPDATES
 from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
 from lagado.society.plumbing.link import Link
-from lagado.society.plumbing.member import AS_DEFINED, Member, is_ours, members_of
+from lagado.society.plumbing.member import AS_DEFINED, Member, members_of
 from lagado.society.trust_rules import TRUST_RULES
 
 BUILT_IN = (Inquirer, TruthfulSpeaker, MisleadingSpeaker, RandomSpeaker)  # in the order of `engine.proof`
@@ -30,13 +32,19 @@ EQUATIONS = {
     "learn": "likelihood",
     "reflect": "reflect",
 }
+LOOPS = ("inquire", "speak", "update", "update_credence", "update_trust", "message_counts")
 _STANDARD = [AS_DEFINED[cls] for cls in BUILT_IN]
+_STANDARD_RULES = {
+    "factor": {"expectation": "Expectation.factor", "fixed": "Expectation.factor", "joint": "Joint.factor"},
+    "learn": {"expectation": "Expectation.learn", "fixed": "Fixed.learn", "joint": "Joint.learn"},
+}
 _BYPASSED = {plan.FIXED: ("likelihood",), plan.JOINT: ("weigh", "likelihood")}
 _HOOKS = ("__new__", "__init__", "__getattribute__", "__setattr__")  # which only Python calls
 _ONLY_EQUATIONS = "only observe, say, weigh, likelihood and reflect are compiled"
 # The class of the agent at a link's end is unknown, so compiled code has only what all agents share.
 _SOURCE = ViewType(Link, {}, agents=ViewType(Member, {}))
 
+_agent_methods, _rule_methods = attrgetter(*EQUATIONS.values(), *LOOPS), attrgetter(*_STANDARD_RULES)
 _views: dict[Hashable, ViewType] = {}
 _own_methods: dict[Hashable, Methods] = {}
 _serials = itertools.count()
@@ -51,11 +59,38 @@ def agent_class_of(value: str | type) -> type[Inquirer]:
     return found
 
 
+def own_methods_of(cls: type, kind: int) -> set[str]:
+    """Those that the engine has no copy of, for this kind of agent: overridden, replaced or edited."""
+    standard = _STANDARD[kind]
+    return {
+        name
+        for name in (*EQUATIONS.values(), *LOOPS)
+        if (method := getattr(cls, name)) is not standard[name]
+        or (callable(method) and not is_standard(method))
+    }
+
+
 def own_equations(cls: type) -> list[str]:
-    return [name for name in EQUATIONS.values() if not is_ours(getattr(cls, name))]
+    own = own_methods_of(cls, kind_of(cls))
+    return [name for name in EQUATIONS.values() if name in own]
 
 
-def kind_of(cls: type[Inquirer]) -> int:
+def edited_rules(rules: Iterable[str]) -> list[tuple[str, str]]:
+    """The class and method of each of these trust rules that the engine has no copy of."""
+    return [
+        (TRUST_RULES[rule].__name__, call)
+        for rule in rules
+        for call in ("factor", "learn")
+        if not _is_standard_rule(rule, call)
+    ]
+
+
+def _is_standard_rule(rule: str, call: str) -> bool:
+    method = getattr(TRUST_RULES[rule], call)
+    return is_standard(method) and method.__qualname__ == _STANDARD_RULES[call].get(rule)
+
+
+def kind_of(cls: Any) -> int:
     """Which built-in class she speaks like, if any."""
     return next((kind for kind, methods in enumerate(_STANDARD) if cls.say is methods["say"]), 0)
 
@@ -91,11 +126,11 @@ def refuse_if_unseeded(cls: type) -> None:
 
 def _refuse_if_misdeclared(cls: type) -> None:
     for name in EQUATIONS.values():
-        if is_ours(method := inspect.getattr_static(cls, name)) and method.__name__ == name:
+        if is_standard(method := inspect.getattr_static(cls, name)) and method.__name__ == name:
             continue
         parameters = inspect.signature(_STANDARD[0][name]).parameters
         try:
-            if is_ours(method) or not inspect.isfunction(method):
+            if is_standard(method) or not inspect.isfunction(method):
                 raise TypeError
             inspect.signature(method).bind(*parameters)
         except TypeError:
@@ -106,13 +141,16 @@ def _refuse_if_misdeclared(cls: type) -> None:
 
 
 @cache
-def built_in_methods(everything: bool = True) -> Methods:
+def built_in_methods(everything: bool) -> Methods:
     """Without `everything`, only those of Inquirer under the default rule, which compile sooner."""
     kinds, rules = (len(BUILT_IN), len(TRUST_RULES)) if everything else (1, 1)
     views = [
-        {name: _our_view(name, methods[name]) for name in EQUATIONS.values()} for methods in _STANDARD[:kinds]
+        {name: _our_view(name, methods[name]) for name in EQUATIONS.values() if is_standard(methods[name])}
+        for methods in _STANDARD[:kinds]
     ]
-    return Methods(f"built-in-{kinds}", _cases(views, range(rules)), _SOURCE, built_in=True)
+    methods = Methods(f"built-in-{kinds}", _cases(views, range(rules)), _SOURCE, built_in=True)
+    methods.maker = built_in_methods, (everything,)
+    return methods
 
 
 def own_methods(classes: Sequence[type], blueprint: Blueprint) -> tuple[Methods, list[str]]:
@@ -134,10 +172,10 @@ def own_methods(classes: Sequence[type], blueprint: Blueprint) -> tuple[Methods,
 
 def python_overrides(cls: type) -> Iterator[str]:
     """A line for each override that is not one of the equations."""
-    members = members_of(cls)
-    for name, standard in _STANDARD[0].items():
-        matters = name in _HOOKS or not (name.startswith("_") or name in EQUATIONS.values())
-        if matters and members[name] is not standard:
+    members, own = members_of(cls), own_methods_of(cls, kind_of(cls))
+    for name, standard in (members_of(Member) | dict.fromkeys(LOOPS)).items():
+        matters = name in _HOOKS or not name.startswith("_")
+        if name in own if name in LOOPS else matters and members[name] is not standard:
             yield f"{cls.__name__}.{name} runs in Python, since {_ONLY_EQUATIONS}."
 
 
@@ -151,6 +189,44 @@ def patches() -> list[str]:
     ]
 
 
+class OwnMethods:
+    """Which methods of a society's agents have to be called in Python. Each class is asked once a step."""
+
+    def __init__(self) -> None:
+        self._classes: dict[type, tuple[int, set[str]]] = {}  # each with its kind
+        self._seen: dict[type, tuple[Any, ...]] = {}
+        self._of_anyone: set[str] = set()
+
+    def of(self, cls: type) -> set[str]:
+        """Its agents share this set, which is kept up to date."""
+        if cls not in self._classes:
+            self._classes[cls] = kind_of(cls), set()
+            self.refresh()
+        return self._classes[cls][1]
+
+    def refresh(self) -> None:
+        rules = [*map(_rule_methods, TRUST_RULES.values())]
+        for cls, (kind, own) in self._classes.items():
+            if (methods := (_agent_methods(cls), rules)) != self._seen.get(cls):
+                self._seen[cls] = methods
+                own.clear()
+                own |= own_methods_of(cls, kind) | {call for _, call in edited_rules(TRUST_UPDATES)}
+                self._of_anyone |= own
+
+    def with_one_more(self, own: set[str], name: str) -> set[str]:
+        """For an agent who has been given a method that her class lacks."""
+        self._of_anyone.add(name)
+        return {*own, name}
+
+    def having(self, agents: Iterable[Any], names: set[str]) -> list[Any]:
+        if names.isdisjoint(self._of_anyone):
+            return []
+        return [agent for agent in agents if not names.isdisjoint(agent._own_methods)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_seen": {}}  # A property cannot be pickled.
+
+
 def _view_of(name: str, members: dict[str, Any]) -> ViewType:
     engines = {"reweigh": reweigh} if name == "likelihood" else {}
     return ViewType(Member, members | engines, reflecting=name == "reflect")
@@ -162,7 +238,7 @@ def _our_view(name: str, method: Any) -> ViewType:
 
 
 def _view(cls: type, name: str, keys: list[str]) -> ViewType:
-    if is_ours(method := getattr(cls, name)):
+    if is_standard(method := getattr(cls, name)):
         return _our_view(name, method)
     frozen, parameters = Frozen(cls, name), parameters_of(cls)
     key = (
@@ -183,14 +259,15 @@ def _case(call: str, view: ViewType, rule: int) -> Case:
 
 
 def _cases(views: list[dict[str, ViewType]], rules: Sequence[int]) -> dict[str, Sequence[Case | None]]:
+    """A method that has no view, or a rule that has been edited, is left to Python."""
     cases: dict[str, Sequence[Case | None]] = {}
     for call, name in EQUATIONS.items():
-        cases[call] = [_case(call, hers[name], 0) for hers in views]
-        if call in ("factor", "learn"):
-            every_rule = range(len(TRUST_RULES))
-            cases[call] = [
-                _case(call, hers[name], rule) if rule in rules else None
-                for hers in views
-                for rule in every_rule
-            ]
+        compiled = [True]
+        if call in _STANDARD_RULES:
+            compiled = [i in rules and _is_standard_rule(rule, call) for i, rule in enumerate(TRUST_UPDATES)]
+        cases[call] = [
+            _case(call, hers[name], rule) if is_compiled and name in hers else None
+            for hers in views
+            for rule, is_compiled in enumerate(compiled)
+        ]
     return cases

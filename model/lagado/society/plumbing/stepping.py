@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,40 +13,47 @@ from lagado.engine import plan
 from lagado.engine.compiler.kernels import Kernel
 from lagado.engine.drawing.luck import bit_of, draw_uses
 from lagado.engine.playing import steps
+from lagado.engine.standard import is_standard
 from lagado.engine.state import ABSENT, NOT_P, SILENT, P
 from lagado.errors import InputError, quoted
 from lagado.society.events import apply_events
-from lagado.society.evidence import require_evidence
+from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
 from lagado.society.plumbing.live import LiveSociety
-from lagado.society.plumbing.member import is_ours
 
 if TYPE_CHECKING:
     from lagado.society.inquirer import Inquirer
 
 _REPORTS = {P, NOT_P, SILENT}
+_was_standard = cache(is_standard)  # A kernel stays as it was compiled.
 
 
 class SteppingSociety(LiveSociety):
     def draw_luck(self) -> None:
         self.state.step += 1
         draw_uses(self.state)
-        steps.order_turns(self.state)
-        self.state.statements.fill(np.nan)
+        self.own_methods.refresh()
 
-    def apply(self, rule: Kernel) -> None:
-        """One that has nothing to do is skipped, and so is never compiled."""
-        state, numbers = self.state, self.wiring.numbers
-        if rule is apply_events:
-            applies = len(self.editor.changes_due(state.step)) > 0
-        elif rule is unfollow:
-            applies = state.values[numbers, plan.UNFOLLOW_BELOW].any()
-        else:
-            applies = rule is not require_evidence or state.traits[numbers, plan.NEW_EVIDENCE].any()
-        if applies:
-            rule(state)
-            if rule in (apply_events, unfollow):
+    def play(self, phase: Callable[[Any], None]) -> None:
+        """A standard phase that has nothing to do is skipped, and so is never compiled."""
+        if not isinstance(phase, Kernel):
+            steps.order_turns(self.state)
+            self.state.statements.fill(np.nan)
+            phase(self)
+        elif not (self._is_idle(phase) and _was_standard(phase)):
+            phase(self.state)
+            if phase not in (require_evidence, note_evidence):
                 self.follow_links()
+
+    def _is_idle(self, phase: Kernel) -> bool:
+        state = self.state
+        if phase is apply_events:
+            return not len(self.editor.changes_due(state.step))
+        if phase is unfollow:
+            return not np.count_nonzero(state.values[: state.agent_count, plan.UNFOLLOW_BELOW])
+        return phase is require_evidence and not np.count_nonzero(
+            state.traits[: state.agent_count, plan.NEW_EVIDENCE]
+        )
 
     def random_order(self) -> Iterator[Inquirer]:
         numbers = self.state.playing[: self.state.agent_count].tolist()
@@ -53,9 +61,9 @@ class SteppingSociety(LiveSociety):
 
     def ask_to_speak(self, agents: Sequence[Inquirer]) -> None:
         """Only those with a voice of their own. The engine runs our `say` as it delivers each report."""
-        with self._stepping():
-            for agent in agents:
-                if not (is_ours(agent.speak) and is_ours(agent.say)):
+        if speakers := self.own_methods.having(agents, {"speak", "say"}):
+            with self._stepping():
+                for agent in speakers:
                     self._note(agent, "speak", "say", self.wiring.outgoing[agent.number])
 
     @contextmanager
@@ -65,11 +73,10 @@ class SteppingSociety(LiveSociety):
         if agent:
             state.playing[0] = agent.number
         with self._stepping():
-            for each in [agent] if agent else self._by_name.values():
-                if not (is_ours(each.inquire) and is_ours(each.observe)):
-                    row = state.first_rows[each.number]
-                    if state.uses[row] >> bit_of(state.step) & 1:
-                        self._note(each, "inquire", "observe", row)
+            for each in self.own_methods.having([agent] if agent else self.agents, {"inquire", "observe"}):
+                row = state.first_rows[each.number]
+                if state.uses[row] >> bit_of(state.step) & 1:
+                    self._note(each, "inquire", "observe", row)
             steps.deliver_reports.using(self.methods)(state, count)
             self.updating = True
             yield
@@ -93,7 +100,7 @@ class SteppingSociety(LiveSociety):
                     raise ValueError
             self.state.statements[rows] = given
         except (TypeError, ValueError):
-            method = equation if is_ours(getattr(agent, loop)) else loop
+            method = loop if loop in agent._own_methods else equation
             raise InputError(
                 f"{type(agent).__name__}.{method} must return P, NOT_P or SILENT, but gave {quoted(given)}."
             ) from None

@@ -20,16 +20,19 @@ from lagado.engine.compiler.methods import Methods
 from lagado.engine.playing.shortcut import allow_shortcut, shortcut_bytes
 from lagado.engine.playing.steps import play_step
 from lagado.engine.playing.trials import play_trials
+from lagado.engine.standard import is_standard
 from lagado.engine.state import State
 from lagado.errors import InputError
 from lagado.scenario import Scenario, for_trial
 from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.networks.recipes import DrawnNetwork
+from lagado.scenario.traits import TRUST_UPDATES
+from lagado.society import model
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
 from lagado.society.measures import MEASURES, measure, measure_columns
-from lagado.society.model import Society
+from lagado.society.model import Society, inquire_speak_and_update
 from lagado.society.plumbing import methods
 from lagado.society.plumbing.tables import Snapshot
 
@@ -43,6 +46,17 @@ def _received(token: UUID, fields: bytes) -> "Trials":
         trials = Trials.__new__(Trials)
         vars(trials).update(cloudpickle.loads(fields))
     return trials
+
+
+def _edits(rules: set[int]) -> Iterator[str]:
+    """The parts of a step that the engine has no copy of, apart from the agents' methods."""
+    yield from map(".".join, methods.edited_rules(TRUST_UPDATES[rule] for rule in rules))
+    for name, member in vars(Society).items():
+        if (callable(member) or isinstance(member, property)) and not is_standard(member):
+            yield f"Society.{name}"
+    for phase in model.PHASES:
+        if not (isinstance(phase, Kernel) or (phase is inquire_speak_and_update and is_standard(phase))):
+            yield phase.__name__
 
 
 class Trials:
@@ -76,10 +90,12 @@ class Trials:
     def _methods(self) -> tuple[Methods | None, list[str]]:
         """None if the agents must run in Python, and a line for each reason."""
         blueprint = self._blueprint
-        if reasons := [line for cls in self._classes for line in methods.python_overrides(cls)]:
+        rules = blueprint.traits_in_use(plan.TRUST_UPDATE)
+        reasons = [line for cls in self._classes for line in methods.python_overrides(cls)]
+        reasons += [f"{name} runs in Python, since it has been edited." for name in _edits(rules)]
+        if reasons:
             return None, reasons
         if not any(map(methods.own_equations, self._classes)):
-            rules = blueprint.traits_in_use(plan.TRUST_UPDATE)
             varied = blueprint.plan.kinds.any() or rules != {plan.EXPECTATION}
             return methods.built_in_methods(bool(varied)), []
         with _PREPARING:
@@ -141,23 +157,24 @@ class Trials:
         """Unless it is `exact`, only the measures that are asked for will be right."""
         scenario, state, compiled = self._scenario, self._blueprint.new_state(), self._methods[0]
         assert compiled
-        before, after = self._rules_round_a_step()
-        state.before_step, state.after_step = ([rule.address for rule in rules] for rules in (before, after))
+        phases = self._phases()
+        state.phases = [phase.address if isinstance(phase, Kernel) else 0 for phase in phases]
+        state.set_up = apply_events if scenario.event else None
         state.play, state.measure = play_step.using(compiled), measure
-        is_plain = compiled.built_in and not before and not after
-        state.keeps_tallies = require_evidence in before or any(
-            "reflect" in methods.own_equations(cls) for cls in self._classes
-        )
+        # Only for the standard step and measures is it known what may be left undone.
+        is_plain = compiled.built_in and phases == [inquire_speak_and_update] and is_standard(measure)
+        reflects = any("reflect" in methods.own_equations(cls) for cls in self._classes)
+        state.keeps_tallies = reflects or require_evidence in phases
         state.mix_from = scenario.steps if is_plain and not every_step else 0
-        state.keeps_counts = exact or state.plan.rescales
+        state.keeps_counts = exact or state.plan.rescales or not is_standard(measure)
         if is_plain and not (exact or every_step) and self._shortcut_bytes:
             allow_shortcut(state)
         rows = trials * (scenario.steps + 1 if every_step else 1) + 1  # The last is for a Snapshot.
         state.grow("outcomes", rows, len(measure_columns(scenario.group_names)))
         return state
 
-    def _rules_round_a_step(self) -> tuple[list[Kernel], list[Kernel]]:
-        """Those of `Society.step` that this scenario needs, in the same order."""
+    def _phases(self) -> list[Any]:
+        """Those of a step, without any that this scenario leaves idle, if they are the standard ones."""
         blueprint, events = self._blueprint, self._scenario.event
         needs_evidence = blueprint.traits_in_use(plan.NEW_EVIDENCE) != {0}
         column = blueprint.roster and blueprint.roster.agent_columns.get("unfollow_below")
@@ -166,8 +183,10 @@ class Trials:
             event.agent_values["unfollow_below"] for event in events if "unfollow_below" in event.agent_values
         ]
         unfollows = any(bar.bounds[1] > 0 for bar in bars)
-        before = [apply_events] * bool(events) + [require_evidence] * needs_evidence
-        return before, [note_evidence] * needs_evidence + [unfollow] * unfollows
+        needed: dict[Any, object] = {apply_events: events, unfollow: unfollows}
+        needed |= dict.fromkeys((require_evidence, note_evidence), needs_evidence)
+        is_edited = not all(map(is_standard, model.PHASES))
+        return [phase for phase in model.PHASES if is_edited or needed.get(phase, True)]
 
     def _play(self, state: State, trials: range, every_step: bool) -> None:
         try:

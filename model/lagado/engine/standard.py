@@ -1,0 +1,118 @@
+"""Which functions of `society/` are still the very text that the engine's faster copies were written against.
+
+`standard.json` pins a digest of each, comments and docstrings aside. One that differs is treated as a user's.
+Once the copies are in line with an edit, renew the pins: python -m lagado.engine.standard
+"""
+
+import ast
+import hashlib
+import inspect
+import json
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import CodeType, FunctionType
+from typing import Any
+
+_PINS = Path(__file__).with_suffix(".json")
+_MODEL = Path(__file__).parents[1] / "society"
+STAND_INS: dict[Any, Callable[..., Any]] = {}  # the function of the model that each wrapper stands for
+
+
+def is_standard(function: Any) -> bool:
+    """Whether it is as pinned, with the constants and the other functions of the model that it names."""
+    function = _unwrapped(function)
+    if not is_of_the_model(function):
+        return False
+    is_pinned, named, helpers = _as_first_seen(function)
+    now = function.__globals__
+    return (
+        is_pinned and all(now.get(name) is value for name, value in named) and all(map(is_standard, helpers))
+    )
+
+
+def is_of_the_model(function: Any) -> bool:
+    return inspect.isfunction(function) and _module_of(function).rpartition(".")[0] == "lagado.society"
+
+
+def _module_of(function: FunctionType) -> str:
+    """Its `__module__` would mislead, since `functools.wraps` copies that."""
+    return str(function.__globals__.get("__name__"))
+
+
+def _unwrapped(value: Any) -> Any:
+    return STAND_INS.get(value, value) if inspect.isfunction(value) else getattr(value, "function", value)
+
+
+@cache
+def _as_first_seen(function: FunctionType) -> tuple[bool, list[tuple[str, Any]], list[Any]]:
+    named = _globals_of(function)
+    helpers = [
+        value
+        for _, value in named
+        if inspect.isfunction(inner := _unwrapped(value))
+        and not _module_of(inner).startswith(("lagado.engine", "lagado.society.plumbing"))
+    ]
+    return _pins().get(_name_of(function), "") == _digest_of(function), named, helpers
+
+
+def _globals_of(function: FunctionType) -> list[tuple[str, Any]]:
+    names = {name for code in _codes_in(function.__code__) for name in code.co_names}
+    return [(name, function.__globals__[name]) for name in sorted(names & function.__globals__.keys())]
+
+
+def _name_of(function: FunctionType) -> str:
+    return f"{Path(function.__code__.co_filename).stem}.{function.__code__.co_qualname}"
+
+
+def _digest_of(function: FunctionType) -> str | None:
+    """None if the code that is loaded is no longer in its file."""
+    if (text := _texts_in(function.__code__.co_filename).get(function.__code__)) is None:
+        return None
+    constants = [pair for pair in _globals_of(function) if isinstance(pair[1], int | float | str)]
+    return hashlib.sha256(f"{text}{constants}".encode()).hexdigest()[:12]
+
+
+@cache
+def _texts_in(filename: str) -> dict[CodeType, str]:
+    try:
+        tree = ast.parse(Path(filename).read_bytes())
+    except (OSError, SyntaxError):  # It has changed since it was imported.
+        return {}
+    codes = [*_codes_in(compile(tree, filename, "exec", dont_inherit=True))]
+    texts = {}
+    for scope in (tree, *(node for node in tree.body if isinstance(node, ast.ClassDef))):
+        for node in scope.body:
+            if isinstance(node, ast.FunctionDef):
+                node.body = node.body[ast.get_docstring(node) is not None :]
+                texts[[*node.decorator_list, node][0].lineno] = ast.unparse(node)
+    return {code: texts[code.co_firstlineno] for code in codes if code.co_firstlineno in texts}
+
+
+def _codes_in(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes_in(constant)
+
+
+@cache
+def _pins() -> dict[str, str]:
+    return json.loads(_PINS.read_bytes())
+
+
+def digests() -> dict[str, str | None]:
+    """Of every function of the model as it is now."""
+    found = {}
+    for path in sorted(_MODEL.glob("[!_]*.py")):
+        members = vars(import_module(f"lagado.society.{path.stem}")).values()
+        for scope in (members, *(vars(each).values() for each in members if isinstance(each, type))):
+            for each in (_unwrapped(getattr(member, "__func__", member)) for member in scope):
+                if inspect.isfunction(each) and Path(each.__code__.co_filename) == path:
+                    found[_name_of(each)] = _digest_of(each)
+    return found
+
+
+if __name__ == "__main__":
+    _PINS.write_text(json.dumps(import_module("lagado.engine.standard").digests(), indent=2) + "\n")
