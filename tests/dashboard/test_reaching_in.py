@@ -135,6 +135,21 @@ def test_trust_densities_follow_links_that_come_and_go(keys):
         assert means == pytest.approx(sources.trust, abs=1e-5), step
 
 
+def test_the_reports_of_those_whom_she_unfollows_are_told_like_any_other():
+    agents = [{"name": "Ada", "starting_belief": 0.5}, {"name": "Ben", "starting_belief": 0.99}]
+    keys = {"inquiry_chance": 0, "communication_chance": 1, "threshold": 0.9, "communication_trust": 0.25}
+    session = Session(
+        keys | {"agent": agents, "link": [{"source": "Ben", "target": "Ada"}], "unfollow_below": 0.4}
+    )
+    session.handle("select", 0)
+    story = session.handle("advance", 1)["stage"]["story"]
+    assert story["summary"].startswith("In this step she got 1 report of p")
+    assert [line["text"] for line in story["reports"]] == [
+        "Heard p from Ben, whom she trusts 0.25000, so her credence fell from 0.500 to 0.250.",
+        "She then unfollowed Ben.",
+    ]
+
+
 def test_her_story_accounts_for_every_change_of_mind():
     session = Session(CHANGING)
     told = []
@@ -142,8 +157,8 @@ def test_her_story_accounts_for_every_change_of_mind():
         session.handle("select", agent)
         for step in range(1, 15):
             story = session.handle("seek", step)["stage"]["story"]
-            if story["reports"]:
-                told += [line["text"] for line in story["reports"]]
+            if "no reports" not in story["summary"] or "event" in str(story["reports"]):
+                told += [line["text"] for line in story["reports"] if "unfollowed" not in line["text"]]
                 assert told[-1].split()[-1] == story["summary"].split()[-1]
         drawn(session)
     assert sum("An event set her credence to 0.030" in line for line in told) == 1

@@ -51,7 +51,7 @@ def trust_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
     """The prior, times the listener's own likelihood of each report up to `step`."""
     reliability, log_prior = _nodes(run.trust_prior(row, step))
     listener = run.sources[step].index.listeners[row]
-    steps, reports = run.reports_since(row, step)
+    reports, opening = run.reports_since(row, step)
 
     def learned(expected: Array) -> Array:
         """`expected` is her log-odds on each report being right."""
@@ -68,7 +68,7 @@ def trust_density(run: SocietyRun, row: int, step: int) -> tuple[Array, Array]:
             credence, if_p = expit(run.log_odds[step, listener]), reports * np.inf
             return reliability, credence * learned(if_p) + (1 - credence) * learned(-if_p)
     # Past ±50, all log-odds give the same factor.
-    return reliability, learned(np.clip(reports * run.opening_log_odds(listener, steps), -50, 50))
+    return reliability, learned(np.clip(reports * opening, -50, 50))
 
 
 def _likelihoods(agent: Inquirer, reliabilities: Array, log_odds: float) -> Array:

@@ -1,13 +1,14 @@
 """A Mesa model with its past kept, so that the page can go back as well as forward."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from lagado.arrays import Array
 from lagado.dashboard import caps
@@ -104,12 +105,31 @@ class SourceIndex:
 
 @dataclass(frozen=True)
 class Sources:
-    """Every source as one step ended, in the rows of its `index`."""
+    """Every source at one moment, in the rows of its `index`."""
 
     index: SourceIndex
     trust: Array
+
+
+@dataclass(frozen=True)
+class Hearing(Sources):
+    """One step's reports, with trust and log-odds as they met them: after any events."""
+
+    log_odds: Array
     reports: Array
     pushes: Array  # what each report added to its listener's log-odds on p
+
+
+class _WatchedSociety(Society):
+    watcher: Callable[[], AbstractContextManager[None]]
+
+    def update_all_at_once(self) -> None:
+        with self.watcher():
+            super().update_all_at_once()
+
+    def take_turns(self) -> None:
+        with self.watcher():
+            super().take_turns()
 
 
 class SocietyRun(Run[Society]):
@@ -120,7 +140,8 @@ class SocietyRun(Run[Society]):
         # With no folder, a key that names a file is refused.
         self.scenario, self.classes = make_scenario(keys), classes
         caps.check(self.scenario, classes)
-        society = Society(self.scenario)
+        society = _WatchedSociety(self.scenario)
+        society.watcher = self._hearing
         self.keys = self.scenario.to_keys() | {"trial": society.trial}
         if "direction" in keys and "agent" in keys:  # Keep the links as given, so that it can be undone.
             self.keys |= {key: keys[key] for key in FIXED_NETWORK if key in keys}
@@ -129,25 +150,35 @@ class SocietyRun(Run[Society]):
 
     def _watch(self, society: Society) -> None:
         """Keep the society as it is now as step 0."""
-        self.sources: list[Sources] = []  # by step
+        self.sources: list[Sources] = []  # as each step ended
+        self.hearings: dict[int, Hearing] = {}  # by step
         super().__init__(society, [str(name) for name in society.names])
         self.group_names = society.settings.group_names
         if self.group_names:
             self.groups = np.array([self.group_names.index(str(her.group)) for her in society.members])
         self.event_steps = sorted({event.step for event in society.settings.event})
 
+    @contextmanager
+    def _hearing(self) -> Iterator[None]:
+        before = self._sources(self.model.source_columns()) if self.event_steps else self.sources[-1]
+        log_odds = self.model.log_odds
+        yield
+        self._heard = columns = self.model.source_columns()
+        reports = columns["report"].astype(np.int8)
+        pushes = (reports * np.log(np.where(reports, columns["factor"], 1))).astype(np.float32)
+        self.hearings[len(self.sources)] = Hearing(before.index, before.trust, log_odds, reports, pushes)
+
     def _keep(self, step: int) -> None:
         super()._keep(step)
-        columns = self.model.source_columns()
-        layout = [columns[name] for name in ("speaker", "listener", "since")]
-        index = self.sources[-1].index if step else None
+        changed = self.unfollowing or not step
+        self.sources.append(self._sources(self.model.source_columns() if changed else self._heard))
+
+    def _sources(self, columns: dict[str, Array]) -> Sources:
+        layout, trust = [columns[name] for name in ("speaker", "listener", "since")], columns["trust"]
+        index = self.sources[-1].index if self.sources else None
         if not (index and all(map(np.array_equal, layout, (index.speakers, index.listeners, index.since)))):
             index = SourceIndex(*(column.astype(np.int32) for column in layout))
-        reports = columns["report"].astype(np.int8)
-        pushes = reports * np.log(np.where(reports, columns["factor"], 1))
-        self.sources.append(
-            Sources(index, columns["trust"].astype(np.float32), reports, pushes.astype(np.float32))
-        )
+        return Sources(index, trust.astype(np.float32))
 
     @cached_property
     def unfollowing(self) -> bool:
@@ -163,40 +194,19 @@ class SocietyRun(Run[Society]):
 
     def trust_series(self, speaker: int, listener: int, step: int) -> Array:
         """Up to a step, with NaN wherever there was no such link."""
-        return self._column("trust", speaker, listener, range(step + 1))
-
-    def reports_since(self, row: int, step: int) -> tuple[Array, Array]:
-        """The steps in which a source's present trust has met a report, and those reports."""
-        index = self.sources[step].index
-        steps = range(max(1, index.since[row]), step + 1)
-        reports = np.nan_to_num(self._column("reports", index.speakers[row], index.listeners[row], steps))
-        spoke = np.flatnonzero(reports)
-        return steps.start + spoke, reports[spoke]
-
-    def _column(self, name: str, speaker: int, listener: int, steps: range) -> Array:
-        past = self.sources[steps.start : steps.stop]
+        past = self.sources[: step + 1]
         rows = {index: index.row(speaker, listener) for index in {each.index for each in past}}
-        return np.array(
-            [np.nan if (row := rows[each.index]) is None else getattr(each, name)[row] for each in past]
-        )
+        return np.array([np.nan if (row := rows[each.index]) is None else each.trust[row] for each in past])
 
-    def opening_log_odds(self, agent: int, steps: Array) -> Array:
-        """Her log-odds as she began to update in these steps, which an event may just have set."""
-        opening = self.log_odds[steps - 1, agent]
-        her_names = {self.names[agent], *self.group_names[self.groups[agent] :][:1]}
-        for event in self.scenario.event:
-            picked = event.who is None or her_names & (
-                {event.who} if isinstance(event.who, str) else {*event.who}
-            )
-            if picked and (credence := event.agent_values.get("credence")) and event.step in steps:
-                # A value that was drawn is not kept, so it is worked back from where the step left her.
-                sources = self.sources[event.step]
-                pushed = sources.pushes[sources.index.rows_of(agent)].sum()
-                least, most = credence.bounds
-                opening[steps == event.step] = (
-                    logit(least) if least == most else self.log_odds[event.step, agent] - pushed
-                )
-        return opening
+    def reports_since(self, row: int, step: int) -> Array:
+        """Each report that a source's present trust has met, with its listener's log-odds as it came."""
+        index = self.sources[step].index
+        speaker, listener = index.speakers[row], index.listeners[row]
+        hearings = (self.hearings[at] for at in range(max(1, index.since[row]), step + 1))
+        met = [
+            (each.reports[each.index.row(speaker, listener)], each.log_odds[listener]) for each in hearings
+        ]
+        return np.array([pair for pair in met if pair[0]]).reshape(-1, 2).T
 
     def trust_prior(self, row: int, step: int) -> Distribution:
         index, latest = self.sources[step].index, self.sources[-1].index

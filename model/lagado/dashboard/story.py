@@ -9,7 +9,7 @@ from lagado.arrays import Array
 from lagado.dashboard.charts import sparks
 from lagado.dashboard.densities import binned, prior_density, trust_density
 from lagado.dashboard.formats import credence_text, decimal_text, odds_text
-from lagado.dashboard.runs import ReaderRun, SocietyRun
+from lagado.dashboard.runs import Hearing, ReaderRun, SocietyRun
 from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.notes import counted
 
@@ -42,8 +42,8 @@ def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[st
     return {
         "group": run.group_names[run.groups[agent]] if run.group_names else None,
         "summary": _summary(run, agent, rows, step),
-        "reports": _reports(run, agent, rows, step) if step else [],
-        "rule": _rule(run, agent) if step and run.sources[step].reports[rows].any() else "",
+        "reports": _reports(run, agent, step) if step else [],
+        "rule": _rule(run, agent) if step and len(_reporters(run.hearings[step], agent)) else "",
         "sources": [_source(run, row, step) for row in rows[page * PAGE :][:PAGE].tolist()],
         "speakers": index.speakers[rows[1:]].tolist(),
         "leans_to_p": bool(run.log_odds[step, agent] > 0),
@@ -69,53 +69,53 @@ def _summary(run: SocietyRun, agent: int, rows: Array, step: int) -> str:
         return (
             f"She starts with a credence of {credence_text(run.log_odds[0, agent])}, and listens to {others}."
         )
-    heard = run.sources[step].reports[rows]
+    heard = run.hearings[step].reports[_reporters(run.hearings[step], agent)]
     said = f"{counted(int(np.sum(heard > 0)), 'report')} of p and {np.sum(heard < 0)} of not-p"
     movement = _movement(*run.log_odds[step - 1 : step + 1, agent])
     return f"In this step she got {said if heard.any() else 'no reports'}. Her credence {movement}."
 
 
-def _reports(run: SocietyRun, agent: int, rows: Array, step: int) -> list[dict[str, str]]:
+def _reporters(hearing: Hearing, agent: int) -> Array:
+    rows = hearing.index.rows_of(agent)
+    return rows[hearing.reports[rows] != 0]
+
+
+def _reports(run: SocietyRun, agent: int, step: int) -> list[dict[str, str]]:
     """The reports come at once, but each multiplies her odds, so they can be told one after another."""
-    sources = run.sources[step]
-    reporters = rows[sources.reports[rows] != 0]
+    hearing = run.hearings[step]
+    reporters, opening = _reporters(hearing, agent), hearing.log_odds[agent]
     first, last = run.log_odds[step - 1 : step + 1, agent]
-    (opening,) = run.opening_log_odds(agent, np.array([step]))
-    tally = np.append(opening, opening + sources.pushes[reporters].cumsum(dtype=float))
+    tally = np.append(opening, opening + hearing.pushes[reporters].cumsum(dtype=float))
     if explained := np.isclose(tally[-1], last, rtol=1e-6, atol=_ROUNDING):
         tally[-1] = last
 
     lines = [{"text": f"An event set her credence to {credence_text(opening)}."}] if opening != first else []
     lines += [
-        _report(run, row, step, before, after)
+        _report(run, hearing, row, before, after)
         for row, before, after in zip(reporters[:_MOST_REPORTS].tolist(), tally, tally[1:], strict=False)
     ]
     if len(reporters) > _MOST_REPORTS:
         rest = counted(len(reporters) - _MOST_REPORTS, "more report")
         lines.append({"text": f"With {rest}, it {_movement(tally[_MOST_REPORTS], tally[-1])}."})
     if not explained:
-        earlier = run.sources[step - 1].index
-        dropped = np.setdiff1d(earlier.speakers[earlier.rows_of(agent)], sources.index.speakers[rows])
-        cause = "the last words of those she stopped hearing" if len(dropped) else "her class's own rules"
-        lines.append({"text": f"By {cause}, her credence {_movement(tally[-1], last)}."})
+        lines.append({"text": f"By her class's own rules, her credence {_movement(tally[-1], last)}."})
+    before, after = (each.index.speakers[each.index.rows_of(agent)] for each in (hearing, run.sources[step]))
+    if dropped := [_name(run, speaker) for speaker in np.setdiff1d(before, after)]:
+        whom = ", ".join(dropped) if len(dropped) <= PAGE else counted(len(dropped), "speaker")
+        lines.append({"text": f"She then unfollowed {whom}."})
     return lines
 
 
-def _report(run: SocietyRun, row: int, step: int, before: float, after: float) -> dict[str, str]:
-    sources = run.sources[step]
-    speaker, listener = sources.index.speakers[row], sources.index.listeners[row]
-    claim = "p" if sources.reports[row] > 0 else "not-p"
+def _report(run: SocietyRun, hearing: Hearing, row: int, before: float, after: float) -> dict[str, str]:
+    speaker, listener = hearing.index.speakers[row], hearing.index.listeners[row]
+    claim, trust = "p" if hearing.reports[row] > 0 else "not-p", hearing.trust[row]
     opening = f"Heard {claim} from {_name(run, speaker)}, whom"
     if speaker == listener:
         opening = f"Found {claim} by her own inquiry, which"
-    earlier = run.sources[step - 1]
-    was = earlier.index.row(speaker, listener)
-    is_new = was is None or earlier.index.since[was] != sources.index.since[row]
-    trust = np.dot(*prior_density(run, row, step)) if is_new else earlier.trust[was]
     return {
         "claim": claim,
         "text": f"{opening} she trusts {trust:.5f}, so her credence {_movement(before, after)}.",
-        "sum": f"Odds on p: {odds_text(before)} × {odds_text(sources.pushes[row])} = {odds_text(after)}",
+        "sum": f"Odds on p: {odds_text(before)} × {odds_text(hearing.pushes[row])} = {odds_text(after)}",
     }
 
 

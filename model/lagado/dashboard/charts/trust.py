@@ -205,7 +205,7 @@ def over_time(size: Size, scene: Scene) -> Drawing:
     pairs = sorted(
         {
             (int(each.index.speakers[row]), int(each.index.listeners[row]))
-            for each in run.sources
+            for each in run.hearings.values()
             for row in np.flatnonzero(each.reports)
         }
     )

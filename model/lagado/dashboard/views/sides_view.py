@@ -16,6 +16,8 @@ from lagado.scenario import to_toml
 from lagado.society.model import Society
 from lagado.society.plumbing import export
 
+_MEASURE_LABELS = {name: measure.label for name, measure in MEASURES.items()}
+
 
 class Menu(NamedTuple):
     """Views share the choice in a menu of the same name."""
@@ -23,7 +25,7 @@ class Menu(NamedTuple):
     name: str
     first: str
     label: str = "Measure"
-    options: Mapping[str, str] = {name: measure.label for name, measure in MEASURES.items()}
+    options: Mapping[str, str] = _MEASURE_LABELS
 
 
 class SidesView(RunView):
