@@ -16,7 +16,7 @@ from lagado.dashboard.formats import fault_text
 from lagado.deception import JointPosterior, Readership, joint_posterior
 from lagado.scenario import make_scenario
 from lagado.scenario.notation.distributions import Distribution
-from lagado.scenario.traits import as_typed
+from lagado.scenario.values import as_typed
 from lagado.society.model import Society
 
 Keys = dict[str, Any]

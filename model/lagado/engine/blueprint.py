@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -12,33 +12,21 @@ from lagado.engine import plan
 from lagado.engine.drawing import chance, networks
 from lagado.engine.drawing.draws import run_program
 from lagado.engine.drawing.programs import ProgramTable
-from lagado.engine.plan import INHERITED, KEYS, LINK_KEYS, Plan
+from lagado.engine.plan import INHERITED, KEYS, Plan
 from lagado.engine.priors.filling import discretise_each
 from lagado.engine.priors.gauss import values_of
 from lagado.engine.state import State
 from lagado.errors import InputError, located
 from lagado.memory import available_memory
-from lagado.scenario import Scenario, traits
+from lagado.scenario import Scenario
 from lagado.scenario.classes import parameters_of
 from lagado.scenario.events import Event, Selection
+from lagado.scenario.keys import AGENT_KEYS, Key, Owner
 from lagado.scenario.networks.recipes import GeneratedNetwork
 from lagado.scenario.networks.roster import Column
-from lagado.scenario.notation.distributions import Distribution, Parameter, Shape
+from lagado.scenario.notation.distributions import Distribution, Shape, ShapeParameter
 
-SETTINGS = {
-    "trust_update": traits.TRUST_UPDATES,
-    "new_evidence": traits.NEW_EVIDENCE,
-    "rewire": traits.REWIRINGS,
-}
 _PLACEMENTS = {"first": plan.FIRST, "hubs": plan.HUBS, "random": plan.AT_RANDOM}
-# An inquiry and a link have keys of their own, so one stream can serve both.
-_STREAMS = {
-    **dict.fromkeys(("inquiry_chance", "communication_chance"), chance.CHANCE),
-    **dict.fromkeys(("inquiry_accuracy", "threshold"), chance.THRESHOLD_OR_ACCURACY),
-    **dict.fromkeys(("inquiry_trust", "communication_trust"), chance.PRIOR),
-    "starting_belief": chance.BELIEF,
-    "unfollow_below": chance.UNFOLLOWING,
-}
 _BYTES_A_ROW, _BYTES_AN_AGENT = 125, 600  # but for the densities
 
 Change = tuple[int, int, int, int, int, float]  # a row of plan.CHANGE
@@ -52,11 +40,11 @@ def require_memory(needed: int) -> None:
         )
 
 
-def _stream_of(key: str) -> int:
-    """A class parameter's goes by its name, so that it keeps its luck whatever other classes there are."""
-    if key in _STREAMS:
-        return chance.position(_STREAMS[key], 0)
-    return int.from_bytes(hashlib.sha256(key.encode()).digest()[:8], signed=True)
+def _stream_of(key: Key) -> int:
+    """By its name unless the table numbers it, so that it keeps its luck whatever other keys there are."""
+    if key.stream is not None:
+        return chance.position(key.stream, 0)
+    return int.from_bytes(hashlib.sha256(key.name.encode()).digest()[:8], signed=True)
 
 
 class Blueprint:
@@ -79,9 +67,9 @@ class Blueprint:
             groups=[
                 (each.count or 0, each.share or 0, _PLACEMENTS[each.placement]) for each in scenario.group
             ],
-            streams=[*map(_stream_of, self.keys)],
             draw_order=[*map(self.keys.index, scenario.draw_order)],
         )
+        self._plan_keys()
         self._plan_network()
         self._plan_traits()
         self._plan_events()
@@ -90,6 +78,18 @@ class Blueprint:
         self.plan.densities_each = 1 + (plan.JOINT in self.traits_in_use(plan.TRUST_UPDATE))
         self.memory = self.bytes_for(scenario.size.most, self.plan.most_links)
         require_memory(self.memory)
+
+    def _plan_keys(self) -> None:
+        declared = {name: Key(name, 0) for cls in self.classes for name in parameters_of(cls)}
+        self.entries = {name: AGENT_KEYS.get(name) or declared[name] for name in self.keys}
+        self.plan.streams = [*map(_stream_of, self.entries.values())]
+        self.plan.owners = [get_args(Owner).index(key.owner) for key in self.entries.values()]
+        self.plan.link_keys = np.flatnonzero(self.plan.owners != plan.AGENT)
+
+    @property
+    def agent_numbers(self) -> list[str]:
+        """The keys that give each agent a number."""
+        return [name for name, key in self.entries.items() if (key.form, key.owner) == ("number", "agent")]
 
     def _plan_network(self) -> None:
         network, roster, most = self.scenario.network, self.roster, self.scenario.most_links
@@ -112,7 +112,7 @@ class Blueprint:
         by_key = [[self.trait(key, value) for value in self.scenario.values_of(key)] for key in self.keys]
         self.plan.group_traits = np.transpose(by_key)
         self.plan.agent_traits = self._own_traits(of_agents, self.keys)
-        self.plan.link_traits = self._own_traits(of_links, KEYS[:LINK_KEYS])
+        self.plan.link_traits = self._own_traits(of_links, [self.keys[key] for key in self.plan.link_keys])
         self.plan.own_groups = self._own_traits(of_agents, ["group"]).ravel()
         self._plan_classes()
 
@@ -123,8 +123,8 @@ class Blueprint:
             self.plan.group_traits, [(0, 0), (0, len(new))], constant_values=INHERITED
         )
         self.keys += new
-        self.plan.streams = [*map(_stream_of, self.keys)]
         self.classes.append(cls)
+        self._plan_keys()
         self.plan.kinds = self.built_in_kinds = np.append(self.built_in_kinds, kind)
         self._plan_classes()
 
@@ -162,11 +162,12 @@ class Blueprint:
     def trait(self, key: str, value: Any) -> int:
         if value is None:
             return INHERITED
-        if key in SETTINGS:
-            return SETTINGS[key].index(value)
         if key in ("group", "agent_class"):
             return (self.scenario.group_names if key == "group" else self.classes).index(value)
-        return self.programs.add(value, as_trust=key in ("inquiry_trust", "communication_trust"))
+        entry = AGENT_KEYS.get(key)
+        if entry and entry.choices:
+            return entry.choices.index(value)
+        return self.programs.add(value, as_trust=bool(entry and entry.form == "trust"))
 
     def traits_in_use(self, key: int) -> set[int]:
         return {
@@ -266,7 +267,7 @@ class Blueprint:
             parameter: state.registers[register, :1] for parameter, register in program.registers.items()
         }
 
-        def fixed(parameter: Parameter) -> float:
+        def fixed(parameter: ShapeParameter) -> float:
             return float(values_of(parameter, drawn)[0])
 
         shapes = prior.possible_shapes

@@ -3,21 +3,30 @@
 import numpy as np
 
 from lagado.engine.compiler.structs import Struct, array, number
+from lagado.scenario.keys import AGENT_KEYS, AGENT_NUMBERS
 
-# Each key has a number. An agent's trait for it is a program, or one of a setting's choices.
-KEYS = (
-    *("communication_chance", "threshold", "communication_trust", "inquiry_trust"),
-    *("trust_update", "new_evidence", "rewire", "agent_class"),
-    *("starting_belief", "inquiry_chance", "inquiry_accuracy", "unfollow_below"),  # then class parameters
-)
-COMMUNICATION_CHANCE, THRESHOLD, COMMUNICATION_TRUST, INQUIRY_TRUST = range(4)
-TRUST_UPDATE, NEW_EVIDENCE, REWIRE, AGENT_CLASS = range(4, 8)
-STARTING_BELIEF, INQUIRY_CHANCE, INQUIRY_ACCURACY, UNFOLLOW_BELOW = range(8, 12)
-LINK_KEYS = 3
-CREDENCE, CUT, CONNECT = -1, -2, -3  # what else an event can do
+# A key's number is its place here. The parameters of a scenario's classes follow.
+KEYS = tuple(sorted(AGENT_KEYS, key=lambda name: name in AGENT_NUMBERS))
+# Only the keys that compiled code mentions need a name.
+STARTING_BELIEF = KEYS.index("starting_belief")
+INQUIRY_CHANCE = KEYS.index("inquiry_chance")
+INQUIRY_ACCURACY = KEYS.index("inquiry_accuracy")
+INQUIRY_TRUST = KEYS.index("inquiry_trust")
+COMMUNICATION_CHANCE = KEYS.index("communication_chance")
+THRESHOLD = KEYS.index("threshold")
+COMMUNICATION_TRUST = KEYS.index("communication_trust")
+TRUST_UPDATE = KEYS.index("trust_update")
+NEW_EVIDENCE = KEYS.index("new_evidence")
+AGENT_CLASS = KEYS.index("agent_class")
+UNFOLLOW_BELOW = KEYS.index("unfollow_below")
+REWIRE = KEYS.index("rewire")
+CREDENCE, CUT, CONNECT = -1, -2, -3  # in place of a key: what else a change can do
+AGENT, SPEAKER, LISTENER = range(3)  # whose value a key is, in the order of `keys.Owner`
+
+# A trait is how a key was given, before anything is drawn: the number of a program, a choice or a class.
 INHERITED = -1  # in place of a trait
-
 EXPECTATION, FIXED, JOINT = range(3)
+NO_REWIRING, TO_ANYONE, LIKE_MINDED = range(3)
 FIRST, HUBS, AT_RANDOM = range(3)  # in the order in which groups choose
 POINT, UNIFORM, NORMAL, BETA, FREEFORM, BLEND, MIXTURE, OWN, SERIES, LINEAR = range(10)
 SHAPES = {"point": POINT, "uniform": UNIFORM, "normal": NORMAL, "beta": BETA, "freeform": FREEFORM}
@@ -87,9 +96,11 @@ class Plan(Struct):
     class_traits = array(np.int32, 0)  # the defaults of each class's parameters
     group_traits = array(np.int32, 0)  # a row for each group, and last for the agents in none
     agent_traits = array(np.int32, 0)  # a row for each agent, if any has her own
-    link_traits = array(np.int32, LINK_KEYS)  # likewise
+    link_traits = array(np.int32, 0)  # likewise, with a column for each of `link_keys`
     streams = array(np.int64)  # where each key's random numbers start
-    draw_order = array(np.int32)  # the keys from STARTING_BELIEF on
+    owners = array(np.int8)  # of each key
+    link_keys = array(np.int32)
+    draw_order = array(np.int32)  # of the keys that give an agent a number
     kinds = array(np.int32)  # for each class, which of the `Methods`' classes plays it
 
     changes = array(CHANGE)  # in the order in which they happen

@@ -102,6 +102,7 @@ class State(Struct):
     missed = array(np.int16, 2)
 
     # Working space.
+    new_links = number()  # how many of `rows` rewiring has made so far
     links = array(np.int32, 2, per="row")  # as the network was drawn
     rows = array(np.int32, per="row")  # the sources that are being worked on, and for each of them:
     row_keys = array(np.uint64, per="row")
@@ -118,7 +119,7 @@ class State(Struct):
     sum_count = number()
     row_uses = array(np.uint32, per="row")
     playing = array(np.int32, per="agent")
-    spare = array(np.int32, 0)  # a few numbers for each agent
+    scratch = array(np.int32, 0)  # a few numbers for each agent
     registers = array(np.float64, 0)
 
     on_mesa = False
@@ -138,7 +139,7 @@ class State(Struct):
                 self.grow(name, lengths[field.per] if is_used else 0, *across)
         self.grow("sums", 2 * BATCH * (LANES + 2))
         self.grow("sum_places", 2 * BATCH)
-        self.grow("spare", 6, agents + WORD_BITS)
+        self.grow("scratch", 6, agents + WORD_BITS)
 
 
 @inlined

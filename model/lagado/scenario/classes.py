@@ -4,27 +4,20 @@ import math
 from collections.abc import Callable
 
 from lagado.errors import InputError, located, quoted, suggestion
+from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.notation.distributions import Distribution
-from lagado.scenario.notation.parsing import OWN_KEYS, OWN_NAMES, SHAPES, parse_number
-from lagado.scenario.traits import as_typed
+from lagado.scenario.notation.parsing import ANY_NUMBER, OWN_NAMES, SHAPES, parse_number
+from lagado.scenario.values import as_typed
 
 BUILT_IN_CLASSES = ("Inquirer", "TruthfulSpeaker", "MisleadingSpeaker", "RandomSpeaker")
 # The latest class of each name. Inquirer adds each subclass as it is defined.
 AGENT_CLASSES: dict[str, type] = {}
 
-# What Society and lagado.run take beside scenario keys.
-_KEYWORDS = (
-    "file",
-    "rng",
-    "trial",
-    "out",
-    "workers",
-    "scheduler",
-    "client",
-    "progress",
-    "measures",
-    "notes",
-)
+# No parameter may have these names. The schema adds its keys.
+TAKEN_NAMES = {
+    *SHAPES,
+    *("file", "rng", "out", "workers", "scheduler", "client", "progress", "measures", "notes"),  # keywords
+}
 
 
 class Declaration:
@@ -39,8 +32,8 @@ class Declaration:
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
-        if not _is_taken(name):  # parameters_of refuses it, since Python 3.11 hides an error raised here.
-            OWN_NAMES.add(name)
+        if name not in TAKEN_NAMES:  # parameters_of refuses it, since Python 3.11 hides an error raised here.
+            OWN_NAMES[name] = ANY_NUMBER
 
     def parse(self, value: object) -> Distribution:
         return parse_number(value, self.least, self.most)
@@ -51,22 +44,16 @@ def parameters_of(cls: str | type) -> dict[str, Declaration]:
     bases = reversed(cls.__mro__) if isinstance(cls, type) else ()
     members = {name: member for base in bases for name, member in vars(base).items()}
     declared = {name: member for name, member in members.items() if isinstance(member, Declaration)}
-    for name in filter(_is_taken, declared):
+    for name in TAKEN_NAMES.intersection(declared):
         raise InputError(
             f"{as_typed(cls)}: scenarios already use the name {name}. Give the parameter another."
         )
     return declared
 
 
-def _is_taken(name: str) -> bool:
-    from lagado.scenario.schema import ALL_KEYS  # which imports this module
-
-    return name in ALL_KEYS or name in _KEYWORDS or name in SHAPES
-
-
 def parameter_parsers() -> dict[str, Callable[[object], Distribution]]:
     """For each name that any class has declared. The scenario checks the range, once it knows the class."""
-    return dict.fromkeys(sorted(OWN_NAMES.difference(OWN_KEYS)), parse_number)
+    return dict.fromkeys(sorted(OWN_NAMES.keys() - AGENT_KEYS.keys()), parse_number)
 
 
 def resolved(value: str | type) -> str | type:

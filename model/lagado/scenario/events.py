@@ -10,23 +10,22 @@ from typing import Any
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.classes import parameter_parsers
+from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS, parsers_of
 from lagado.scenario.notation.distributions import Distribution, in_draw_order
-from lagado.scenario.notation.parsing import parse_probability
 from lagado.scenario.notes import label_text
-from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, parse_name
+from lagado.scenario.values import parse_name
 
 # Everyone, a group's or an agent's name, or several agents' names.
 Selection = str | tuple[str, ...] | None
 
-AGENT_VALUES: dict[str, Callable[[object], Distribution]] = {
-    "credence": parse_probability,
-    **{
-        key: AGENT_TRAITS[key]
-        for key in ("inquiry_chance", "inquiry_accuracy", "inquiry_trust", "unfollow_below")
-    },
+# What an event can set for an agent, beside her class's parameters.
+AGENT_VALUES = {"credence": AGENT_KEYS["starting_belief"]} | {
+    name: key
+    for name, key in AGENT_KEYS.items()
+    if key.owner == "agent" and key.form in ("number", "trust") and name != "starting_belief"
 }
 SELECTORS = ("who", "source", "target")
-EVENT_KEYS = ("step", *SELECTORS, "cut", "connect", *AGENT_VALUES, *LINK_TRAITS)
+EVENT_KEYS = ("step", *SELECTORS, "cut", "connect", *AGENT_VALUES, *LINK_KEYS)
 
 
 @dataclass(frozen=True)
@@ -80,13 +79,13 @@ def parse_event(table: object) -> Event:
         return table
     if not isinstance(table, Mapping):
         raise InputError(f"expected a table headed [[event]], or in Python a dict, but got {quoted(table)}.")
-    agent_parsers = AGENT_VALUES | parameter_parsers()
+    agent_parsers = parsers_of(AGENT_VALUES) | parameter_parsers()
     parsers: dict[str, Callable[[Any], Any]] = {
         "step": _parse_step,
         **dict.fromkeys(SELECTORS, _parse_selection),
         **dict.fromkeys(("cut", "connect"), _parse_switch),
         **agent_parsers,
-        **LINK_TRAITS,
+        **parsers_of(LINK_KEYS),
     }
     keys = {}
     for key, value in table.items():
@@ -103,7 +102,7 @@ def parse_event(table: object) -> Event:
     # A value that names its own key means the value that she had before, so it is no circle.
     names = {key: keys[key].own_keys - {key} for key in agent_parsers if key in keys}
     agent_values = {key: keys.pop(key) for key in in_draw_order(names)}
-    link_values = {key: keys.pop(key) for key in LINK_TRAITS if key in keys}
+    link_values = {key: keys.pop(key) for key in LINK_KEYS if key in keys}
     event = Event(**keys, agent_values=agent_values, link_values=link_values)
     _check_meaning(event)
     return event

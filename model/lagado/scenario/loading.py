@@ -12,6 +12,7 @@ from typing import Any
 from lagado.errors import InputError, located, quoted
 from lagado.scenario.checking.batch_run import refuse_unless_effective_in_batch
 from lagado.scenario.checking.effects import Verdict, verdicts
+from lagado.scenario.checking.validation import validated
 from lagado.scenario.files.columns import Columns, parse_columns
 from lagado.scenario.files.disk import check_bytes, contents
 from lagado.scenario.files.laputa import read_laputa
@@ -23,8 +24,8 @@ from lagado.scenario.networks.raw_network import RawNetwork
 from lagado.scenario.networks.recipes import DrawnNetwork, draw_graph, names_a_file
 from lagado.scenario.networks.roster import Roster, Table
 from lagado.scenario.notes import Notes
-from lagado.scenario.schema import Scenario, validated
-from lagado.scenario.traits import one_of
+from lagado.scenario.schema import Scenario
+from lagado.scenario.values import one_of
 
 FilePath = str | os.PathLike[str]
 
@@ -158,7 +159,9 @@ def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | No
                 "network: [[agent]] and [[link]] tables would take its place. Remove them, "
                 "and give single agents their own values in an agent_table."
             )
-        roster = Roster.from_tables(*(_tables(kind, keys.pop(kind, [])) for kind in ("agent", "link")))
+        roster = Roster.from_tables(
+            *(_tables(heading, keys.pop(heading, [])) for heading in ("agent", "link"))
+        )
     if roster is None:
         if table is not None or direction != DIRECTIONS[0]:
             raise InputError(f"{'direction' if table is None else 'agent_table'}: {_FIXED_ONLY}")
@@ -201,11 +204,11 @@ def _path(value: object, folder: Path | None) -> Path:
     return folder / os.path.expanduser(value)
 
 
-def _tables(kind: str, value: object) -> list[Table]:
+def _tables(heading: str, value: object) -> list[Table]:
     if isinstance(value, list | tuple) and all(isinstance(table, Mapping) for table in value):
         return list(value)
-    hint = " For the number of agents, use 'agents'." if kind == "agent" else ""
-    raise InputError(f"{kind}: expected tables, each headed [[{kind}]], but got {quoted(value)}.{hint}")
+    hint = " For the number of agents, use 'agents'." if heading == "agent" else ""
+    raise InputError(f"{heading}: expected tables, each headed [[{heading}]], but got {quoted(value)}.{hint}")
 
 
 def _group_names(groups: object) -> list[str]:

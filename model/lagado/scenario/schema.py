@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import (
@@ -12,23 +12,22 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
-    ValidationError,
+    create_model,
     model_validator,
 )
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario import limits
-from lagado.scenario.checking.checks import check_together
-from lagado.scenario.checking.membership import Membership
-from lagado.scenario.checking.parameters import check_own_values, with_classes, with_parameters
 from lagado.scenario.classes import (
     BUILT_IN_CLASSES,
+    TAKEN_NAMES,
     parameter_parsers,
     parameters_of,
     resolved,
     unknown_class,
 )
 from lagado.scenario.events import EVENT_KEYS, Event, parse_event
+from lagado.scenario.keys import AGENT_KEYS, AGENT_NUMBERS
 from lagado.scenario.networks.recipes import (
     DrawnNetwork,
     GeneratedNetwork,
@@ -38,20 +37,12 @@ from lagado.scenario.networks.recipes import (
 )
 from lagado.scenario.networks.roster import Roster
 from lagado.scenario.notation.distributions import Distribution, in_draw_order
-from lagado.scenario.notation.parsing import OWN_KEYS
-from lagado.scenario.traits import AGENT_TRAITS, SCHEDULES, as_typed, one_of, parse_name
+from lagado.scenario.values import as_typed, one_of, parse_name
 
 OTHERS = "others"  # the agents who are in no group
 # make_scenario folds these into `network`.
 NETWORK_KEYS = ("direction", "columns", "agent_table", "agent", "link")
-# Written out only where they differ from these defaults, so that results stored without them still match.
-OPTIONAL_KEYS = {
-    "unfollow_below": 0.0,
-    "rewire": "none",
-    "schedule": "simultaneous",
-    "base_rate": 1.0,
-    "trial": 0,
-}
+SCHEDULES = ("simultaneous", "random_order")
 
 Network = GeneratedNetwork | Roster | DrawnNetwork
 
@@ -72,37 +63,28 @@ def _parse_network(value: object) -> Network:
     )
 
 
-def _trait(key: str) -> PlainValidator:
-    return PlainValidator(AGENT_TRAITS[key])
-
-
 Whole = Annotated[int, BeforeValidator(_plain_number)]
 Chance = Annotated[float, BeforeValidator(_plain_number), Field(ge=0, le=1)]
 
 
-class Traits(BaseModel):
+if TYPE_CHECKING:
+
+    class _FromTable(BaseModel):
+        def __getattr__(self, name: str) -> Any: ...
+
+else:
+    _FromTable = create_model(
+        "_FromTable",
+        **{
+            name: (Annotated[Any, PlainValidator(key.parse)], key.default) for name, key in AGENT_KEYS.items()
+        },
+    )
+
+
+class AgentKeys(_FromTable):
     """The keys that a group or a single agent can have for herself. Extra keys are class parameters."""
 
     model_config = ConfigDict(frozen=True, extra="allow", validate_default=True)
-
-    starting_belief: Annotated[Distribution, _trait("starting_belief"), Field(default="normal(0.5, 0.15)")]
-    inquiry_chance: Annotated[Distribution, _trait("inquiry_chance"), Field(default="uniform(0, 1)")]
-    inquiry_accuracy: Annotated[Distribution, _trait("inquiry_accuracy"), Field(default="normal(0.6, 0.15)")]
-    inquiry_trust: Annotated[
-        Distribution, _trait("inquiry_trust"), Field(default="normal(uniform(0.5, 0.6), 0.2)")
-    ]
-    communication_chance: Annotated[
-        Distribution, _trait("communication_chance"), Field(default="uniform(0, 1)")
-    ]
-    threshold: Annotated[Distribution, _trait("threshold"), Field(default="uniform(0.531, 1)")]
-    communication_trust: Annotated[
-        Distribution, _trait("communication_trust"), Field(default="normal(uniform(0.5, 0.6), 0.2)")
-    ]
-    trust_update: Annotated[str, _trait("trust_update")] = "expectation"
-    new_evidence: Annotated[str, _trait("new_evidence")] = "none"
-    agent_class: Annotated[str | type, _trait("agent_class")] = "Inquirer"
-    unfollow_below: Annotated[Distribution, _trait("unfollow_below"), Field(default=0.0)]
-    rewire: Annotated[str, _trait("rewire")] = "none"
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -126,7 +108,7 @@ class Traits(BaseModel):
         return self
 
 
-class Group(Traits):
+class Group(AgentKeys):
     """Some of the agents, with keys of their own. A key that it leaves out is the scenario's."""
 
     name: Annotated[str, PlainValidator(parse_name)]
@@ -146,7 +128,7 @@ class Group(Traits):
         return {key: as_typed(value) for key, value in values.items() if value is not None}
 
 
-class Scenario(Traits):
+class Scenario(AgentKeys):
     """A checked scenario. Make one with `make_scenario` or `load_scenario`."""
 
     agents: Annotated[Size, PlainValidator(parse_size), Field(default=50)]
@@ -162,6 +144,7 @@ class Scenario(Traits):
         default=(), max_length=limits.EVENTS
     )
     _notes: tuple[str, ...] = ()
+    _most_links: int = 0
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -190,9 +173,7 @@ class Scenario(Traits):
     @property
     def most_links(self) -> int:
         """The starting links, and all that events can add."""
-        most, agents = Membership(self).most_picked, self.size.most
-        added = sum(most(event.source) * most(event.target) for event in self.event if event.connect)
-        return min(self.starting_links + added, agents * (agents - 1))
+        return self._most_links
 
     @property
     def group_names(self) -> list[str]:
@@ -205,7 +186,7 @@ class Scenario(Traits):
         A class parameter is None where it is not given, and so takes its class's default.
         """
         owners = [*(group if key in group.model_fields_set else self for group in self.group), self]
-        return [getattr(owner, key) if key in AGENT_TRAITS else owner.parameters.get(key) for owner in owners]
+        return [getattr(owner, key) if key in AGENT_KEYS else owner.parameters.get(key) for owner in owners]
 
     @property
     def agent_classes(self) -> list[str | type]:
@@ -223,7 +204,7 @@ class Scenario(Traits):
         """The keys that give each agent a number, each after those that its notation names."""
         defaults = [item for cls in self.agent_classes for item in parameters_of(cls).items()]
         names: dict[str, set[str]] = {}
-        for key in (*OWN_KEYS, *self.parameter_names):
+        for key in (*AGENT_NUMBERS, *self.parameter_names):
             values = [*self.starting_values(key)]
             if None in self.values_of(key):
                 values += [declaration.default for name, declaration in defaults if name == key]
@@ -255,46 +236,18 @@ class Scenario(Traits):
             keys = {"agents": self.agents.as_typed, **keys, "network": self.network.as_typed}
         elif isinstance(self.network, DrawnNetwork):
             keys["network"] = self.network.as_typed
-        values = {key: as_typed(getattr(self, key)) for key in (*AGENT_TRAITS, *OPTIONAL_KEYS)}
+        values = {key: as_typed(getattr(self, key)) for key in (*AGENT_KEYS, *OPTIONAL_KEYS)}
         keys |= {key: value for key, value in values.items() if value != OPTIONAL_KEYS.get(key)}
         keys |= {key: as_typed(value) for key, value in self.parameters.items()}
-        for kind, tables in (("group", self.group), ("event", self.event)):
+        for heading, tables in (("group", self.group), ("event", self.event)):
             if tables:
-                keys[kind] = [table.to_keys() for table in tables]
+                keys[heading] = [table.to_keys() for table in tables]
         return keys | (self.network.to_tables() if isinstance(self.network, Roster) else {})
 
 
 ALL_KEYS = {*Scenario.model_fields, *Group.model_fields, *NETWORK_KEYS, *EVENT_KEYS, "sweep", "record"}
-
-
-def validated(keys: Mapping[str, Any], undeclared: dict[str, str] | None = None) -> Scenario:
-    """Check keys, and word the first fault for the person who typed them."""
-    try:
-        scenario = with_classes(Scenario.model_validate(dict(keys)))
-    except ValidationError as error:
-        raise InputError(_describe(error.errors()[0])) from None
-    check_together(scenario)
-    faults = {} if undeclared is None else undeclared
-    scenario = with_parameters(scenario, faults)
-    for place, fault in faults.items() if undeclared is None else ():
-        raise InputError(f"{place}: {fault}")
-    check_own_values(scenario)
-    scenario.draw_order  # noqa: B018  It refuses a circle.
-    return scenario
-
-
-def _describe(fault: Any) -> str:
-    place = "".join(f" {part + 1}" if isinstance(part, int) else f": {part}" for part in fault["loc"])[2:]
-    match fault["type"]:
-        case "value_error":
-            message = str(fault["ctx"]["error"])
-        case "missing":
-            message = "it is missing. Add it."
-        case "tuple_type" | "model_type":
-            message = (
-                f"expected tables, each headed [[{fault['loc'][0]}]]; in Python, a list of dicts "
-                "(for batch_run, inside another list)."
-            )
-        case _:
-            message = f"{fault['msg'].replace('Input should', 'must')}, but is {quoted(fault['input'])}."
-    return f"{place}: {message}" if place else message
+TAKEN_NAMES.update(ALL_KEYS)
+# Written out only where they differ from these defaults, so that results stored without them still match.
+OPTIONAL_KEYS = {name: key.default for name, key in AGENT_KEYS.items() if not key.always_stored} | {
+    name: Scenario.model_fields[name].default for name in ("schedule", "base_rate", "trial")
+}

@@ -9,7 +9,7 @@ import numpy as np
 import tomli_w
 
 from lagado.scenario.networks.roster import Roster
-from lagado.scenario.traits import as_typed
+from lagado.scenario.values import as_typed
 
 
 def to_toml(keys: Mapping[str, Any]) -> str:
@@ -19,9 +19,9 @@ def to_toml(keys: Mapping[str, Any]) -> str:
     if isinstance(keys.get("network"), Roster):
         keys = keys.pop("network").to_tables() | keys
     tables = [
-        f"\n[[{kind}]]\n{tomli_w.dumps(_plain(table))}"
-        for kind in ("group", "event", "agent", "link")
-        for table in keys.pop(kind, ())
+        f"\n[[{heading}]]\n{tomli_w.dumps(_plain(table))}"
+        for heading in ("group", "event", "agent", "link")
+        for table in keys.pop(heading, ())
     ]
     return "".join([*comments, tomli_w.dumps(_plain(keys)), *tables]).lstrip()
 

@@ -1,41 +1,40 @@
-"""Events, and edits by hand. Each is one or more changes: to one key, or a cut, or a connection."""
+"""Events, and edits by hand. Each is one or more changes to the agents or links that it picks."""
 
 from lagado.engine.compiler.kernels import kernel
 from lagado.engine.drawing.sources import start_links
-from lagado.engine.plan import CONNECT, CUT, LINK_KEYS
-from lagado.engine.playing.changes import add_missing_links, cut_links, keep_covered, list_covered, set_key
+from lagado.engine.plan import CONNECT, CUT
+from lagado.engine.playing.changes import (
+    add_missing_links,
+    cut_links,
+    present_change,
+    repeat_for_new_links,
+    set_value,
+    take_up_next_change,
+)
 from lagado.engine.state import State
 
 
 @kernel
 def apply_events(state: State) -> None:
-    """Those of this step, in the order written."""
-    changes = state.plan.changes
-    while state.changes_made < len(changes) and changes[state.changes_made].step == state.step:
-        state.history[state.history_length] = changes[state.changes_made]
+    """As a step begins, its events happen in the order written."""
+    while take_up_next_change(state):
         make_change(state)
-        state.changes_made += 1
 
 
 @kernel
 def make_change(state: State) -> None:
-    """The one that has been put at the end of the history. It stays there if new links will need it."""
-    change = state.history[state.history_length]
-    state.change_step = change.step
+    change = present_change(state)
     if change.key == CUT:
         cut_links(state, change)
     elif change.key == CONNECT:
         open_links(state, add_missing_links(state, change))
     else:
-        set_key(state, change, list_covered(state, change))
-        if 0 <= change.key < LINK_KEYS:  # It is one of a link's keys.
-            state.history_length += 1
+        set_value(state, change)
 
 
 @kernel
-def open_links(state: State, count: int) -> None:
-    """A new link takes what its pair would have had at the start, and then the changes since."""
-    start_links(state, count)
-    for earlier in range(state.history_length):
-        change = state.history[earlier]
-        set_key(state, change, keep_covered(state, change, count))
+def open_links(state: State, new_links: int) -> None:
+    """A new link takes what its pair would have had at the start, and then the changes made since."""
+    start_links(state, new_links)
+    for earlier_change in range(state.history_length):
+        repeat_for_new_links(state, earlier_change, new_links)

@@ -11,7 +11,7 @@ NONE, INQUIRY, COMMUNICATION, EITHER = range(4)
 @kernel
 def require_evidence(state: State) -> None:
     """Evidence from the step in which a link last spoke is new enough."""
-    latest = state.spare[0]  # room for the step of each agent's latest evidence
+    latest = state.scratch[0]  # room for the step of each agent's latest evidence
     for agent in range(state.agent_count):
         setting = state.traits[agent, NEW_EVIDENCE]
         found_at, told_at = state.found_at[agent], state.told_at[agent]

@@ -17,7 +17,7 @@ from lagado.dashboard.permalinks import Coordinate, Places
 from lagado.dashboard.runs import FIXED_NETWORK, without
 from lagado.errors import InputError, quoted
 from lagado.scenario.events import SELECTORS
-from lagado.scenario.traits import LINK_TRAITS
+from lagado.scenario.keys import LINK_KEYS
 
 MOST_AGENTS = 48
 MOST_LINKS = 500
@@ -53,7 +53,7 @@ class Sketch:
         self._agent_controls = dict(controls) | (
             {"group": Control("group", "Group", "", "choice", groups)} if groups else {}
         )
-        self._link_controls = {key: controls[key] for key in LINK_TRAITS}
+        self._link_controls = {key: controls[key] for key in LINK_KEYS}
 
     @property
     def _names(self) -> list[str]:

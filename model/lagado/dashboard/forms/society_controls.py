@@ -10,7 +10,7 @@ from lagado.dashboard.forms.controls import LUCK_CONTROLS, SHARE, Control, Sweep
 from lagado.dashboard.runs import SocietyRun
 from lagado.scenario import to_toml
 from lagado.scenario.classes import parameters_of
-from lagado.scenario.traits import AGENT_TRAITS
+from lagado.scenario.keys import AGENT_KEYS
 from lagado.studies.groups import GROUPS
 
 _TENTHS = "0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1"
@@ -238,7 +238,7 @@ def controls_of(run: SocietyRun) -> dict[str, Control]:
 
 def agent_controls(run: SocietyRun) -> dict[str, Control]:
     """For what a group or an agent can have of her own. The user's classes are among the choices."""
-    controls = {key: control for key, control in SOCIETY_CONTROLS.items() if key in AGENT_TRAITS}
+    controls = {key: control for key, control in SOCIETY_CONTROLS.items() if key in AGENT_KEYS}
     built_in, own = controls["agent_class"], {cls.__name__: cls.__name__ for cls in run.classes}
     controls["agent_class"] = replace(built_in, choices={**built_in.choices, **own}, basic=bool(own))
     return controls | parameter_controls(run.scenario.agent_classes)

@@ -243,6 +243,7 @@ def _load(function: Any, signature: Any, stored: bool, **options: Any) -> Any:
 def _digest() -> str:
     package = Path(__file__).parents[2]
     sources = sorted([*package.glob("engine/**/*.py"), *package.glob("society/**/*.py")])
+    sources.append(package / "scenario" / "keys.py")  # The keys' numbers are compiled in.
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 

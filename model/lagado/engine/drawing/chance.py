@@ -10,18 +10,19 @@ import numpy as np
 
 from lagado.engine.compiler.kernels import inlined
 
-Key = np.uint64
+RandomKey = np.uint64
 
-# What is drawn. A network's two probabilities count on from NETWORK. Stored results rest on these numbers.
-USE, COIN, SIZE, GROUPS, WIRING, PRIOR, NETWORK, BELIEF = 0, 1, 2, 3, 4, 5, 6, 8
-CHANCE, THRESHOLD_OR_ACCURACY, UNFOLLOWING, TRUTH, TURNS, REWIRING, LUCK = range(12, 19)
+# What is drawn. Stored results rest on these numbers, and on the streams in scenario/keys.py.
+USE, COIN, SIZE, GROUPS, WIRING = range(5)
+NETWORK = 6  # and 7, for its second probability
+TRUTH, TURNS, REWIRING, LUCK = range(15, 19)
 
 BELOW_ONE = 1 - 2.0**-53
 ABOVE_ZERO = 1e-300
 
 
 @inlined
-def subkey(key: Key, position: int) -> Key:
+def subkey(key: RandomKey, position: int) -> RandomKey:
     bits = key + np.uint64(position) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -29,7 +30,7 @@ def subkey(key: Key, position: int) -> Key:
 
 
 @inlined
-def trial_key(seed: int, trial: int) -> Key:
+def trial_key(seed: int, trial: int) -> RandomKey:
     return subkey(subkey(np.uint64(seed), 1), trial)
 
 
@@ -40,7 +41,7 @@ def pair_code(speaker: int, listener: int) -> int:
 
 
 @inlined
-def agent_key(trial: Key, number: int) -> Key:
+def agent_key(trial: RandomKey, number: int) -> RandomKey:
     return subkey(trial, pair_code(number, number))
 
 
@@ -56,7 +57,7 @@ def in_step(step: int) -> int:
 
 
 @inlined
-def uniform(key: Key, at: int) -> float:
+def uniform(key: RandomKey, at: int) -> float:
     """Strictly between 0 and 1."""
     # As the digits of a number from 1 to 2. Few processors can convert 64-bit integers in lanes.
     from_one = np.uint64(subkey(key, at) >> np.uint64(12) | np.uint64(1023 << 52)).view(np.float64)
@@ -64,7 +65,7 @@ def uniform(key: Key, at: int) -> float:
 
 
 @inlined
-def below(count: int, key: Key, at: int) -> int:
+def below(count: int, key: RandomKey, at: int) -> int:
     return int(np.int32(uniform(key, at) * np.int32(count)))
 
 
@@ -75,7 +76,7 @@ def inside(value: float) -> float:
 
 
 @inlined
-def _standard_normal(key: Key) -> float:
+def _standard_normal(key: RandomKey) -> float:
     """By a ratio of uniforms, with the bounds of Leva (1992) that spare nearly every logarithm."""
     at = 0
     while True:
@@ -88,7 +89,7 @@ def _standard_normal(key: Key) -> float:
 
 
 @inlined
-def normal(centre: float, sd: float, key: Key, at: int) -> float:
+def normal(centre: float, sd: float, key: RandomKey, at: int) -> float:
     """Cut off at 0 and 1, by rejection. A wide one is proposed evenly, so few proposals fail."""
     while True:
         if sd < 0.5:
@@ -103,7 +104,7 @@ def normal(centre: float, sd: float, key: Key, at: int) -> float:
 
 
 @inlined
-def _gamma(shape: float, key: Key) -> tuple[float, float]:
+def _gamma(shape: float, key: RandomKey) -> tuple[float, float]:
     """A draw (Marsaglia and Tsang 2000) as x and y in x·e^y, since for a small shape it would underflow."""
     exponent = math.log(uniform(key, 0)) / shape if shape < 1 else 0.0
     scale = (shape + 1 if shape < 1 else shape) - 1 / 3
@@ -120,6 +121,6 @@ def _gamma(shape: float, key: Key) -> tuple[float, float]:
 
 
 @inlined
-def beta(a: float, b: float, key: Key, at: int) -> float:
+def beta(a: float, b: float, key: RandomKey, at: int) -> float:
     (first, up), (second, down) = _gamma(a, subkey(key, at)), _gamma(b, subkey(key, at + 1))
     return inside(first / (first + (second * math.exp(down - up) if down != up else second)))

@@ -12,12 +12,12 @@ from lagado.engine.drawing.chance import BELOW_ONE, beta, in_step, inside, norma
 from lagado.engine.plan import (
     BETA,
     BLEND,
-    COMMUNICATION_TRUST,
     FREEFORM,
     MIXTURE,
     NORMAL,
     OWN,
     POINT,
+    SPEAKER,
     UNIFORM,
 )
 from lagado.engine.state import BATCH, State
@@ -87,7 +87,7 @@ def run_program(state: State, first: int, last: int, key: int, stream: int, step
         elif operation == MIXTURE:
             _choose(registers, inputs, keys[:count], at, out)
         elif operation == OWN:
-            owners = state.listeners if key == COMMUNICATION_TRUST else state.speakers
+            owners = state.speakers if plan.owners[key] == SPEAKER else state.listeners
             values = state.first_values if step == AT_START else state.values
             for i in range(count):
                 hers = values[owners[state.rows[first + i]], int(value)]

@@ -8,7 +8,17 @@ import numpy as np
 from lagado.arrays import Array
 from lagado.engine.compiler.kernels import inlined, inlined_kernel, kernel
 from lagado.engine.compiler.lanes import lowest_bit
-from lagado.engine.drawing.chance import BELOW_ONE, COIN, LUCK, USE, Key, in_step, position, subkey, uniform
+from lagado.engine.drawing.chance import (
+    BELOW_ONE,
+    COIN,
+    LUCK,
+    USE,
+    RandomKey,
+    in_step,
+    position,
+    subkey,
+    uniform,
+)
 from lagado.engine.state import State
 
 SPAN = 32
@@ -77,7 +87,7 @@ def luck_of(state: State, row: int, stream: int) -> float:
 
 
 @inlined
-def successes(probability: float, key: Key, what: int, span: int, steps: int) -> int:
+def successes(probability: float, key: RandomKey, what: int, span: int, steps: int) -> int:
     """Those of some steps of a span, as bits, whose random number is below the probability."""
     goal, below, at = _digits_of(probability), 0, position(what, span * _DIGITS)
     pairs = _USUAL_DIGITS // 2 if steps == WHOLE_SPAN else 2  # enough that one round nearly always decides
@@ -97,7 +107,7 @@ def _digits_of(probability: float) -> int:
 
 
 @inlined
-def _compare(goal: int, below: int, tied: int, luck: Key) -> tuple[int, int, int]:
+def _compare(goal: int, below: int, tied: int, luck: RandomKey) -> tuple[int, int, int]:
     """Compare two more digits of SPAN random numbers with the goal's, where they tie so far."""
     for half in range(2):
         digit = goal >> 63  # in every bit

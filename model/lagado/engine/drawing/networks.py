@@ -5,14 +5,23 @@ import math
 from lagado.arrays import Array
 from lagado.engine.compiler.kernels import inlined, kernel
 from lagado.engine.compiler.lanes import LANES
-from lagado.engine.drawing.chance import NETWORK, WIRING, Key, agent_key, below, position, subkey, uniform
+from lagado.engine.drawing.chance import (
+    NETWORK,
+    WIRING,
+    RandomKey,
+    agent_key,
+    below,
+    position,
+    subkey,
+    uniform,
+)
 from lagado.engine.drawing.draws import AT_START, draw_values
 from lagado.engine.drawing.population import round_half_up
 from lagado.engine.state import State
 
 
 @inlined
-def _key(state: State) -> Key:
+def _wiring_luck(state: State) -> RandomKey:
     return subkey(state.key, position(WIRING, 0))
 
 
@@ -44,7 +53,7 @@ def fixed(state: State) -> None:
 
 @kernel
 def random(state: State) -> None:
-    n, counts = state.agent_count, state.spare[0]
+    n, counts = state.agent_count, state.scratch[0]
     densities = _probabilities(state, 0, n)
     for agent in range(n):
         counts[agent] = min(max(round_half_up(densities[agent] * (n - 1)), 1), n - 1)
@@ -54,13 +63,19 @@ def random(state: State) -> None:
 @kernel
 def laputa(state: State) -> None:
     """Each link goes to a listener chosen evenly among those who do not yet hear everyone."""
-    n, counts, not_full, key, total = state.agent_count, state.spare[0], state.spare[1], _key(state), 0
+    n, counts, not_full, luck, total = (
+        state.agent_count,
+        state.scratch[0],
+        state.scratch[1],
+        _wiring_luck(state),
+        0,
+    )
     densities, remaining = _probabilities(state, 0, n), n
     for agent in range(n):
         total += min(round_half_up(densities[agent] * (n - 1)), n - 1)
         counts[agent], not_full[agent] = 0, agent
     for link in range(total):
-        pick = below(remaining, key, link)
+        pick = below(remaining, luck, link)
         counts[not_full[pick]] += 1
         if counts[not_full[pick]] == n - 1:
             remaining -= 1
@@ -71,13 +86,13 @@ def laputa(state: State) -> None:
 @inlined
 def _choose_speakers(state: State, counts: Array) -> None:
     """Each listener takes the first of a shuffle of the others."""
-    n, pool, picks, made = state.agent_count, state.spare[1], state.spare[2], 0
+    n, pool, picks, made = state.agent_count, state.scratch[1], state.scratch[2], 0
     for agent in range(n):
         pool[agent] = agent
     for listener in range(n):
-        count, key, hers = counts[listener], agent_key(state.key, listener), state.links[made:]
+        count, luck, hers = counts[listener], agent_key(state.key, listener), state.links[made:]
         for turn in range((count + LANES - 1) // LANES * LANES):  # Whole lanes are quicker than a ragged end.
-            picks[turn] = turn + below(n - 1 - turn, key, position(WIRING, turn))
+            picks[turn] = turn + below(n - 1 - turn, luck, position(WIRING, turn))
         for turn in range(count):
             other, pool[picks[turn]] = pool[picks[turn]], pool[turn]
             hers[turn, 0], hers[turn, 1] = other + (other >= listener), listener
@@ -135,7 +150,7 @@ def communities(state: State) -> None:
 @kernel
 def _blocks(state: State, count: int, inside: float, across: float) -> None:
     """Blocks of neighbouring numbers, as equal in size as can be. The first blocks take any remainder."""
-    n, key, most_edges = state.agent_count, _key(state), state.plan.most_links // 2
+    n, luck, most_edges = state.agent_count, _wiring_luck(state), state.plan.most_links // 2
     made = turn = start = 0
     for block in range(count):
         end = start + n // count + (block < n % count)
@@ -147,7 +162,7 @@ def _blocks(state: State, count: int, inside: float, across: float) -> None:
                 gap_scale = 1 / math.log1p(-probability)
                 while made < most_edges:
                     turn += 1
-                    gap = math.log(uniform(key, turn)) * gap_scale if probability < 1 else 0.0
+                    gap = math.log(uniform(luck, turn)) * gap_scale if probability < 1 else 0.0
                     other += 1 + int(min(gap, float(n)))
                     if other >= last:
                         break
@@ -163,17 +178,21 @@ def small_world(state: State) -> None:
     if 2 * each_way >= n - 1:
         _blocks(state, 1, 1.0, 0.0)
         return
-    degrees = state.spare[0]
+    degrees = state.scratch[0]
     for agent in range(n):
         degrees[agent] = 2 * each_way
     for edge in range(n * each_way):
         _join(state, edge, edge % n, (edge % n + 1 + edge // n) % n)
     # Moved edges are listed by their near end, so that a search for one is short.
-    moved, moved_counts = state.rows, state.spare[1]
+    moved, moved_counts = state.rows, state.scratch[1]
     for agent in range(n):
         moved_counts[agent] = 0
     for edge in range(n * each_way):
-        near, far, luck = state.links[2 * edge, 0], state.links[2 * edge, 1], subkey(_key(state), edge)
+        near, far, luck = (
+            state.links[2 * edge, 0],
+            state.links[2 * edge, 1],
+            subkey(_wiring_luck(state), edge),
+        )
         if uniform(luck, 0) >= rewiring or degrees[near] >= n - 1:
             continue
         new, turn = near, 0
@@ -194,7 +213,7 @@ def _runs(state: State, each_way: int, near: int, far: int) -> bool:
     n = state.agent_count
     distance = far - near + n * (far < near)
     found = distance <= each_way and state.links[2 * ((distance - 1) * n + near), 1] == far
-    for i in range(state.spare[1, near]):
+    for i in range(state.scratch[1, near]):
         found |= state.rows[near * each_way + i] == far
     return found
 
@@ -202,7 +221,12 @@ def _runs(state: State, each_way: int, near: int, far: int) -> bool:
 @kernel
 def scale_free(state: State) -> None:
     """Barabási and Albert: from a star, each newcomer joins m others, chosen in proportion to degree."""
-    n, m, key, last_joined = state.agent_count, state.plan.network_count, _key(state), state.spare[0]
+    n, m, luck, last_joined = (
+        state.agent_count,
+        state.plan.network_count,
+        _wiring_luck(state),
+        state.scratch[0],
+    )
     made = turn = 0
     for agent in range(n):
         last_joined[agent] = 0
@@ -212,7 +236,7 @@ def scale_free(state: State) -> None:
         ends, goal = 2 * made, made + m
         while made < goal:
             turn += 1
-            other = state.links[below(ends, key, turn), 0]
+            other = state.links[below(ends, luck, turn), 0]
             _join(state, made, newcomer, other)
             made += last_joined[other] != newcomer
             last_joined[other] = newcomer

@@ -78,7 +78,7 @@ def _count_ends(state: State, end: int, counts: Array) -> None:
 @inlined
 def _lay_out_inquiries(state: State) -> None:
     """Each leaves rows free for her links."""
-    counts, row = state.spare[0], 0
+    counts, row = state.scratch[0], 0
     _count_ends(state, 1, counts)
     for number in range(state.agent_count):
         state.first_rows[number] = row
@@ -100,7 +100,7 @@ def _lay_out_links(state: State) -> None:
 @inlined
 def _assign_groups(state: State) -> None:
     """Shares are rounded on their running total."""
-    groups, own_groups, free, free_count = state.plan.groups, state.plan.own_groups, state.spare[1], 0
+    groups, own_groups, free, free_count = state.plan.groups, state.plan.own_groups, state.scratch[1], 0
     for number in range(state.agent_count):
         own = own_groups[number] if len(own_groups) else INHERITED
         state.groups[number] = len(groups) if own == INHERITED else own
@@ -127,11 +127,13 @@ def _assign_groups(state: State) -> None:
 @inlined
 def _bring_hubs_forward(state: State, agents: Array, count: int) -> None:
     """Those with the most listeners, and among equals the first, found by bisecting on a score."""
-    listeners, n, least, found = state.spare[0], state.agent_count, 0, 0
+    listeners, n, least, found = state.scratch[0], state.agent_count, 0, 0
     _count_ends(state, 0, listeners)
     for bit in range(41, -1, -1):
+        if 1 << bit > n * n:
+            continue
         above = 0
-        for i in range(len(agents) if 1 << bit <= n * n else 0):
+        for i in range(len(agents)):
             above += (listeners[agents[i]] + 1) * n - agents[i] >= least + (1 << bit)
         least += (above >= max(count, 1)) << bit
     for i in range(len(agents)):

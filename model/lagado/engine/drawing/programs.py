@@ -11,7 +11,7 @@ from lagado.engine.playing.trust import USUAL_HIGHEST_NODE, USUAL_WIDTH
 from lagado.engine.priors.search import Part, parts_of
 from lagado.engine.priors.series import REGISTERS_BEFORE_TERMS
 from lagado.engine.state import BATCH
-from lagado.scenario.notation.distributions import Blend, Distribution, Draw, Own, Parameter, Shape
+from lagado.scenario.notation.distributions import Blend, Distribution, Draw, Own, Shape, ShapeParameter
 
 # If a run can take a prior's total weight lower than this, its weights need exponents: see trust.py.
 _SAFE_LOG_MOMENT = -900 * math.log(2)
@@ -24,7 +24,7 @@ class Program:
     def __init__(self, keys: Sequence[str]) -> None:
         self.keys = keys
         self.instructions: list[tuple[int, int, list[int], float]] = []
-        self.registers: dict[Parameter, int] = {}
+        self.registers: dict[ShapeParameter, int] = {}
 
     def draw(self, distribution: Distribution, stream: int = 0) -> int:
         shapes = distribution.possible_shapes
@@ -33,7 +33,7 @@ class Program:
         pairs = [(self.parameter(shape.weight), self._shape(shape, stream)) for shape in shapes]
         return self._emit(plan.MIXTURE, [register for pair in pairs for register in pair], stream)
 
-    def parameter(self, parameter: Parameter) -> int:
+    def parameter(self, parameter: ShapeParameter) -> int:
         if parameter not in self.registers:
             match parameter:
                 case Own(key=key, least=least, most=most, offset=offset):

@@ -6,13 +6,14 @@ from lagado.engine.drawing.chance import pair_code, subkey
 from lagado.engine.drawing.draws import AT_START, draw_values
 from lagado.engine.drawing.luck import redraw_uses
 from lagado.engine.plan import (
+    AGENT,
     COMMUNICATION_CHANCE,
     COMMUNICATION_TRUST,
     CREDENCE,
     INHERITED,
     INQUIRY_CHANCE,
     INQUIRY_TRUST,
-    LINK_KEYS,
+    SPEAKER,
     STARTING_BELIEF,
     THRESHOLD,
 )
@@ -33,21 +34,25 @@ def assign(state: State, count: int, key: int, step: int) -> None:
     if (key == COMMUNICATION_TRUST) | (key == INQUIRY_TRUST):
         draw_priors(state, count, key, step)
         return
+    drawn_as = STARTING_BELIEF if key == CREDENCE else key
     if state.row_programs[0] >= 0:
-        draw_values(state, count, key, state.plan.streams[STARTING_BELIEF if key == CREDENCE else key], step)
+        draw_values(state, count, drawn_as, state.plan.streams[drawn_as], step)
     is_chance = (key == COMMUNICATION_CHANCE) | (key == INQUIRY_CHANCE)
-    of_sources = state.chances if is_chance else state.thresholds
-    for i in range(count if is_chance or key == THRESHOLD else 0):
-        of_sources[rows[i]] = values[i]
+    if is_chance or key == THRESHOLD:
+        of_sources = state.chances if is_chance else state.thresholds
+        for i in range(count):
+            of_sources[rows[i]] = values[i]
     if is_chance and state.span >= 0:
         redraw_uses(state, count)
-    for i in range(count if key >= STARTING_BELIEF else 0):
-        state.values[state.listeners[rows[i]], key] = values[i]
-        if step == AT_START:
-            state.first_values[state.listeners[rows[i]], key] = values[i]
-    for i in range(count if (key == CREDENCE) | (key == STARTING_BELIEF) else 0):
-        set_credence(state, state.listeners[rows[i]], values[i])
-        settle(state, state.listeners[rows[i]])
+    if key != CREDENCE and state.plan.owners[key] == AGENT:
+        for i in range(count):
+            state.values[state.listeners[rows[i]], key] = values[i]
+            if step == AT_START:
+                state.first_values[state.listeners[rows[i]], key] = values[i]
+    if drawn_as == STARTING_BELIEF:
+        for i in range(count):
+            set_credence(state, state.listeners[rows[i]], values[i])
+            settle(state, state.listeners[rows[i]])
 
 
 @kernel
@@ -60,10 +65,12 @@ def start_records(state: State, count: int) -> None:
         keys[i] = subkey(state.key, keys[i])
     for i in range(count):
         state.keys[rows[i]] = keys[i]
-    for i in range(count if state.keeps_counts or state.keeps_tallies else 0):
-        state.last_spoke[rows[i]], state.counts[rows[i], 0], state.counts[rows[i], 1] = NEVER, 0, 0
-    for i in range(count if len(state.reports) else 0):
-        state.reports[rows[i]], state.factors[rows[i]] = 0, 1
+    if state.keeps_counts or state.keeps_tallies:
+        for i in range(count):
+            state.last_spoke[rows[i]], state.counts[rows[i], 0], state.counts[rows[i], 1] = NEVER, 0, 0
+    if len(state.reports):
+        for i in range(count):
+            state.reports[rows[i]], state.factors[rows[i]] = 0, 1
 
 
 @kernel
@@ -72,15 +79,17 @@ def start_links(state: State, count: int) -> None:
     plan, rows, programs = state.plan, state.rows, state.row_programs
     start_records(state, count)
     all_alike = len(plan.groups) + len(plan.agent_traits) + len(state.reports) == 0
-    for key in range(LINK_KEYS):
-        owners = state.listeners if key == COMMUNICATION_TRUST else state.speakers
+    for column in range(len(plan.link_keys)):
+        key = plan.link_keys[column]
+        owners = state.speakers if plan.owners[key] == SPEAKER else state.listeners
         usual = state.traits[0, key]
         for i in range(count):
             programs[i] = usual if all_alike else state.traits[owners[rows[i]], key]
-        for i in range(count if len(plan.link_traits) else 0):
-            serial = state.serials[rows[i]]
-            if serial < len(plan.link_traits) and plan.link_traits[serial, key] != INHERITED:
-                programs[i] = plan.link_traits[serial, key]
+        if len(plan.link_traits):
+            for i in range(count):
+                serial = state.serials[rows[i]]
+                if serial < len(plan.link_traits) and plan.link_traits[serial, column] != INHERITED:
+                    programs[i] = plan.link_traits[serial, column]
         assign(state, count, key, AT_START)
 
 
@@ -120,14 +129,15 @@ def remove_links(state: State, listener: int) -> None:
 
 @inlined
 def open_gaps(state: State) -> None:
-    """Move sources along, until `spare[0]` free rows follow each agent's."""
-    gaps, new_firsts, end = state.spare[0], state.spare[1], 0
+    """Move sources along, until `scratch[0]` free rows follow each agent's."""
+    gaps, new_firsts, end = state.scratch[0], state.scratch[1], 0
     for number in range(state.agent_count):
         new_firsts[number] = max(state.first_rows[number], end)
         end = new_firsts[number] + state.source_counts[number] + gaps[number]
     state.row_count = max(state.row_count, end)
     for number in range(state.agent_count - 1, -1, -1):
         old, new = state.first_rows[number], new_firsts[number]
-        for i in range(state.source_counts[number] - 1 if new != old else -1, -1, -1):
-            _move(state, old + i, new + i)
+        if new != old:
+            for i in range(state.source_counts[number] - 1, -1, -1):
+                _move(state, old + i, new + i)
         state.first_rows[number] = new

@@ -1,11 +1,30 @@
-"""Find the agents and links that a change covers. They go in `state.rows`, an agent by her inquiry."""
+"""Carry out a change. The agents and links that it covers go in `state.rows`, an agent by her inquiry.
+
+The present change lies just past the end of `state.history`, and stays there if new links will need it.
+"""
 
 from typing import Any
 
 from lagado.engine.compiler.kernels import inlined, kernel
 from lagado.engine.drawing.sources import NOBODY, assign, open_gaps, remove_links, set_ends
-from lagado.engine.plan import A_GROUP, A_LIST, EVERYONE, LINK_KEYS
+from lagado.engine.plan import A_GROUP, A_LIST, AGENT, EVERYONE
 from lagado.engine.state import State, is_in, links_to, sources_of
+
+
+@inlined
+def take_up_next_change(state: State) -> bool:
+    """Make the next one of this step the present one, if there is any."""
+    changes = state.plan.changes
+    if state.changes_made == len(changes) or changes[state.changes_made].step != state.step:
+        return False
+    state.history[state.history_length] = changes[state.changes_made]
+    state.change_step, state.changes_made = state.step, state.changes_made + 1
+    return True
+
+
+@inlined
+def present_change(state: State) -> Any:
+    return state.history[state.history_length]
 
 
 @inlined
@@ -29,32 +48,32 @@ def _listens(state: State, change: Any, number: int) -> bool:
 
 
 @inlined
-def list_covered(state: State, change: Any) -> int:
-    count, of_links = 0, 0 <= change.key < LINK_KEYS
+def set_value(state: State, change: Any) -> None:
+    count, of_links = 0, change.key >= 0 and state.plan.owners[change.key] != AGENT
     for listener in _candidates(state, int(change.listeners)):
         if _listens(state, change, listener):
             for row in sources_of(state, listener):
                 speaker, state.rows[count] = state.speakers[row], row
                 count += (speaker != listener) == of_links and _covers(state, change.speakers, speaker)
-    return count
+    _set_listed(state, change, count)
+    state.history_length += of_links
 
 
 @inlined
-def keep_covered(state: State, change: Any, count: int) -> int:
-    """Of so many links that are listed, bring those that it covers to the front."""
-    rows, kept = state.rows, 0
+def repeat_for_new_links(state: State, earlier: int, count: int) -> None:
+    """Of so many links that are listed, those that it covers are brought to the front."""
+    change, rows, kept = state.history[earlier], state.rows, 0
     for i in range(count):
         row = rows[i]
-        if _covers(state, change.speakers, state.speakers[row]) and _listens(
-            state, change, state.listeners[row]
-        ):
+        speaker, listener = state.speakers[row], state.listeners[row]
+        if _covers(state, change.speakers, speaker) and _listens(state, change, listener):
             rows[kept], rows[i] = row, rows[kept]
             kept += 1
-    return kept
+    _set_listed(state, change, kept)
 
 
 @inlined
-def set_key(state: State, change: Any, count: int) -> None:
+def _set_listed(state: State, change: Any, count: int) -> None:
     for i in range(count):
         state.row_programs[i], state.row_values[i] = change.program, change.value
         state.row_keys[i] = state.keys[state.rows[i]]
@@ -73,14 +92,14 @@ def cut_links(state: State, change: Any) -> None:
 
 @kernel
 def spread_rows(state: State) -> None:
-    """Leave `spare[0]` rows free after each agent's, so that she can gain links without moving the rest."""
+    """Leave `scratch[0]` rows free after each agent's, so that she can gain links without moving the rest."""
     open_gaps(state)
 
 
 @inlined
 def add_missing_links(state: State, change: Any) -> int:
     """They get their ends, and nothing else yet."""
-    gaps, heard_by, speakers, speaker_count, made = state.spare[0], state.spare[2], state.spare[3], 0, 0
+    gaps, heard_by, speakers, speaker_count, made = state.scratch[0], state.scratch[2], state.scratch[3], 0, 0
     for number in range(state.agent_count):
         gaps[number], heard_by[number], speakers[speaker_count] = 0, NOBODY, number
         speaker_count += _covers(state, change.speakers, number) and is_in(state, number, EVERYONE)

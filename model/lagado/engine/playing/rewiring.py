@@ -20,25 +20,27 @@ from lagado.engine.playing.trust import TRUST
 from lagado.engine.state import LEANING, NOT_P, P, State, is_in, sources_of
 
 ANYONE = 2  # in place of a side
-# Rows of `state.spare`. A pool holds its size, and then its agents.
+# Rows of `state.scratch`. A pool holds its size, and then its agents.
 _BELIEVERS, _ALL, _DENIERS, _HEARD_BY, _CHOSEN, _PICKS = range(6)
 _PICKS_AT_ONCE = 32  # A shorter loop is unrolled, and does not run in lanes.
 
 
 @inlined
-def list_sides(state: State) -> None:
-    spare = state.spare
-    spare[_BELIEVERS, 0] = spare[_ALL, 0] = spare[_DENIERS, 0] = 0
+def begin_rewiring(state: State) -> None:
+    """List who is on each side. From now on `state.rows` gathers the new links."""
+    scratch, state.change_step, state.new_links = state.scratch, state.step + 1, 0
+    scratch[_BELIEVERS, 0] = scratch[_ALL, 0] = scratch[_DENIERS, 0] = 0
     for number in range(state.agent_count):
-        spare[_HEARD_BY, number], leaning = NOBODY, state.beliefs[number, LEANING]
+        scratch[_HEARD_BY, number], leaning = NOBODY, state.beliefs[number, LEANING]
         for pool, belongs in ((_BELIEVERS, leaning == P), (_ALL, bool(1)), (_DENIERS, leaning == NOT_P)):
-            spare[pool, 1 + spare[pool, 0]] = number
-            spare[pool, 0] += belongs & is_in(state, number, EVERYONE)
+            scratch[pool, 1 + scratch[pool, 0]] = number
+            scratch[pool, 0] += belongs & is_in(state, number, EVERYONE)
 
 
 @inlined
-def list_trusted_less(state: State, listener: int, bar: float, rows: Array) -> int:
-    """List her links whose ⟨τ⟩ is below the bar, and return how many there are."""
+def links_trusted_less(state: State, listener: int, bar: float) -> Array:
+    """The rows of her links whose ⟨τ⟩ is below the bar, listed in the free part of `state.rows`."""
+    rows, bar = state.rows[state.new_links :], bar * (1 - 1e-12)  # A trust equal to it, as typed, stays.
     row, left, count = state.first_rows[listener] + 1, state.source_counts[listener] - 1, 0
     while left > 0:
         below_bar, means = 0, flat(state.means[row:])
@@ -52,22 +54,22 @@ def list_trusted_less(state: State, listener: int, bar: float, rows: Array) -> i
         below_bar &= ~(-1 << min(left, WORD_BITS))
         list_bits(rows, count, below_bar, row)
         count, row, left = count + bit_count(below_bar), row + WORD_BITS, left - WORD_BITS
-    return count
+    return rows[:count]
 
 
 @inlined
-def choose_strangers(state: State, listener: int, side: int, wanted: int) -> int:
+def choose_strangers(state: State, listener: int, side: float, wanted: int) -> int:
     """Choose evenly among those on a side whom she does not hear, herself aside. Return how many."""
     heard_by, chosen, key = (
-        state.spare[_HEARD_BY],
-        state.spare[_CHOSEN],
+        state.scratch[_HEARD_BY],
+        state.scratch[_CHOSEN],
         state.keys[state.first_rows[listener]],
     )
     for row in sources_of(state, listener):
         heard_by[state.speakers[row]] = listener
-    pool = state.spare[_ALL if side == ANYONE else _ALL - side]
+    pool = state.scratch[_ALL if side == ANYONE else _ALL - int(side)]
     size, agents, at = pool[0] if side else 0, pool[1:], position(REWIRING, in_step(state.step))
-    picks, found, turn = state.spare[_PICKS], 0, 0
+    picks, found, turn = state.scratch[_PICKS], 0, 0
     while found < wanted and turn < size:  # A shuffle, as far as it is needed.
         if turn % _PICKS_AT_ONCE == 0:
             for ahead in range(_PICKS_AT_ONCE):
@@ -83,7 +85,8 @@ def choose_strangers(state: State, listener: int, side: int, wanted: int) -> int
 def replace_links(state: State, listener: int, rows: Array, found: int) -> None:
     """The first of these rows go to the strangers who were chosen, and the rest are removed."""
     for i in range(found):
-        set_ends(state, rows[i], state.spare[_CHOSEN, i], listener)
+        set_ends(state, rows[i], state.scratch[_CHOSEN, i], listener)
+    state.new_links += found
     if found < len(rows):
         for i in range(found, len(rows)):
             state.speakers[rows[i]] = NOBODY

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagado.arrays import Array
-from lagado.scenario.notation.distributions import Blend, Parameter
+from lagado.scenario.notation.distributions import Blend, ShapeParameter
 
-Samples = dict[Parameter, Array]  # some values of each drawn parameter, side by side
+Samples = dict[ShapeParameter, Array]  # some values of each drawn parameter, side by side
 _MOST_MOMENTS = 97
 
 
@@ -24,7 +24,7 @@ class Quadrature(NamedTuple):
     log_weights: Array
 
 
-def value_of(parameter: Parameter, samples: Mapping[Any, Any]) -> Any:
+def value_of(parameter: ShapeParameter, samples: Mapping[Any, Any]) -> Any:
     """Its value, given those of its draws, which may be numbers or arrays that broadcast."""
     if parameter in samples:
         return samples[parameter]
@@ -34,7 +34,7 @@ def value_of(parameter: Parameter, samples: Mapping[Any, Any]) -> Any:
     return parameter
 
 
-def values_of(parameter: Parameter, samples: Samples) -> Array:
+def values_of(parameter: ShapeParameter, samples: Samples) -> Array:
     """Its value in each sample."""
     return np.full(max(map(len, samples.values()), default=1), value_of(parameter, samples))
 

@@ -16,7 +16,7 @@ from lagado.engine.priors import gauss, quadrature
 from lagado.engine.priors.gauss import Quadrature, Samples
 from lagado.engine.priors.series import AXES, ROOT
 from lagado.engine.priors.series_fitting import GRIDS, Axis, Series, grid, samples_at
-from lagado.scenario.notation.distributions import Distribution, Parameter, Shape, draws_of
+from lagado.scenario.notation.distributions import Distribution, Shape, ShapeParameter, draws_of
 
 _MOST_WORK = 1e9  # multiplications in one fit: about a second
 _MOST_NODES_TO_TRIM = 10_000
@@ -38,11 +38,11 @@ class Part:
 
     kind: int
     width: int
-    arguments: tuple[Parameter, ...]
+    arguments: tuple[ShapeParameter, ...]
     numbers: Array
     term_count: int
     extremes: Extremes
-    share: Parameter = 1.0
+    share: ShapeParameter = 1.0
     fixed_nodes: Array | None = None
 
 
@@ -89,7 +89,9 @@ class _Search:
 
     def __init__(self, shapes: Sequence[Shape], degree: int) -> None:
         self.shapes, self.degree = shapes, degree
-        draws: dict[Parameter, None] = dict.fromkeys(draw for shape in shapes for draw in draws_of(shape))
+        draws: dict[ShapeParameter, None] = dict.fromkeys(
+            draw for shape in shapes for draw in draws_of(shape)
+        )
         if (
             len(draws) > AXES and len(shapes) == 1
         ):  # However many draws go into it, a shape has few parameters.

@@ -11,7 +11,7 @@ from lagado.arrays import Array
 from lagado.engine.compiler.lanes import LANES
 from lagado.engine.priors.gauss import Quadrature, Samples
 from lagado.engine.priors.series import AXES, AXIS_NUMBERS, ROOT, header_length
-from lagado.scenario.notation.distributions import Parameter, Shape, bounds
+from lagado.scenario.notation.distributions import Shape, ShapeParameter, bounds
 
 # For 0, 1 and 2 drawn parameters, the grids to try: (pieces, points on each) along every axis.
 GRIDS = (((1, 1),), ((4, 10), (16, 10), (64, 10)), ((3, 8), (8, 9), (12, 10)))
@@ -21,13 +21,13 @@ GRIDS = (((1, 1),), ((4, 10), (16, 10), (64, 10)), ((3, 8), (8, 9), (12, 10)))
 class Axis:
     """Maps a drawn parameter's range to places from 0 to 1."""
 
-    draw: Parameter
+    draw: ShapeParameter
     logarithmic: bool
     low: float
     length: float
 
     @classmethod
-    def of(cls, draw: Parameter, shapes: Sequence[Shape]) -> "Axis":
+    def of(cls, draw: ShapeParameter, shapes: Sequence[Shape]) -> "Axis":
         low, high = bounds(draw)
         # A beta's parameters and an sd act by their ratios.
         scales = [s.parameters[s.kind == "normal" :] for s in shapes if s.kind in ("normal", "beta")]

@@ -9,15 +9,15 @@ from lagado.errors import InputError, quoted
 from lagado.scenario.checking.membership import Agents, Mask, Membership, merged
 from lagado.scenario.classes import parameter_parsers, parameters_of
 from lagado.scenario.events import SELECTORS, Event
+from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 from lagado.scenario.networks.direction import one_way_links
 from lagado.scenario.networks.recipes import GeneratedNetwork, names_a_file
 from lagado.scenario.networks.roster import Roster
 from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.schema import Scenario
-from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS
 
 NOBODY_UNFOLLOWS = "it has no effect, since nobody ever drops a link. Set unfollow_below above 0 as well."
-_NEED_LINKS = (*LINK_TRAITS, "unfollow_below", "new_evidence", "schedule")
+_NEED_LINKS = (*LINK_KEYS, "unfollow_below", "new_evidence", "schedule")
 
 
 class Verdict(NamedTuple):
@@ -104,7 +104,7 @@ def why_inert(scenario: Scenario, key: str, group: int | None = None) -> str | N
         )
     if key in parameter_parsers() and key not in scenario.parameter_names:
         return "it has no effect, since no agent's class declares it. Set agent_class, or remove it."
-    if key not in AGENT_TRAITS and key not in scenario.parameter_names:
+    if key not in AGENT_KEYS and key not in scenario.parameter_names:
         return None
     members = Membership(scenario)
     takers = _takers(members, key, group)
@@ -115,7 +115,7 @@ def why_inert(scenario: Scenario, key: str, group: int | None = None) -> str | N
             )
         owner = "her own" if members.has_own(key).all() else "her own or her group's"
         return f"it has no effect, since every agent has {owner} {key}. Change it there, or remove it there."
-    if key in LINK_TRAITS and not _reaches_a_link(members, key, takers):
+    if key in LINK_KEYS and not _reaches_a_link(members, key, takers):
         return (
             f"it has no effect, since every link has a {key} of its own, or from its agent. "
             "Change it there, or remove it there."
@@ -143,7 +143,7 @@ def why_flat(scenario: Scenario, key: str) -> str | None:
         cause = "nobody inquires. Set inquiry_chance above 0"
     else:
         return None
-    values = (value for other in AGENT_TRAITS for value in _values(members, other, everyone))
+    values = (value for other in AGENT_KEYS for value in _values(members, other, everyone))
     is_in_notation = any(key in value.own_keys for value in values if isinstance(value, Distribution))
     return None if is_in_notation else f"it has no effect, since {cause}, or remove it."
 
@@ -161,7 +161,7 @@ def _takers(members: Membership, key: str, group: int | None) -> Agents:
         index: mask & without & (index not in overriding if group is None else index == group)
         for index, mask in members.everyone.items()
     }
-    if key in AGENT_TRAITS:
+    if key in AGENT_KEYS:
         return takers
     having = [mask for cls, mask in members.by_class(takers).items() if key in parameters_of(cls)]
     return {index: mask & np.any(having, axis=0) for index, mask in takers.items()}
@@ -171,7 +171,7 @@ def _reaches_a_link(members: Membership, key: str, takers: Agents) -> bool:
     roster = members.scenario.roster
     if roster is None or not len(roster.speakers) or _makes_links(members):
         return True
-    owners = roster.listeners if key == "communication_trust" else roster.speakers
+    owners = roster.listeners if LINK_KEYS[key].owner == "listener" else roster.speakers
     if column := roster.link_columns.get(key):
         owners = owners[column.codes < 0]
     return bool(merged(takers)[owners].any())

@@ -1,19 +1,14 @@
 """Who can be in each group, and of each class, as far as that is known before a trial is drawn."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario.events import Selection
-
-if TYPE_CHECKING:
-    from lagado.scenario.schema import Scenario
+from lagado.scenario.schema import Scenario
 
 Mask = NDArray[np.bool_]  # an entry for each agent
 # Some agents, as those who may be among them in each group. The last group is the agents who are in none.

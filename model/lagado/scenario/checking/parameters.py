@@ -1,10 +1,8 @@
 """Match the parameters that a scenario gives, or names in notation, with the classes that declare them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,14 +10,12 @@ from lagado.errors import InputError, located
 from lagado.scenario.checking.membership import Agents, Membership
 from lagado.scenario.classes import AGENT_CLASSES, parameter_parsers, parameters_of, resolved
 from lagado.scenario.events import AGENT_VALUES
+from lagado.scenario.keys import AGENT_KEYS, AGENT_NUMBERS, LINK_KEYS
 from lagado.scenario.networks.recipes import DrawnNetwork
 from lagado.scenario.networks.roster import AGENT_COLUMNS, Column
 from lagado.scenario.notation.distributions import Distribution
-from lagado.scenario.notation.parsing import OWN_KEYS
-from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, as_typed
-
-if TYPE_CHECKING:
-    from lagado.scenario.schema import Scenario
+from lagado.scenario.schema import Scenario
+from lagado.scenario.values import as_typed
 
 
 def with_classes(scenario: Scenario) -> Scenario:
@@ -125,15 +121,15 @@ def check_own_values(scenario: Scenario) -> None:
     for place, key, value, agents in _values_naming_parameters(members):
         for cls in members.classes_of(agents):
             declared = parameters_of(cls)
-            if key in AGENT_TRAITS or key in AGENT_VALUES or key in declared:
-                for name in sorted(value.own_keys.difference(OWN_KEYS, declared)):
+            if key in AGENT_KEYS or key in AGENT_VALUES or key in declared:
+                for name in sorted(value.own_keys.difference(AGENT_NUMBERS, declared)):
                     raise InputError(
                         f"{place}{key}: it names {name}, which is not a parameter of {as_typed(cls)}. "
                         "Give this value only to agents whose class declares it."
                     )
     for cls in scenario.agent_classes:
         for key, declaration in (declared := parameters_of(cls)).items():
-            for name in sorted(declaration.default.own_keys.difference(OWN_KEYS, declared)):
+            for name in sorted(declaration.default.own_keys.difference(AGENT_NUMBERS, declared)):
                 raise InputError(
                     f"{as_typed(cls)}: {key}: its default names {name}, which she does not have."
                 )
@@ -144,9 +140,9 @@ def _values_naming_parameters(members: Membership) -> Iterator[tuple[str, str, D
     scenario, roster = members.scenario, members.scenario.roster
 
     def names_one(value: object) -> bool:
-        return isinstance(value, Distribution) and not value.own_keys.issubset(OWN_KEYS)
+        return isinstance(value, Distribution) and not value.own_keys.issubset(AGENT_NUMBERS)
 
-    for key in (*AGENT_TRAITS, *scenario.parameter_names):
+    for key in (*AGENT_KEYS, *scenario.parameter_names):
         for group, value in enumerate(scenario.values_of(key)):
             if names_one(value):
                 yield "", key, value, {group: members.everyone[group] & ~members.has_own(key)}
@@ -155,17 +151,13 @@ def _values_naming_parameters(members: Membership) -> Iterator[tuple[str, str, D
             yield "agent: ", key, column.values[code], members.among(column.codes == code)
     for key, column in roster.link_columns.items() if roster else ():
         assert roster
-        owners = roster.listeners if key == "communication_trust" else roster.speakers
+        owners = roster.listeners if LINK_KEYS[key].owner == "listener" else roster.speakers
         for code in (code for code in column.notated if names_one(column.values[code])):
             mask = np.isin(np.arange(members.count), owners[column.codes == code])
             yield "link: ", key, column.values[code], members.among(mask)
     for number, event in enumerate(scenario.event, 1):
         for key, value in (event.agent_values | event.link_values).items():
-            ends = event.target if key == "communication_trust" else event.source
             if names_one(value):
-                yield (
-                    f"event {number}: ",
-                    key,
-                    value,
-                    members.picked(ends if key in LINK_TRAITS else event.who),
-                )
+                owner = LINK_KEYS[key].owner if key in LINK_KEYS else "agent"
+                picked = {"agent": event.who, "speaker": event.source, "listener": event.target}[owner]
+                yield f"event {number}: ", key, value, members.picked(picked)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from lagado.errors import InputError, quoted, suggestion
-from lagado.scenario.traits import LINK_TRAITS
+from lagado.scenario.keys import LINK_KEYS
 
 Columns = tuple[tuple[str, str | int], ...]  # each role, with a heading or a position from 1
 
-_ROLES = ("source", "target", "weight", *LINK_TRAITS)
+_ROLES = ("source", "target", "weight", *LINK_KEYS)
 
 
 def parse_columns(value: object) -> Columns:

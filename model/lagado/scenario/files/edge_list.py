@@ -8,10 +8,10 @@ import pandas as pd
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.files.grid import Grid, Texts, numbers_in
+from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.networks.cells import as_key, is_export, loosely, weight_among
 from lagado.scenario.networks.raw_network import RawNetwork, check_size
 from lagado.scenario.notes import listed
-from lagado.scenario.traits import AGENT_TRAITS
 
 _SAYS_UNDIRECTED = re.compile(r" *[#%]+\s*(sym\b|undirected|matrixmarket.*symmetric)", re.IGNORECASE)
 _NO_WEIGHT = re.compile(r"(.*_)?(id|key|index|label|type|time|timestamp|t|date|year|step|wave|layer|group)")
@@ -57,7 +57,7 @@ def edge_list(header: list[str], body: Grid, ends: list[int], roles: dict[int, s
 def _check_zeros(columns: dict[str, Texts], ends: list[int]) -> None:
     """In a column that is not named as a weight, 0 may or may not mean that there is no tie."""
     for heading, cells in columns.items():
-        if as_key(heading) in AGENT_TRAITS or _NO_WEIGHT.fullmatch(as_key(heading)):
+        if as_key(heading) in AGENT_KEYS or _NO_WEIGHT.fullmatch(as_key(heading)):
             continue
         if (numbers := numbers_in(cells)) is not None and (numbers == 0).any():
             raise InputError(

@@ -10,9 +10,9 @@ from typing import Any
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import parameter_parsers
+from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.networks.roster import AGENT_COLUMNS, Column
 from lagado.scenario.notes import listed
-from lagado.scenario.traits import AGENT_TRAITS
 
 Cells = Mapping[Any, Sequence[object]]  # each column under its heading, as typed
 Parsers = Mapping[str, Callable[[object], Any]]  # by key
@@ -116,7 +116,7 @@ def key_columns(cells: Cells, parsers: Parsers, place: Callable[[int], str]) -> 
         if key in parsers:
             parse = _parse_label if key == "group" else partial(_parse_value, parsers[key])
             columns[key] = Column.parse(column, parse, partial(_cell_place, place, key))
-        elif key in AGENT_TRAITS:
+        elif key in AGENT_KEYS:
             raise InputError(f"{key} belongs to an agent, not to a link. Put it in an agent_table.")
         elif not is_export(cells) and (near := _near_miss(key)):
             raise InputError(f"there is no key {quoted(heading)}. Rename it, to {near} if you mean that.")
@@ -124,7 +124,7 @@ def key_columns(cells: Cells, parsers: Parsers, place: Callable[[int], str]) -> 
 
 
 def _near_miss(key: str) -> str | None:
-    return _NEAR_MISSES.get(key) or next(iter(get_close_matches(key[:100], AGENT_TRAITS, cutoff=0.9)), None)
+    return _NEAR_MISSES.get(key) or next(iter(get_close_matches(key[:100], AGENT_KEYS, cutoff=0.9)), None)
 
 
 def ignored(cells: Cells, used: Iterable[object], whose: str = "") -> list[str]:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
+from lagado.scenario.keys import LINK_KEYS, parsers_of
 from lagado.scenario.networks.cells import (
     Cells,
     agent_keys,
@@ -23,7 +24,6 @@ from lagado.scenario.networks.cells import (
 )
 from lagado.scenario.networks.roster import Column, Roster, Table
 from lagado.scenario.notes import Reading, counted
-from lagado.scenario.traits import LINK_TRAITS
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -94,7 +94,7 @@ class RawNetwork:
         kept = first[order]
         link_columns = {
             key: self._merged(key, column, rows, first, link_of).take(order)
-            for key, column in key_columns(self.link_cells, LINK_TRAITS, self.place).items()
+            for key, column in key_columns(self.link_cells, parsers_of(LINK_KEYS), self.place).items()
         }
         repeats = np.count_nonzero(tied & ~loop) - np.count_nonzero(np.bincount(rows[kept]))
         tallies = [
@@ -105,7 +105,7 @@ class RawNetwork:
         ]
         remarks = [words.format(counted(int(count), noun)) for count, words, noun in tallies if count]
         remarks += ignored(self.agent_cells, agent_keys(), "agents' ")
-        remarks += ignored(self.link_cells, [*LINK_TRAITS, weight])
+        remarks += ignored(self.link_cells, [*LINK_KEYS, weight])
         direction = "directed" if not two_way.any() else "undirected" if two_way.all() else "partly directed"
         return Roster(
             tuple(self.names),

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario.classes import parameter_parsers
+from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS, parsers_of
 from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.notes import Reading
-from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS, as_typed, parse_name
+from lagado.scenario.values import as_typed, parse_name
 
-AGENT_COLUMNS: dict[str, Callable[[object], Any]] = {**AGENT_TRAITS, "group": parse_name}
+AGENT_COLUMNS = parsers_of(AGENT_KEYS) | {"group": parse_name}
 Table = Mapping[str, Any]
 
 
@@ -82,7 +83,7 @@ class Roster:
         if not agents:
             raise InputError("there are no agents. Add an [[agent]] table, with a name, for each one.")
         agent_columns = _columns("agent", agents, AGENT_COLUMNS | parameter_parsers(), ("name",))
-        link_columns = _columns("link", links, LINK_TRAITS, ("source", "target"))
+        link_columns = _columns("link", links, parsers_of(LINK_KEYS), ("source", "target"))
         index = _number_agents(agents)
         ends = np.array(_link_ends(links, index), np.int32).reshape(-1, 2)
         return cls(tuple(index), ends[:, 0].copy(), ends[:, 1].copy(), agent_columns, link_columns)
@@ -105,7 +106,7 @@ class Roster:
 
 
 def _columns(
-    kind: str,
+    heading: str,
     tables: Sequence[Table],
     parsers: Mapping[str, Callable[[object], Any]],
     other_keys: tuple[str, ...],
@@ -115,19 +116,19 @@ def _columns(
     for key in dict.fromkeys(key for table in tables for key in table):
         if key in parsers:
             cells = [table.get(key) for table in tables]
-            columns[key] = Column.parse(cells, parsers[key], _place(kind, key))
+            columns[key] = Column.parse(cells, parsers[key], _place(heading, key))
         elif key not in other_keys:
             row = next(row for row, table in enumerate(tables) if key in table)
             hint = suggestion(key, [*other_keys, *parsers])
             raise InputError(
-                f"{kind} {row + 1}: there is no key {quoted(key)} for [[{kind}]]. {hint} "
+                f"{heading} {row + 1}: there is no key {quoted(key)} for [[{heading}]]. {hint} "
                 "Keys for the whole scenario go above the first table."
             )
     return columns
 
 
-def _place(kind: str, key: str) -> Callable[[int], str]:
-    return lambda row: f"{kind} {row + 1}: {key}"
+def _place(heading: str, key: str) -> Callable[[int], str]:
+    return lambda row: f"{heading} {row + 1}: {key}"
 
 
 def _number_agents(agents: Sequence[Table]) -> dict[str, int]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.notation.distributions import Distribution, Parameter, Shape, bounds
+from lagado.scenario.notation.distributions import Distribution, Shape, ShapeParameter, bounds
 
 
 def check_trust(trust: Distribution) -> None:
@@ -68,7 +68,7 @@ def _largest_log_odds(trust: Distribution, reports: int) -> float:
 def _log_left(shape: Shape, end: float, reports: int) -> float:
     """Roughly log E[ρⁿ] for the end 1, and log E[(1 − ρ)ⁿ] for 0, at the worst draw of the parameters."""
 
-    def nearness(parameter: Parameter) -> float:
+    def nearness(parameter: ShapeParameter) -> float:
         return bounds(parameter)[0] if end else 1 - bounds(parameter)[1]
 
     towards_end = shape.parameters if end else shape.parameters[::-1]

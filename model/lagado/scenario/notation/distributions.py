@@ -40,12 +40,12 @@ class Own(Draw):
 class Blend:
     """A parameter `weight` of the way from `start` to `end`."""
 
-    start: Parameter
-    end: Parameter
-    weight: Parameter
+    start: ShapeParameter
+    end: ShapeParameter
+    weight: ShapeParameter
 
 
-Parameter = float | Draw | Blend
+ShapeParameter = float | Draw | Blend
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class Shape:
     """One part of a mixture. The weights of a distribution's shapes add up to 1."""
 
     kind: Kind
-    parameters: tuple[Parameter, ...]
-    weight: Parameter = 1.0
+    parameters: tuple[ShapeParameter, ...]
+    weight: ShapeParameter = 1.0
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Distribution:
         return self.text
 
 
-def draws_of(item: Shape | Parameter) -> Iterator[Draw]:
+def draws_of(item: Shape | ShapeParameter) -> Iterator[Draw]:
     match item:
         case Draw():
             yield item
@@ -105,7 +105,7 @@ def draws_of(item: Shape | Parameter) -> Iterator[Draw]:
                 yield from draws_of(part)
 
 
-def bounds(parameter: Parameter) -> tuple[float, float]:
+def bounds(parameter: ShapeParameter) -> tuple[float, float]:
     match parameter:
         case Draw(distribution):
             return distribution.bounds
@@ -125,8 +125,8 @@ def _support(shape: Shape) -> tuple[float, float]:
     return 0.0, 1.0
 
 
-def require_within(name: str, span: tuple[float, float], least: float, most: float) -> None:
-    low, high = span
+def require_within(name: str, ends: tuple[float, float], least: float, most: float) -> None:
+    low, high = ends
     if low < least or high > most:
         found = f"is {low:g}" if low == high else f"can be anything from {low:g} to {high:g}"
         raise InputError(f"{name} must be {range_in_words(least, most)}, but {found}.")
@@ -140,23 +140,23 @@ def range_in_words(least: float, most: float) -> str:
 
 def check_shape(shape: Shape) -> None:
     """Check each parameter over its whole range."""
-    spans = [bounds(parameter) for parameter in shape.parameters]
-    if shape.kind == "uniform" and spans[0][1] > spans[1][0] and not _move_together(*shape.parameters):
+    ranges = [bounds(parameter) for parameter in shape.parameters]
+    if shape.kind == "uniform" and ranges[0][1] > ranges[1][0] and not _move_together(*shape.parameters):
         raise InputError("in uniform(a, b), a must never be above b. Put the lower end first.")
     if shape.kind == "normal":
-        require_within("the centre of a normal", spans[0], 0, 1)
-        require_within("the sd of a normal", spans[1], limits.SMALLEST_SD, float("inf"))
+        require_within("the centre of a normal", ranges[0], 0, 1)
+        require_within("the sd of a normal", ranges[1], limits.SMALLEST_SD, float("inf"))
     if shape.kind == "beta":
-        for span in spans:
-            require_within("each parameter of a beta", span, *limits.BETA_PARAMETERS)
+        for ends in ranges:
+            require_within("each parameter of a beta", ends, *limits.BETA_PARAMETERS)
     if shape.kind == "freeform":
-        for span in spans:
-            require_within("each height of a freeform", span, 0, float("inf"))
-        if not any(low > 0 for low, _ in spans):
+        for ends in ranges:
+            require_within("each height of a freeform", ends, 0, float("inf"))
+        if not any(low > 0 for low, _ in ranges):
             raise InputError("a freeform needs at least one height that is always above 0.")
 
 
-def _move_together(low: Parameter, high: Parameter) -> bool:
+def _move_together(low: ShapeParameter, high: ShapeParameter) -> bool:
     """Whether two ends are one value of hers, with offsets that keep them in order."""
     return (
         isinstance(low, Own) and isinstance(high, Own) and low.key == high.key and low.offset <= high.offset

@@ -19,8 +19,8 @@ from lagado.scenario.notation.distributions import (
     Draw,
     Kind,
     Own,
-    Parameter,
     Shape,
+    ShapeParameter,
     bounds,
     check_shape,
     range_in_words,
@@ -38,44 +38,47 @@ _LARGEST_NUMBER = 1e100
 _NUMBER = (float, numbers.Real)  # the first is far quicker to check, and a file may hold millions
 
 
-Span = tuple[float, float]
-_UNIT = (0.0, 1.0)
-_TRUST_SPAN = (limits.OWN_TRUST_MARGIN, 1 - limits.OWN_TRUST_MARGIN)
+Range = tuple[float, float]
+ANY_NUMBER, _UNIT = (-math.inf, math.inf), (0.0, 1.0)
+_TRUST_RANGE = (limits.OWN_TRUST_MARGIN, 1 - limits.OWN_TRUST_MARGIN)
 
-# The agent's own values that notation can name: these keys, and each parameter that a class has declared.
-OWN_KEYS = ("starting_belief", "inquiry_chance", "inquiry_accuracy", "unfollow_below")
-OWN_NAMES = set(OWN_KEYS)
+# The agent's own values that notation can name, with their ranges. The keys and classes add theirs.
+OWN_NAMES: dict[str, Range] = {}
 
 
 def parse_number(value: object, least: float = -math.inf, most: float = math.inf) -> Distribution:
     """Read a number or notation whose draws all lie from `least` to `most`."""
-    span = (max(least, -_LARGEST_NUMBER), min(most, _LARGEST_NUMBER))
+    ends = (max(least, -_LARGEST_NUMBER), min(most, _LARGEST_NUMBER))
     if isinstance(value, Distribution):
         if not value.own_keys:
             require_within("the value", value.bounds, least, most)
             return value
         value = value.text  # Her own values are clipped to the range, so they are read again.
     if isinstance(value, str):
-        return _parse(value.strip(), (least, most), span)
+        return _parse(value.strip(), (least, most), ends)
     if isinstance(value, _NUMBER) and not isinstance(value, bool):
-        if not span[0] <= cast(float, value) <= span[1]:
+        if not ends[0] <= cast(float, value) <= ends[1]:
             raise InputError(f"must be {range_in_words(least, most)}, but is {quoted(value)}.")
         return Distribution((Shape("point", (number := float(cast(float, value)),)),), repr(number))
     raise InputError(f'expected a number, or notation such as "uniform(0, 1)", but got {quoted(value)}.')
 
 
-def parse_probability(value: object) -> Distribution:
-    """Read a number or notation whose draws all lie in [0, 1]."""
+def parse_within(value: object, least: float, most: float) -> Distribution:
+    """As `parse_number`, but any value of hers that it names must be known by now."""
     if isinstance(value, Distribution):
         return value
-    distribution = parse_number(value, *_UNIT)
+    distribution = parse_number(value, least, most)
     return _with_known_names(distribution) if isinstance(value, str) else distribution
+
+
+def parse_probability(value: object) -> Distribution:
+    return parse_within(value, *_UNIT)
 
 
 def parse_trust(value: object) -> Distribution:
     """Read a density over a source's reliability."""
     if isinstance(value, str):
-        distribution = _with_known_names(_parse(value.strip(), _UNIT, _TRUST_SPAN))
+        distribution = _with_known_names(_parse(value.strip(), _UNIT, _TRUST_RANGE))
     else:
         distribution = parse_probability(value)
     if not (isinstance(value, float) and limits.SMALLEST_TRUST <= value < 1):
@@ -89,7 +92,7 @@ def parse_plain_probability(value: object) -> Distribution:
 
 
 def _with_known_names(distribution: Distribution) -> Distribution:
-    for name in sorted(distribution.own_keys - OWN_NAMES):
+    for name in sorted(distribution.own_keys.difference(OWN_NAMES)):
         hint = suggestion(name, [*SHAPES, *sorted(OWN_NAMES)])
         raise InputError(f"there is no shape or agent's value {quoted(name)}. {hint}")
     return distribution
@@ -105,7 +108,7 @@ def _without_names(distribution: Distribution) -> Distribution:
 
 
 @lru_cache(maxsize=1024)
-def _parse(text: str, allowed: Span, clip: Span) -> Distribution:
+def _parse(text: str, allowed: Range, clip: Range) -> Distribution:
     distribution = _Reader().distribution(syntax_tree(text), 0, clip)
     require_within("the value", distribution.bounds, *allowed)
     return replace(distribution, text=text)
@@ -157,7 +160,7 @@ def call_from(node: ast.expr) -> tuple[str, list[ast.expr]] | None:
     return None
 
 
-def _own_from(node: ast.expr, clip: Span) -> Own | None:
+def _own_from(node: ast.expr, clip: Range) -> Own | None:
     """The agent's own value, if a node spells `name`, `name + number` or `name - number`."""
     offset: float | None = 0.0
     match node:
@@ -168,8 +171,8 @@ def _own_from(node: ast.expr, clip: Span) -> Own | None:
             node, offset = name, number_from(left)
     if offset is None or not isinstance(node, ast.Name) or node.id in SHAPES:
         return None
-    span = tuple(min(max(end + offset, clip[0]), clip[1]) for end in _UNIT) if node.id in OWN_KEYS else clip
-    return Own(Distribution((Shape("uniform", span),)), 0, node.id, offset, *clip)
+    ends = tuple(min(max(end + offset, clip[0]), clip[1]) for end in OWN_NAMES.get(node.id, ANY_NUMBER))
+    return Own(Distribution((Shape("uniform", ends),)), 0, node.id, offset, *clip)
 
 
 class _Reader:
@@ -181,7 +184,7 @@ class _Reader:
     def __init__(self) -> None:
         self._streams = itertools.count(1)
 
-    def distribution(self, node: ast.expr, depth: int, clip: Span) -> Distribution:
+    def distribution(self, node: ast.expr, depth: int, clip: Range) -> Distribution:
         if depth > limits.NOTATION_DEPTH:
             raise InputError(f"the notation is nested deeper than the limit of {limits.NOTATION_DEPTH}.")
         if (number := number_from(node)) is not None:
@@ -197,12 +200,12 @@ class _Reader:
             "There is no other arithmetic."
         )
 
-    def _parameter(self, node: ast.expr, depth: int, clip: Span) -> Parameter:
+    def _parameter(self, node: ast.expr, depth: int, clip: Range) -> ShapeParameter:
         if (number := number_from(node)) is not None:
             return number
         return _own_from(node, clip) or Draw(self.distribution(node, depth, clip), next(self._streams))
 
-    def _call(self, name: str, arguments: list[ast.expr], depth: int, clip: Span) -> Distribution:
+    def _call(self, name: str, arguments: list[ast.expr], depth: int, clip: Range) -> Distribution:
         if name not in SHAPES:
             raise InputError(f"there is no shape {quoted(name)}. {suggestion(name, SHAPES)}")
         least, most = {"freeform": (2, limits.FREEFORM_HEIGHTS), "between": (3, 3)}.get(name, (2, 2))
@@ -219,12 +222,12 @@ class _Reader:
             "beta": [limits.BETA_PARAMETERS] * 2,
             "freeform": [(0.0, _LARGEST_NUMBER)] * len(arguments),
         }[name]
-        parameters = (self._parameter(node, depth, span) for node, span in zip(arguments, clips, strict=True))
+        parameters = (self._parameter(node, depth, ends) for node, ends in zip(arguments, clips, strict=True))
         shape = Shape(cast(Kind, name), tuple(parameters))
         check_shape(shape)
         return Distribution((shape,))
 
-    def _mixture(self, node: ast.expr, depth: int, clip: Span) -> Distribution:
+    def _mixture(self, node: ast.expr, depth: int, clip: Range) -> Distribution:
         terms: list[ast.expr] = []
         while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
             terms.append(node.right)
@@ -244,7 +247,7 @@ class _Reader:
             raise InputError(f"the mixture has more parts than the limit of {limits.MIXTURE_PARTS}.")
         return Distribution(shapes)
 
-    def _weighted(self, term: ast.expr, depth: int, clip: Span) -> tuple[float, Distribution]:
+    def _weighted(self, term: ast.expr, depth: int, clip: Range) -> tuple[float, Distribution]:
         if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult):
             for weight_node, part in ((term.left, term.right), (term.right, term.left)):
                 if (weight := number_from(weight_node)) is not None:
@@ -252,7 +255,7 @@ class _Reader:
                     return weight, self.distribution(part, depth, clip)
         raise InputError("each part of a mixture needs one number as its weight, as in 0.5*A + 0.5*B.")
 
-    def _between(self, arguments: list[ast.expr], depth: int, clip: Span) -> Distribution:
+    def _between(self, arguments: list[ast.expr], depth: int, clip: Range) -> Distribution:
         start, end = (self.distribution(argument, depth, clip) for argument in arguments[:2])
         weight = self._parameter(arguments[2], depth, _UNIT)
         require_within("the weight of between", bounds(weight), 0, 1)
@@ -278,11 +281,11 @@ def _outline(distribution: Distribution) -> list[tuple[Kind, int]]:
     return [(shape.kind, len(shape.parameters)) for shape in distribution.shapes]
 
 
-def _values(distribution: Distribution) -> list[Parameter]:
+def _values(distribution: Distribution) -> list[ShapeParameter]:
     return [value for shape in distribution.shapes for value in (*shape.parameters, shape.weight)]
 
 
-def _blend(start: Parameter, end: Parameter, weight: Parameter) -> Parameter:
+def _blend(start: ShapeParameter, end: ShapeParameter, weight: ShapeParameter) -> ShapeParameter:
     if start == end:
         return start
     if isinstance(start, float) and isinstance(end, float) and isinstance(weight, float):
@@ -290,7 +293,7 @@ def _blend(start: Parameter, end: Parameter, weight: Parameter) -> Parameter:
     return Blend(start, end, weight)
 
 
-def _scaled(weight: Parameter, factor: float) -> Parameter:
+def _scaled(weight: ShapeParameter, factor: float) -> ShapeParameter:
     if isinstance(weight, Blend):
         return Blend(_scaled(weight.start, factor), _scaled(weight.end, factor), weight.weight)
     return cast(float, weight) * factor

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import inspect
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from lagado.engine.blueprint import SETTINGS
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.compiler.views import Column
 from lagado.engine.plan import KEYS
@@ -14,9 +13,12 @@ from lagado.engine.playing import beliefs
 from lagado.engine.state import IN_P, State
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import Declaration
+from lagado.scenario.keys import AGENT_KEYS, AGENT_NUMBERS
 
 if TYPE_CHECKING:
     from lagado.society.plumbing.member import Member
+
+Agent = TypeVar("Agent")
 
 
 def _refusal(agent: Member, problem: str) -> InputError:
@@ -80,24 +82,25 @@ def _set_log_odds(state: State, number: int, log_odds: float) -> None:
 class Value(Column):
     """A key that gives each agent a number."""
 
-    def __init__(self, key: int) -> None:
-        super().__init__("values", key)
+    def __init__(self, name: str) -> None:
+        super().__init__("values", KEYS.index(name))
+        self.name = name
 
     def __set__(self, agent: Member, value: Any) -> None:
         agent.model.editor.set_agent(agent, self.name, value)
 
 
-class Key:
-    """Any other scenario key: a setting, a trust, or one that covers her links."""
+class Setting:
+    """Any other scenario key: a choice, a trust, or one that covers her links."""
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str) -> None:
+        self.name, self._number, self._choices = name, KEYS.index(name), AGENT_KEYS[name].choices
 
     def __get__(self, agent: Any, _: Any = None) -> Any:
         if agent is None:
             return self
-        if self.name in SETTINGS:
-            return SETTINGS[self.name][agent._state.traits.item(agent.number, KEYS.index(self.name))]
+        if self._choices:
+            return self._choices[agent._state.traits.item(agent.number, self._number)]
         if self.name == "inquiry_trust":
             return agent.inquiry.trust
         if self.name == "agent_class":
@@ -111,6 +114,13 @@ class Key:
     def __set__(self, agent: Member, value: Any) -> None:
         agent.model.editor.set_agent(agent, self.name, value)
         agent.__dict__[self.name] = value
+
+
+def with_keys(cls: type[Agent]) -> type[Agent]:
+    """Give a class an attribute for each key."""
+    for name in AGENT_KEYS:
+        setattr(cls, name, Value(name) if name in AGENT_NUMBERS else Setting(name))
+    return cls
 
 
 class Parameter(Declaration):

@@ -10,7 +10,7 @@ from mesa import Agent
 
 from lagado.arrays import Array
 from lagado.engine import plan
-from lagado.engine.blueprint import SETTINGS, Change, require_memory
+from lagado.engine.blueprint import Change, require_memory
 from lagado.engine.drawing.population import start_agents
 from lagado.engine.playing.beliefs import settle
 from lagado.engine.playing.changes import spread_rows
@@ -18,9 +18,10 @@ from lagado.engine.priors.filling import split_trust
 from lagado.engine.state import ABSENT, LEANING
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario.classes import parameters_of
+from lagado.scenario.events import AGENT_VALUES
+from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 from lagado.scenario.notation.certainty import check_run_length
 from lagado.scenario.notation.distributions import in_draw_order
-from lagado.scenario.traits import AGENT_TRAITS, LINK_TRAITS
 from lagado.society.events import make_change
 from lagado.society.plumbing.methods import agent_class_of, kind_of, refuse_if_bypassed, refuse_if_unseeded
 
@@ -51,14 +52,12 @@ class Editor:
             )
         if key == "starting_belief" and self._step:
             raise InputError("the run has begun, so starting_belief would have no effect. Set her credence.")
-        if key in LINK_TRAITS:
-            ends = (
-                (plan.EVERYONE, agent.number)
-                if key == "communication_trust"
-                else (agent.number, plan.EVERYONE)
-            )
-            self.set_links(*ends, {key: value})
-        elif key in SETTINGS:
+        entry = self._blueprint.entries["starting_belief" if key == "credence" else key]
+        if entry.owner == "speaker":
+            self.set_links(agent.number, plan.EVERYONE, {key: value})
+        elif entry.owner == "listener":
+            self.set_links(plan.EVERYONE, agent.number, {key: value})
+        elif entry.form == "choice":
             self._set_setting(agent, key, self._parsed(key, value, type(agent)))
         else:
             parsed = self._parsed(key, value, type(agent))
@@ -148,8 +147,8 @@ class Editor:
         keys = {"communication_trust" if key == "trust" else key: value for key, value in given.items()}
         if len(keys) < len(given):
             raise InputError("trust and communication_trust are one key. Give only one of them.")
-        for key in keys.keys() - LINK_TRAITS.keys():
-            raise InputError(f"a link has no key {quoted(key)}. {suggestion(key, LINK_TRAITS)}")
+        for key in keys.keys() - LINK_KEYS.keys():
+            raise InputError(f"a link has no key {quoted(key)}. {suggestion(key, LINK_KEYS)}")
         values = {key: self._parsed(key, value) for key, value in keys.items()}
         return [self._blueprint.change(self._step, key, speakers, listeners, values[key]) for key in values]
 
@@ -194,7 +193,7 @@ class Editor:
         """The keys that give a newcomer a number, each after those that her notation for it names."""
         scenario, parameters = self._blueprint.scenario, parameters_of(cls)
         names = {}
-        for key in dict.fromkeys([*self._blueprint.keys[plan.STARTING_BELIEF :], *parameters]):
+        for key in dict.fromkeys([*self._blueprint.agent_numbers, *parameters]):
             value = own.get(key) or scenario.values_of(key)[group]
             value = value or (parameters[key].default if key in parameters else None)
             names[key] = value.own_keys if value else set()
@@ -202,7 +201,7 @@ class Editor:
 
     def _set_setting(self, agent: Member, key: str, choice: str) -> None:
         self._require_between_steps()
-        state, column, trait = self._state, plan.KEYS.index(key), SETTINGS[key].index(choice)
+        state, column, trait = self._state, plan.KEYS.index(key), self._blueprint.trait(key, choice)
         if key == "trust_update" and trait != state.traits[agent.number, column]:
             refuse_if_bypassed(type(agent), trait)
             if state.traits[agent.number, column] == plan.JOINT and self._step:
@@ -218,13 +217,12 @@ class Editor:
 
     def _parsed(self, key: str, value: Any, cls: type = object) -> Any:
         parameters = parameters_of(cls)
-        parsers = AGENT_TRAITS | {"credence": AGENT_TRAITS["starting_belief"]}
-        parsers |= {name: parameter.parse for name, parameter in parameters.items()}
-        if key not in parsers:
-            raise InputError(f"{cls.__name__} has no key {quoted(key)}. {suggestion(key, parsers)}")
+        entries = AGENT_KEYS | AGENT_VALUES | parameters
+        if key not in entries:
+            raise InputError(f"{cls.__name__} has no key {quoted(key)}. {suggestion(key, entries)}")
         with located(key):
-            parsed = parsers[key](value)
-            if key in ("inquiry_trust", "communication_trust"):
+            parsed = entries[key].parse(value)
+            if key in AGENT_KEYS and AGENT_KEYS[key].form == "trust":
                 check_run_length(parsed, self._society.length)
             for name in getattr(parsed, "own_keys", set()).difference([*self._blueprint.keys, *parameters]):
                 raise InputError(f"no agent here has {name}.")
@@ -236,7 +234,7 @@ class Editor:
             self._reserve(agents=0, rows=0)
         if len(state.history) < state.history_length + len(state.plan.changes) + 2:
             self._shorten_history()
-        state.history[state.history_length] = change
+        state.history[state.history_length], state.change_step = change, self._step
         make_change(state)
         self._society.note_edit()
 
@@ -257,7 +255,7 @@ class Editor:
         if starts[listener] + counts[listener] >= starts[listener + 1]:
             gaps = counts // 4 + 4
             self._reserve(agents=0, rows=int(np.maximum(counts + gaps - np.diff(starts), 0).sum()))
-            state.spare[0, : len(gaps)] = gaps
+            state.scratch[0, : len(gaps)] = gaps
             spread_rows(state)
 
     def _reserve(self, agents: int, rows: int) -> None:

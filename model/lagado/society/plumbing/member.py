@@ -14,15 +14,13 @@ import numpy as np
 from mesa.discrete_space import FixedAgent
 
 from lagado.arrays import Array
-from lagado.engine import plan
 from lagado.engine.compiler.views import Column
 from lagado.engine.drawing.luck import luck_of
 from lagado.engine.playing.trust import nodes_of, read_means, weights_of
 from lagado.engine.state import AGAINST_P, DOUBT, FOR_P, IN_P, LEANING, LOG_ODDS, SILENT
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, parameters_of
-from lagado.scenario.traits import LINK_TRAITS
-from lagado.society.plumbing.attributes import Belief, Key, SettableBelief, Value
+from lagado.society.plumbing.attributes import Belief, SettableBelief, Setting, with_keys
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.read_only import read_only
 
@@ -38,6 +36,7 @@ def members_of(cls: type) -> dict[str, Any]:
     return {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
 
 
+@with_keys
 class Member(FixedAgent):
     model: LiveSociety
     number: int
@@ -49,13 +48,6 @@ class Member(FixedAgent):
     doubt = Belief(DOUBT)
     _leaning = Belief(LEANING)
     old_credence = Column("beliefs", IN_P)  # as the step began
-
-    starting_belief = Value(plan.STARTING_BELIEF)
-    inquiry_chance = Value(plan.INQUIRY_CHANCE)
-    inquiry_accuracy = Value(plan.INQUIRY_ACCURACY)
-    unfollow_below = Value(plan.UNFOLLOW_BELOW)
-    inquiry_trust, communication_trust, communication_chance, threshold = Key(), Key(), Key(), Key()
-    trust_update, new_evidence, rewire, agent_class = Key(), Key(), Key(), Key()
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -74,7 +66,7 @@ class Member(FixedAgent):
         for name, attribute in vars(Member).items():
             if name in _FINAL and members[name] is not attribute:
                 raise InputError(f"{cls.__name__}: {name} cannot be overridden. Choose another name.")
-            if isinstance(attribute, Column | Key) and members[name] is not attribute:
+            if isinstance(attribute, Column | Setting) and members[name] is not attribute:
                 raise InputError(
                     f"{cls.__name__}: {name} in a class body would have no effect. Give it in the "
                     f"scenario or a group, or set self.{name} in __init__. "
@@ -107,7 +99,7 @@ class Member(FixedAgent):
             raise InputError("an agent stays in her cell. Use society.connect and society.disconnect.")
         is_new = not hasattr(type(self), name) and name not in vars(self) and "_state" in vars(self)
         if is_new and sys._getframe(1).f_locals.get("self") is not self:
-            keys = [*self.model.blueprint.keys, *LINK_TRAITS, "credence", "log_odds"]
+            keys = [*self.model.blueprint.keys, "credence", "log_odds"]
             for meant in difflib.get_close_matches(name, keys, 1, cutoff=0.9):
                 advice = "It is another class's parameter." if meant == name else f"Did you mean {meant}?"
                 raise InputError(

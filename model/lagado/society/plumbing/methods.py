@@ -17,7 +17,7 @@ from lagado.engine.compiler.views import ViewType
 from lagado.engine.standard import is_standard
 from lagado.errors import InputError
 from lagado.scenario.classes import AGENT_CLASSES, parameters_of, unknown_class
-from lagado.scenario.traits import TRUST_UPDATES
+from lagado.scenario.keys import TRUST_UPDATES
 from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.member import AS_DEFINED, Member, members_of

@@ -106,7 +106,8 @@ class Snapshot:
             columns["group"] = np.array(groups, object)[state.groups[numbers]]
         beliefs, values = state.beliefs[numbers], state.values[numbers]
         columns |= {"credence": beliefs[:, IN_P], "log_odds": self._log_odds()}
-        for key, name in enumerate(self.blueprint.keys[plan.STARTING_BELIEF :], plan.STARTING_BELIEF):
+        for name in self.blueprint.agent_numbers:
+            key = self.blueprint.keys.index(name)
             columns[name] = values[:, key]
             if key >= len(plan.KEYS):
                 has_it = np.array([name in parameters_of(cls) for cls in self.blueprint.classes])

@@ -25,8 +25,8 @@ from lagado.engine.state import State
 from lagado.errors import InputError
 from lagado.scenario import Scenario, for_trial
 from lagado.scenario.classes import BUILT_IN_CLASSES
+from lagado.scenario.keys import TRUST_UPDATES
 from lagado.scenario.networks.recipes import DrawnNetwork
-from lagado.scenario.traits import TRUST_UPDATES
 from lagado.society import model
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence

@@ -1,29 +1,64 @@
-"""The checks that span several keys."""
-
-from __future__ import annotations
+"""From keys to a Scenario, by the checks that involve several keys."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
 
 from lagado.errors import InputError, located, quoted
 from lagado.scenario import limits
 from lagado.scenario.checking.membership import Membership
+from lagado.scenario.checking.parameters import check_own_values, with_classes, with_parameters
 from lagado.scenario.events import SELECTORS
+from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.networks.raw_network import check_size
 from lagado.scenario.networks.recipes import GeneratedNetwork
 from lagado.scenario.notation.certainty import check_run_length
-
-if TYPE_CHECKING:
-    from lagado.scenario.schema import Scenario
+from lagado.scenario.schema import Scenario
 
 
-def check_together(scenario: Scenario) -> None:
+def validated(keys: Mapping[str, Any], undeclared: dict[str, str] | None = None) -> Scenario:
+    """Check keys, and word the first fault for the person who typed them."""
+    try:
+        scenario = with_classes(Scenario.model_validate(dict(keys)))
+    except ValidationError as error:
+        raise InputError(_describe(error.errors()[0])) from None
+    _check_together(scenario)
+    faults = {} if undeclared is None else undeclared
+    scenario = with_parameters(scenario, faults)
+    for place, fault in faults.items() if undeclared is None else ():
+        raise InputError(f"{place}: {fault}")
+    check_own_values(scenario)
+    scenario.draw_order  # noqa: B018  It refuses a circle.
+    return scenario
+
+
+def _describe(fault: Any) -> str:
+    place = "".join(f" {part + 1}" if isinstance(part, int) else f": {part}" for part in fault["loc"])[2:]
+    match fault["type"]:
+        case "value_error":
+            message = str(fault["ctx"]["error"])
+        case "missing":
+            message = "it is missing. Add it."
+        case "tuple_type" | "model_type":
+            message = (
+                f"expected tables, each headed [[{fault['loc'][0]}]]; in Python, a list of dicts "
+                "(for batch_run, inside another list)."
+            )
+        case _:
+            message = f"{fault['msg'].replace('Input should', 'must')}, but is {quoted(fault['input'])}."
+    return f"{place}: {message}" if place else message
+
+
+def _check_together(scenario: Scenario) -> None:
     with located("group"):
         _check_groups(scenario)
     _check_events(scenario)
+    scenario._most_links = _most_links(scenario)
     with located("network"):
         _check_size(scenario)
-    for key in ("inquiry_trust", "communication_trust"):
+    for key in (name for name, key in AGENT_KEYS.items() if key.form == "trust"):
         with located(key):
             _check_run_length(scenario, key)
 
@@ -47,6 +82,12 @@ def _check_run_length(scenario: Scenario, key: str) -> None:
     for event in scenario.event:
         if restart := (event.agent_values | event.link_values).get(key):
             check_run_length(restart, scenario.steps)
+
+
+def _most_links(scenario: Scenario) -> int:
+    most, agents = Membership(scenario).most_picked, scenario.size.most
+    added = sum(most(event.source) * most(event.target) for event in scenario.event if event.connect)
+    return min(scenario.starting_links + added, agents * (agents - 1))
 
 
 def _check_size(scenario: Scenario) -> None:

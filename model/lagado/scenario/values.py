@@ -1,4 +1,4 @@
-"""The keys that can differ from one agent or link to the next, and how each is read."""
+"""Read the values that are not notation, and write any value back."""
 
 import numbers
 from collections.abc import Callable
@@ -6,12 +6,6 @@ from typing import Any
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario.notation.distributions import Distribution
-from lagado.scenario.notation.parsing import parse_probability, parse_trust
-
-TRUST_UPDATES = ("expectation", "fixed", "joint")
-NEW_EVIDENCE = ("none", "inquiry", "communication", "either")
-REWIRINGS = ("none", "random", "like_minded")
-SCHEDULES = ("simultaneous", "random_order")
 
 
 def one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
@@ -23,33 +17,13 @@ def one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
     return parse
 
 
-def _parse_agent_class(value: object) -> str | type:
+def parse_class(value: object) -> str | type:
     """A class or its name. A name never imports anything, so a scenario file cannot run code."""
     if isinstance(value, type) or (isinstance(value, str) and value.isidentifier()):
         return value
     raise InputError(
         f'expected a subclass of Inquirer or its name, such as "RandomSpeaker", not {quoted(value)}.'
     )
-
-
-LINK_TRAITS: dict[str, Callable[[object], Any]] = {
-    "communication_chance": parse_probability,
-    "threshold": parse_probability,
-    "communication_trust": parse_trust,
-}
-# An agent's link traits cover the links that she speaks on, and the trust that she places in others.
-AGENT_TRAITS: dict[str, Callable[[object], Any]] = {
-    "starting_belief": parse_probability,
-    "inquiry_chance": parse_probability,
-    "inquiry_accuracy": parse_probability,
-    "inquiry_trust": parse_trust,
-    **LINK_TRAITS,
-    "trust_update": one_of(TRUST_UPDATES),
-    "new_evidence": one_of(NEW_EVIDENCE),
-    "agent_class": _parse_agent_class,
-    "unfollow_below": parse_probability,
-    "rewire": one_of(REWIRINGS),
-}
 
 
 def parse_name(value: object) -> str:
