@@ -50,6 +50,7 @@ class Frozen:
         self.cls = cls
         self.members: dict[str, Any] = {}
         self.key: list[Hashable] = []
+        self.names: set[str] = set()  # every global and attribute that its code mentions
         self.is_unseeded = False  # whether it draws from `random` or `np.random`
         self.obstacle: str | None = None  # what numba would compile, but wrongly
         self._copies: dict[FunctionType, FunctionType] = {}
@@ -109,6 +110,7 @@ class Frozen:
             elif not name.startswith("__"):
                 names[name] = value
         for name in dict.fromkeys(name for inner in _codes(code) for name in inner.co_names):
+            self.names.add(name)
             self._add_member(name)
         return copy
 

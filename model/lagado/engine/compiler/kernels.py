@@ -1,18 +1,16 @@
-"""The two ways in which a function is compiled. Every workaround for numba's compiler and cache is here.
+"""The two ways in which a function is compiled. Every workaround for numba's compiler is here.
 
 numba optimises each function together with all that it calls, so a deep tree of calls is compiled many times
 over. Here a `kernel` is compiled once and called by address, and an `inlined` function is optimised only as
 part of a kernel. Neither can allocate, and neither checks its indices unless NUMBA_BOUNDSCHECK=1.
 """
 
-import hashlib
 import inspect
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from functools import cache, update_wrapper
 from itertools import chain
-from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 import llvmlite.binding
@@ -23,6 +21,8 @@ from numba.core import cgutils, codegen, compiler, typing
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate
+
+from lagado.engine.compiler.caching import Entry
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
@@ -41,6 +41,18 @@ class _Unoptimised(codegen.JITCodeLibrary):
         self._finalized = True
 
 
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is left to the user's own functions. A kernel has no meaning in Python."""
+    config: Any = numba.config
+    with global_compiler_lock:
+        before, config.DISABLE_JIT = config.DISABLE_JIT, False
+        try:
+            yield
+        finally:
+            config.DISABLE_JIT = before
+
+
 @cache
 def specialised(function: Callable[..., Any], arguments: tuple[types.Type, ...]) -> Any:
     """Compile a function for these types, to be inlined."""
@@ -50,7 +62,7 @@ def specialised(function: Callable[..., Any], arguments: tuple[types.Type, ...])
     typer, target = cpu_target.typing_context, cpu_target.target_context
     code = _Unoptimised(target.codegen(), function.__name__)
     pipeline = getattr(function, "pipeline", compiler.Compiler)
-    with global_compiler_lock:
+    with _jit_enabled():
         result = compiler.compile_extra(typer, target, function, arguments, None, flags, {}, code, pipeline)
     target.insert_user_function(function, result.fndesc, [code])
     return result
@@ -223,35 +235,21 @@ def _kernels_called_by(function: Any) -> Iterator[Kernel]:
 
 
 def _load(function: Any, signature: Any, stored: bool, **options: Any) -> Any:
-    # numba's cache notices a change only in a function's own file. It names its entries after the function,
-    # so the name gets a digest of all the compiled source.
-    function.__qualname__ = f"{function.__name__}_{_digest()}"
-    options |= {"_nrt": False, "no_cfunc_wrapper": True}
-    dispatcher: Any = numba.njit(error_model="numpy", **options)(function)
-    if stored:
-        with suppress(RuntimeError):  # There is no folder in which it may write.
-            dispatcher.enable_caching()
-        found = dispatcher._cache.load_overload(signature, dispatcher.targetctx)
-        if found is not None:
+    entry = Entry(function, signature) if stored else None
+    if entry:
+        if found := entry.load():
             return found
-        _announce(dispatcher.stats.cache_path is not None)
-    dispatcher.compile(signature)
+        _announce(entry.advice)
+    with _jit_enabled():
+        dispatcher: Any = numba.njit(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(
+            function
+        )
+        dispatcher.compile(signature)
+    if entry:
+        entry.save(dispatcher.overloads[signature.args])
     return dispatcher.overloads[signature.args]
 
 
 @cache
-def _digest() -> str:
-    package = Path(__file__).parents[2]
-    sources = sorted([*package.glob("engine/**/*.py"), *package.glob("society/**/*.py")])
-    sources.append(package / "scenario" / "keys.py")  # The keys' numbers are compiled in.
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
-
-
-@cache
-def _announce(kept: bool) -> None:
-    again = (
-        "Each part is compiled only once."
-        if kept
-        else "To keep the result, set NUMBA_CACHE_DIR to a writable folder."
-    )
-    print(f"Compiling the model, which takes some seconds. {again}", file=sys.stderr)
+def _announce(advice: str) -> None:
+    print(f"Compiling the model, which takes some seconds. {advice}", file=sys.stderr)
