@@ -21,6 +21,10 @@ _HOMES = {
     "TruthfulSpeaker": "society.inquirer",
     "MisleadingSpeaker": "society.inquirer",
     "RandomSpeaker": "society.inquirer",
+    "OnceOnlyListener": "society.ready_made",
+    "EvidenceSharer": "society.ready_made",
+    "SelectiveSharer": "society.ready_made",
+    "Averager": "society.ready_made",
     "P": "engine.state",
     "NOT_P": "engine.state",
     "SILENT": "engine.state",
@@ -43,6 +47,10 @@ if TYPE_CHECKING:
     from lagado.society.model import Society as Society
     from lagado.society.plumbing.attributes import Parameter as Parameter
     from lagado.society.plumbing.link import Link as Link
+    from lagado.society.ready_made import Averager as Averager
+    from lagado.society.ready_made import EvidenceSharer as EvidenceSharer
+    from lagado.society.ready_made import OnceOnlyListener as OnceOnlyListener
+    from lagado.society.ready_made import SelectiveSharer as SelectiveSharer
 
 
 def __getattr__(name: str) -> Any:

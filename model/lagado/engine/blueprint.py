@@ -13,6 +13,7 @@ from lagado.engine.drawing import chance, networks
 from lagado.engine.drawing.draws import run_program
 from lagado.engine.drawing.programs import ProgramTable
 from lagado.engine.plan import INHERITED, KEYS, Plan
+from lagado.engine.playing.memory import open_records
 from lagado.engine.priors.filling import discretise_each
 from lagado.engine.priors.gauss import values_of
 from lagado.engine.state import State
@@ -230,19 +231,27 @@ class Blueprint:
         return self.programs.density_size * self.plan.densities_each
 
     def bytes_for(self, agents: int, links: int) -> int:
-        return (agents + links) * (_BYTES_A_ROW + 8 * self._row_length) + agents * _BYTES_AN_AGENT
+        return (agents + links) * (
+            _BYTES_A_ROW + 8 * (self._row_length + self.programs.density_size)
+        ) + agents * _BYTES_AN_AGENT
 
-    def new_state(self, on_mesa: bool = False) -> State:
+    def new_state(self, on_mesa: bool = False, remembers: bool = False) -> State:
+        has_questions = on_mesa or self.plan.has_questions  # By hand, one may come at any time.
         state = State(
             plan=self.plan,
             on_mesa=on_mesa,
             keeps_tallies=on_mesa,
+            keeps_last_spoke=on_mesa,
             keeps_counts=True,
+            has_questions=has_questions,
+            remembers=remembers or has_questions,
+            open_records=open_records if remembers or has_questions else None,
             draw_network=self._generator,
         )
         self.fit(state, self.plan.most_agents, self.plan.most_links)
         state.grow("history", len(self.plan.changes) + 1)
         state.grow("sent", len(self.plan.group_traits))
+        state.grow("found", len(self.plan.group_traits))
         state.grow("start", 1 + len(self.scenario.group_names), 2)
         return state
 
@@ -251,6 +260,7 @@ class Blueprint:
         self.programs.write_into(self.plan)
         columns = dict.fromkeys(("traits", "values", "first_values"), len(self.keys))
         columns |= {"means": 2 if self.plan.densities_each == 1 else 6, "densities": self._row_length}
+        columns["opening_densities"] = self.programs.density_size
         state.reserve(agents, links, columns)
         spare, length = self.programs.spare_registers
         state.grow("registers", self.plan.register_count + spare, length)

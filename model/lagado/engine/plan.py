@@ -84,6 +84,7 @@ class Plan(Struct):
     steps = number()
     base_rate = number(np.float64)
     random_order = number()
+    has_questions = number()  # whether any event reveals an answer, or asks a new question
 
     network_count = number()  # its k or m
     network_programs = array(np.int32)

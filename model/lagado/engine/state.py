@@ -19,6 +19,9 @@ _ROWS_PAST_THE_END = 2 * WORD_BITS  # A vector that starts at the last row must 
 # The columns of a belief. Its log-odds are NaN where its odds say all: see beliefs.py.
 LOG_ODDS, ODDS, IN_P, IN_NOT_P, DOUBT, LEANING, BELIEVES, DENIES = range(LANES)
 FINDINGS, FOR_P, AGAINST_P = range(3)  # of a tally
+SAID_P, SAID_NOT_P, LAST_REPORT, REPORT = range(4)  # of a memory
+NO_SIDE = 2  # the former side of one who was not there
+UNHEEDED = 2  # added to a report's entry in `denials`
 
 
 class State(Struct):
@@ -27,15 +30,20 @@ class State(Struct):
     key = number(np.uint64)  # of the trial's random numbers
     truth = number()  # P or NOT_P
     step = number()
+    question = number()  # from 1
     span = number()  # that `uses` is for: see luck.py
     agent_count = number()
     row_count = number()
     links_made = number()
     sent = array(np.int64)  # messages so far, by the speaker's group
+    found = array(np.float64)  # the log-odds on p that the findings on this question give, by group
 
     beliefs = array(np.float64, LANES, per="agent")  # as the step began
     new_beliefs = array(np.float64, LANES, per="agent")
     sides = array(np.int8, per="agent")  # her leaning as the last step ended
+    former_sides = array(np.int8, per="agent")  # and as the last question did
+    joined_at = array(np.int16, per="agent")
+    aptitudes = array(np.float64, 2, per="agent")  # her accuracy when it was last read, and the logit of that
     changed_side_at = array(np.int16, per="agent")
     evidence = array(np.float64, 4, per="agent")  # that she has yet to take in
     tallies = array(np.int32, 4, per="agent")  # of the latest step, if `keeps_tallies`
@@ -58,7 +66,8 @@ class State(Struct):
     thresholds = array(np.float64, per="source")
     uses = array(np.uint32, per="source")
     last_spoke = array(np.int16, per="source")
-    counts = array(np.int16, 2, per="source")  # of its reports of p and of not-p
+    counts = array(np.int16, 2, per="source")  # of its true and its false reports
+    unscaled = array(np.int32, 2, per="source")  # how often each density has been multiplied since rescaling
     priors = array(np.int32, per="source")
     usual_nodes = array(np.int32, per="source")  # its shared nodes, or -1 if its prior is not a usual one
     prior_steps = array(
@@ -66,6 +75,15 @@ class State(Struct):
     )  # for which its prior was drawn, and from which it has learnt
     means = array(np.float64, 0, per="source")  # these two: see trust.py
     densities = array(np.float64, 0, per="source")
+
+    # Memory: see memory.py.
+    remembers = number()
+    has_questions = number()
+    has_own_likelihood = number()
+    memories = array(np.int16, 4, per="source", only_if="remembers")
+    opening_densities = array(np.float64, 0, per="source", only_if="has_questions")
+    findings = array(np.int8, per="agent")  # as the step began
+    new_findings = array(np.int8, per="agent")
 
     # Events.
     changes_made = number()  # of the plan's
@@ -80,8 +98,13 @@ class State(Struct):
     measure = address()
     shortcut = address()
     set_up = address()
+    ask_every_link = address()
+    open_records = address()
+    reveal = address()
+    new_question = address()
     phases = array(np.int64)  # addresses too, with 0 for the one that `play` stands in for
-    keeps_tallies = number()  # and `last_spoke`
+    keeps_tallies = number()
+    keeps_last_spoke = number()
     keeps_counts = number()
     mix_from = number()  # the first step after which anyone reads the trust of a `joint` agent
     start = array(np.float64, 2)  # each group's mean credence and polarization at step 0
@@ -89,7 +112,7 @@ class State(Struct):
 
     # Only the Mesa driver keeps these, of the latest step.
     statements = array(np.float64, per="source", only_if="on_mesa")  # what each source would say
-    reports = array(np.int8, per="source", only_if="on_mesa")  # what got through
+    reports = array(np.int8, per="source", only_if="on_mesa")  # what got through, heeded or not
     factors = array(np.float64, per="source", only_if="on_mesa")
 
     # Only the shortcut keeps these.
@@ -108,8 +131,10 @@ class State(Struct):
     row_keys = array(np.uint64, per="row")
     row_programs = array(np.int32, per="row")
     row_values = array(np.float64, per="row")
-    heard = array(np.int32, per="row")  # these six: see steps.py
+    heard = array(np.int32, per="row")  # these eight: see steps.py
     denials = array(np.uint8, per="row")
+    heard_count = number()
+    finding_count = number()
     used_count = number()
     inquirers = array(np.int32, per="agent")
     inquirer_count = number()

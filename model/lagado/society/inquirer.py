@@ -33,7 +33,7 @@ from lagado.society.trust_rules import TRUST_RULES
 
 
 class Inquirer(Member):
-    """A Bayesian agent. To make your own, subclass her and override one of the first five methods."""
+    """A Bayesian agent. To make your own, subclass her and override one of the first six methods."""
 
     # The equations. All but `reflect` see her as the step began.
 
@@ -47,6 +47,10 @@ class Inquirer(Member):
             return coin_toss(link)
         belief = opinion(self, link)
         return belief if link.threshold > 0.5 else -belief
+
+    def heeds(self, source: Link, report: int) -> bool:
+        """Whether she takes a report in at all. One that she does not heed is silence to her."""
+        return True
 
     def weigh(self, source: Link, report: int) -> float:
         """A.2. The factor on her odds for what the report says.

@@ -39,7 +39,7 @@ def _package_of(code: Any) -> str:
 def is_users(code: Any) -> bool:
     """Whether a function or class was defined outside Lagado and the libraries, or has been edited."""
     if is_of_the_model(code):
-        return not is_standard(code)
+        return not is_standard(code) or code.__module__.endswith("ready_made")  # A subclass may inherit it.
     return _package_of(code) not in _LIBRARIES and getattr(builtins, code.__name__, None) is not code
 
 

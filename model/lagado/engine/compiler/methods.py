@@ -27,9 +27,11 @@ _BY_NAME: dict[str, "Methods"] = {}
 _CALLS = {
     "observe": (True, 0, True),
     "say": (True, 0, True),
+    "heeds": (True, 1, True),
     "factor": (True, 1, True),
     "learn": (True, 1, False),
     "reflect": (False, 2, False),
+    "score": (True, 1, False),
 }
 
 
@@ -70,7 +72,10 @@ class Methods:
     def compile(self, call: str, case: Case) -> Any:
         has_source, numbers, gives_number = _CALLS[call]
         result = specialised(case[0], (case[1], *[self.source] * has_source, *[types.int64] * numbers))
-        if gives_number:
+        if call == "heeds":
+            if not isinstance(result.signature.return_type, types.Boolean | types.Integer):
+                raise unsupported("it does not always return True or False")
+        elif gives_number:
             _require_number(result)
         return result
 
@@ -122,7 +127,12 @@ def _call_of(name: str) -> Any:
                 value = emit_call(context, code, result, [make_view(code, values[2], values[3]), *rest])
                 if gives_number:
                     kind = result.signature.return_type
-                    if gives == types.int64 and not handed.built_in:
+                    if name == "heeds":
+                        value, kind = (
+                            context.cast(code, value, types.unliteral(kind), types.boolean),
+                            types.boolean,
+                        )
+                    if name in ("observe", "say") and not handed.built_in:
                         value = emit_call(context, code, specialised(_checked_report, (kind,)), [value])
                     else:
                         value = context.cast(code, value, kind, gives)
@@ -136,7 +146,7 @@ def _call_of(name: str) -> Any:
     return call
 
 
-observe, say, factor, learn, reflect = map(_call_of, _CALLS)
+observe, say, heeds, factor, learn, reflect, score = map(_call_of, _CALLS)
 
 
 @inlined
@@ -145,6 +155,11 @@ def reweigh(agent: Any, source: Any, right: float, wrong: float, given: float = 
     state = agent._state
     if state.usual_nodes[source.number] >= 0 or not state.plan.programs[state.priors[source.number]].is_point:
         multiply(state, source.number, float(given), _likelihood, (agent, float(right), float(wrong)))
+
+
+def score_report(agent: Any, source: Any, was_true: int) -> None:
+    """What a reveal makes of one report."""
+    agent.reweigh(source, was_true, 1 - was_true)
 
 
 @inlined

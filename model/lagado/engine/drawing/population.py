@@ -7,7 +7,7 @@ from lagado.engine.drawing.draws import AT_START
 from lagado.engine.drawing.sources import assign, start_links, start_records
 from lagado.engine.plan import AGENT_CLASS, AT_RANDOM, HUBS, INHERITED, INQUIRY_TRUST
 from lagado.engine.playing.beliefs import clear_evidence
-from lagado.engine.state import NEVER, NOT_P, P, State
+from lagado.engine.state import NEVER, NO_SIDE, NOT_P, P, State
 
 
 @inlined
@@ -21,7 +21,8 @@ def draw_society(state: State, seed: int, trial: int) -> None:
     plan = state.plan
     state.key, state.span = trial_key(seed, trial), -1
     state.step = state.change_step = state.changes_made = state.history_length = state.sum_count = 0
-    state.truth = P if uniform(state.key, position(TRUTH, 0)) < plan.base_rate else NOT_P
+    state.question = 1
+    draw_truth(state)
     sizes = plan.most_agents - plan.least_agents + 1 - plan.rounded_size
     state.agent_count = plan.least_agents + int(
         uniform(state.key, position(SIZE, 0)) * sizes + plan.rounded_size / 2
@@ -42,6 +43,15 @@ def draw_society(state: State, seed: int, trial: int) -> None:
     start_links(state, state.links_made)
 
 
+@inlined
+def draw_truth(state: State) -> None:
+    """Of a question that is opening, on which nothing has yet been found."""
+    is_true = uniform(state.key, position(TRUTH, state.question - 1)) < state.plan.base_rate
+    state.truth = P if is_true else NOT_P
+    for group in range(len(state.found)):
+        state.found[group] = 0
+
+
 @kernel
 def start_agents(state: State, first: int) -> None:
     """For the agents from this one on, who have their groups, their own traits and their first rows."""
@@ -54,7 +64,8 @@ def start_agents(state: State, first: int) -> None:
             if traits[key] == INHERITED:
                 traits[key] = plan.class_traits[traits[AGENT_CLASS], key]
         state.kinds[number], state.source_counts[number] = plan.kinds[traits[AGENT_CLASS]], 1
-        state.changed_side_at[number] = 0
+        state.changed_side_at[number] = state.findings[number] = state.new_findings[number] = 0
+        state.joined_at[number], state.former_sides[number] = state.change_step, NO_SIDE
         clear_evidence(state, number)
         state.found_at[number] = state.told_at[number] = NEVER
         state.rows[number - first], state.speakers[row], state.listeners[row] = row, number, number

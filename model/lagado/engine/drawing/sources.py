@@ -1,6 +1,6 @@
 """Start, set, move and remove sources. A function that takes a count works on that many of `state.rows`."""
 
-from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.kernels import call, inlined, kernel
 from lagado.engine.compiler.structs import row_copier
 from lagado.engine.drawing.chance import pair_code, subkey
 from lagado.engine.drawing.draws import AT_START, draw_values
@@ -33,6 +33,8 @@ def assign(state: State, count: int, key: int, step: int) -> None:
     rows, values = state.rows, state.row_values
     if (key == COMMUNICATION_TRUST) | (key == INQUIRY_TRUST):
         draw_priors(state, count, key, step)
+        if state.remembers:
+            call(state.open_records, state, count)
         return
     drawn_as = STARTING_BELIEF if key == CREDENCE else key
     if state.row_programs[0] >= 0:
@@ -65,9 +67,10 @@ def start_records(state: State, count: int) -> None:
         keys[i] = subkey(state.key, keys[i])
     for i in range(count):
         state.keys[rows[i]] = keys[i]
-    if state.keeps_counts or state.keeps_tallies:
+    if state.keeps_counts or state.keeps_last_spoke:
         for i in range(count):
             state.last_spoke[rows[i]], state.counts[rows[i], 0], state.counts[rows[i], 1] = NEVER, 0, 0
+            state.unscaled[rows[i], 0] = state.unscaled[rows[i], 1] = 0
     if len(state.reports):
         for i in range(count):
             state.reports[rows[i]], state.factors[rows[i]] = 0, 1

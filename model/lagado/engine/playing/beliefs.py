@@ -12,7 +12,7 @@ from lagado.arrays import Array
 from lagado.engine.compiler.kernels import inlined, inlined_kernel, kernel, seldom
 from lagado.engine.compiler.lanes import load, store
 from lagado.engine.drawing.chance import ABOVE_ZERO, BELOW_ONE
-from lagado.engine.plan import JOINT, STARTING_BELIEF, TRUST_UPDATE
+from lagado.engine.plan import INQUIRY_ACCURACY, JOINT, STARTING_BELIEF, TRUST_UPDATE
 from lagado.engine.playing.trust import mix_by_credence
 from lagado.engine.state import (
     BELIEVES,
@@ -114,15 +114,33 @@ def take_in_evidence(state: State, number: int) -> None:
         _fill_from_odds(belief, math.nan, odds)
 
 
+@inlined
+def add_findings(state: State, number: int, net: int) -> None:
+    """Show the ideal observer so many more of her findings for p than against it."""
+    accuracy, aptitude = state.values[number, INQUIRY_ACCURACY], state.aptitudes[number]
+    if seldom((aptitude[0] != accuracy) | (aptitude[1] == 0)):
+        aptitude[0], aptitude[1] = accuracy, math.log(accuracy / (1 - accuracy))
+    if net:
+        state.found[state.groups[number]] += net * aptitude[1]
+
+
+@inlined
+def mix_trust(state: State, number: int) -> None:
+    """The trust that is shown for a `joint` agent is her two, mixed by her new credence."""
+    if state.traits[number, TRUST_UPDATE] == JOINT:
+        belief = state.new_beliefs[number]
+        for row in sources_of(state, number):
+            mix_by_credence(state.means[row], belief[IN_P], belief[IN_NOT_P])
+
+
 @inlined_kernel
 def settle(state: State, number: int) -> None:
     belief = state.new_beliefs[number]
     store(state.beliefs[number], 0, load(belief, 0))
     if state.step == 0:
         state.values[number, STARTING_BELIEF], state.sides[number] = belief[IN_P], belief[LEANING]
-    if state.step >= state.mix_from and state.traits[number, TRUST_UPDATE] == JOINT:
-        for row in sources_of(state, number):
-            mix_by_credence(state.means[row], belief[IN_P], belief[IN_NOT_P])
+    if state.step >= state.mix_from:
+        mix_trust(state, number)
 
 
 @inlined

@@ -17,13 +17,13 @@ import numpy as np
 
 from lagado.arrays import Array
 from lagado.engine.compiler.kernels import call, inlined, kernel
-from lagado.engine.compiler.lanes import Lanes, load, spread, where
+from lagado.engine.compiler.lanes import Lanes, load
 from lagado.engine.drawing.luck import SPAN, draw_uses
-from lagado.engine.drawing.programs import SAFE_LOG_SWING
 from lagado.engine.plan import EXPECTATION, JOINT, TRUST_UPDATE, Plan
-from lagado.engine.playing.beliefs import set_log_odds, settle
+from lagado.engine.playing.beliefs import add_findings, set_log_odds, settle
+from lagado.engine.playing.powers import learn_record
 from lagado.engine.playing.proof import AWAKE, bound_log_odds, most_doubt
-from lagado.engine.playing.trust import DISTRUST, TRUST, multiply, rescale_latest, update_means
+from lagado.engine.playing.trust import multiply, update_means
 from lagado.engine.state import BATCH, DOUBT, LEANING, SILENT, State, links_to, sources_of
 from lagado.memory import available_memory
 
@@ -67,8 +67,8 @@ def play_with_rest(state: State) -> None:
     _play_the_awake(state, sure / _MARGIN)
     bound_log_odds(state, -math.log(sure))
     succeeded = _play_the_doubtful(state, speaking)
-    for number in range(state.agent_count if succeeded else 0):
-        if state.bounds[number] > 0:
+    for number in range(state.agent_count):
+        if succeeded and state.bounds[number] > 0:
             _catch_up(state, number)
     update_means(state)
     state.step = steps
@@ -81,7 +81,9 @@ def play_with_rest(state: State) -> None:
 def _doubt_that_always_speaks(state: State) -> float:
     """On every link on which an agent who is not certain could."""
     least = np.float64(0.25).view(np.uint64)  # Positive floats sort as their bits do, which is quicker.
-    for row in range(state.row_count):  # Taking 1 sends a doubt of 0 round to the top.
+    for row in range(
+        state.row_count
+    ):  # Less 1, a doubt of 0 wraps to the largest number, and is passed over.
         least = min(least, np.float64(most_doubt(state.thresholds[row])).view(np.uint64) - np.uint64(1))
     return np.uint64(least).view(np.float64) / 2
 
@@ -155,11 +157,15 @@ def _catch_up(state: State, number: int) -> None:
     leaning, learns = state.new_beliefs[number, LEANING], state.traits[number, TRUST_UPDATE] == EXPECTATION
     set_log_odds(state, number, leaning * state.bounds[number])
     side, powers, many_groups = int(leaning < 0), state.powers, len(state.sent) > 1
+    inquiry = state.missed[state.first_rows[number]]
+    add_findings(state, number, inquiry[0] - inquiry[1])
     for row in links_to(state, number):
         state.sent[state.groups[state.speakers[row]] if many_groups else 0] += (
             state.missed[row, 0] + state.missed[row, 1]
         )
-    for row in sources_of(state, number) if learns else range(0, 0):
+    if not learns:
+        return
+    for row in sources_of(state, number):
         agreed, disagreed = int(state.missed[row, side]), int(state.missed[row, 1 - side])
         prior = state.plan.programs[state.priors[row]]
         if prior.is_point:
@@ -168,7 +174,7 @@ def _catch_up(state: State, number: int) -> None:
             tabled = powers[agreed][prior.shared_nodes :], powers[_TABLED + disagreed][prior.shared_nodes :]
             multiply(state, row, float(SILENT), _tabled_powers, tabled)
         else:
-            _learn_in_pieces(state, row, agreed, disagreed)
+            learn_record(state, row, agreed, disagreed)
         if state.sum_count >= BATCH:
             update_means(state)
 
@@ -176,40 +182,3 @@ def _catch_up(state: State, number: int) -> None:
 @inlined
 def _tabled_powers(reliability: Lanes, at: int, tabled: tuple[Array, Array]) -> Lanes:
     return load(tabled[0], at) * load(tabled[1], at)
-
-
-@kernel
-def _learn_in_pieces(state: State, row: int, agreed: int, disagreed: int) -> None:
-    rescale_every = state.plan.programs[state.priors[row]].rescale_every
-    pieces = _pieces(state, row, agreed, disagreed, rescale_every) if rescale_every else 1
-    while True:
-        times = (agreed, disagreed) if pieces == 1 else (agreed // pieces, disagreed // pieces)
-        agreed, disagreed, pieces = agreed - times[0], disagreed - times[1], pieces - 1
-        if min(times):
-            multiply(state, row, float(SILENT), _power, (times[0], -1))
-            state.sum_count -= 1
-        multiply(state, row, float(SILENT), _power, (times[1] or times[0], -int(times[1] == 0)))
-        if not pieces:
-            return
-        rescale_latest(state)
-
-
-@inlined
-def _pieces(state: State, row: int, agreed: int, disagreed: int, rescale_every: int) -> int:
-    """So many that the total weight stays in range in each. By Jensen's inequality, E[ρ^n] ≥ ⟨τ⟩^n."""
-    mean = state.means[row, TRUST if agreed > disagreed else DISTRUST]
-    return 1 + int(
-        abs(agreed - disagreed) * math.log(mean) / SAFE_LOG_SWING + 2 * min(agreed, disagreed) / rescale_every
-    )
-
-
-@inlined
-def _power(reliability: Lanes, at: int, context: tuple[int, int]) -> Lanes:
-    """So many factors of ρ, or if they did not agree with her of 1 − ρ, by squaring."""
-    times, agreed = context
-    power, base = spread(1.0), where(agreed, reliability, 1 - reliability)
-    while True:
-        for _ in range(5):  # Most counts end within five bits, so the loop's end is predictable.
-            power, base, times = where(-(times & 1), power * base, power), base * base, times >> 1
-        if not times:
-            return power

@@ -9,13 +9,27 @@ import math
 
 from lagado.engine.compiler.kernels import inlined, kernel
 from lagado.engine.compiler.lanes import LANES, WORD_BITS, bit_count, bits_at, list_bits, prefetch
-from lagado.engine.compiler.methods import RULES, Methods, factor, learn, observe, reflect, say
+from lagado.engine.compiler.methods import RULES, Methods, factor, heeds, learn, observe, reflect, say
 from lagado.engine.drawing.chance import TURNS, below, in_step, position
 from lagado.engine.drawing.luck import bit_of
 from lagado.engine.plan import INQUIRY_ACCURACY, TRUST_UPDATE
-from lagado.engine.playing.beliefs import add_evidence, end_turn, take_in_evidence
+from lagado.engine.playing.beliefs import add_evidence, add_findings, end_turn, mix_trust, take_in_evidence
+from lagado.engine.playing.memory import note_findings, remember
 from lagado.engine.playing.trust import update_means
-from lagado.engine.state import AGAINST_P, BATCH, FINDINGS, FOR_P, NOT_P, SILENT, P, State, sources_of
+from lagado.engine.state import (
+    AGAINST_P,
+    BATCH,
+    FINDINGS,
+    FOR_P,
+    NOT_P,
+    REPORT,
+    SILENT,
+    UNHEEDED,
+    P,
+    State,
+    links_to,
+    sources_of,
+)
 
 _LINKS_AT_ONCE = 512
 _CACHED_ROWS, _AHEAD = 2**13, 24  # Past about so many rows, memory is worth fetching so many reports ahead.
@@ -28,8 +42,10 @@ def play_step(methods: Methods, state: State, count: int) -> None:
     while first < count:
         last, turn = first + 1 if state.plan.random_order else count, first
         while turn < last:
-            turn, heard = _listen(methods, state, turn, last, False)
-            _hear(methods, state, heard, True, True, False)
+            turn = _listen(methods, state, turn, last, False)
+            if state.keeps_tallies:
+                _tally(state)
+            _hear(methods, state, state.heard_count, True, True, False)
         for turn in range(first, last):
             take_in_evidence(state, state.playing[turn])
         while first < last:
@@ -38,10 +54,38 @@ def play_step(methods: Methods, state: State, count: int) -> None:
             end_turn(state, number)
 
 
+@kernel
+def play_step_with_memory(methods: Methods, state: State, count: int) -> None:
+    """Her methods may read her other sources and their speakers, so all finish each part before the next."""
+    first = 0
+    while first < count:
+        last = first + 1 if state.plan.random_order else count
+        _listen(methods, state, first, last, False)
+        _ask_who_heeds(methods, state)
+        drop_unheeded(state, first, last)
+        _hear(methods, state, state.heard_count, True, False, False)
+        _hear(methods, state, state.heard_count, False, True, False)
+        remember(state, first, last)
+        for turn in range(first, last):
+            take_in_evidence(state, state.playing[turn])
+            mix_trust(state, state.playing[turn])
+            _reflect(methods, state, state.playing[turn])
+        end_turns(state, first, last)
+        first = last
+
+
 @inlined
 def _reflect(methods: Methods, state: State, number: int) -> None:
     tally = state.tallies[number]
     reflect(methods, state.kinds[number], state, number, float(tally[FOR_P]), float(tally[AGAINST_P]))
+
+
+@kernel
+def ask_every_link(methods: Methods, state: State) -> None:
+    """Only for its errors: `speak` asks a user's `say` on unused links too, and would raise them."""
+    for listener in range(state.agent_count):
+        for row in links_to(state, listener):
+            say(methods, state.kinds[state.speakers[row]], state, state.speakers[row], row)
 
 
 @kernel
@@ -59,7 +103,7 @@ def order_turns(state: State) -> None:
 def _list_used(state: State, turn: int, last: int) -> int:
     """For agents in `playing` from this turn on, until there are enough. Return the next turn."""
     bit, inquirers, links = bit_of(state.step), 0, 0
-    while turn < last and links < _LINKS_AT_ONCE:
+    while turn < last and (links < _LINKS_AT_ONCE or state.remembers):
         number, turn = state.playing[turn], turn + 1
         row, left = state.first_rows[number] + 1, state.source_counts[number] - 1
         state.cases[number] = RULES * state.kinds[number] + state.traits[number, TRUST_UPDATE]
@@ -78,8 +122,8 @@ def _list_used(state: State, turn: int, last: int) -> int:
 
 
 @inlined
-def _listen(methods: Methods, state: State, turn: int, last: int, on_mesa: bool) -> tuple[int, int]:
-    """Return the next turn, and how many reports were listed. On Mesa, Python's are in `statements`."""
+def _listen(methods: Methods, state: State, turn: int, last: int, on_mesa: bool) -> int:
+    """Return the next turn. On Mesa, the reports that Python gave are in `statements`."""
     turn, rows, count, i = _list_used(state, turn, last), state.rows, 0, 0
     while i < state.inquirer_count:
         number, i = state.inquirers[i], i + 1
@@ -90,9 +134,10 @@ def _listen(methods: Methods, state: State, turn: int, last: int, on_mesa: bool)
         )
         count = _add_report(state, count, row, report)
     findings, used, i = count, state.used_count, 0
-    for ahead in range(used if state.row_count > _CACHED_ROWS else 0):
-        prefetch(state.beliefs, state.speakers[rows[ahead]])
-        prefetch(state.thresholds, rows[ahead])
+    if state.row_count > _CACHED_ROWS:
+        for ahead in range(used):
+            prefetch(state.beliefs, state.speakers[rows[ahead]])
+            prefetch(state.thresholds, rows[ahead])
     while i < used:
         row, i = rows[i], i + 1
         speaker, given = state.speakers[row], on_mesa and not math.isnan(state.statements[row])
@@ -100,25 +145,62 @@ def _listen(methods: Methods, state: State, turn: int, last: int, on_mesa: bool)
             int(state.statements[row]) if given else say(methods, state.kinds[speaker], state, speaker, row)
         )
         count = _add_report(state, count, row, report)
-    _count_reports(state, findings, count)
-    return turn, count
+    state.finding_count, state.heard_count = findings, count
+    _count_reports(state)
+    return turn
 
 
 @kernel
-def _count_reports(state: State, findings: int, count: int) -> None:
-    heard = state.heard
+def _count_reports(state: State) -> None:
+    """Heeded or not."""
+    heard, findings, count = state.heard, state.finding_count, state.heard_count
+    for i in range(findings):
+        add_findings(state, state.listeners[heard[i]], 1 - 2 * int(state.denials[i]))
     if len(state.sent) == 1:
         state.sent[0] += count - findings
-    for i in range(findings, count if len(state.sent) > 1 else 0):
-        state.sent[state.groups[state.speakers[heard[i]]]] += 1
-    for i in range(count if state.keeps_counts else 0):
-        state.counts[heard[i], state.denials[i]] += 1
-    if state.keeps_tallies:
-        for i in range(findings):
-            state.tallies[state.listeners[heard[i]], FINDINGS] = 1
+    else:
         for i in range(findings, count):
-            state.tallies[state.listeners[heard[i]], FOR_P + state.denials[i]] += 1
+            state.sent[state.groups[state.speakers[heard[i]]]] += 1
+    if state.keeps_counts:
+        for i in range(count):
+            state.counts[heard[i], state.denials[i] ^ int(state.truth != P)] += 1
+    if state.keeps_last_spoke:
+        for i in range(findings, count):
             state.last_spoke[heard[i]] = state.step
+
+
+@inlined
+def _tally(state: State) -> None:
+    heard = state.heard
+    for i in range(state.finding_count):
+        state.tallies[state.listeners[heard[i]], FINDINGS] = 1
+    for i in range(state.finding_count, state.heard_count):
+        state.tallies[state.listeners[heard[i]], FOR_P + state.denials[i]] += 1
+
+
+@inlined
+def _ask_who_heeds(methods: Methods, state: State) -> None:
+    for i in range(state.heard_count):
+        row, report = state.heard[i], 1 - 2 * int(state.denials[i])
+        listener = state.listeners[row]
+        state.denials[i] += UNHEEDED * (
+            1 - heeds(methods, state.kinds[listener], state, listener, row, report)
+        )
+
+
+@kernel
+def drop_unheeded(state: State, first: int, last: int) -> None:
+    """From `heard`, which is for the agents at these turns of `playing`."""
+    note_findings(state, first, last)
+    kept = findings = 0
+    for i in range(state.heard_count):
+        denial = state.denials[i]
+        state.heard[kept], state.denials[kept] = state.heard[i], denial
+        kept += denial < UNHEEDED
+        findings = kept if i < state.finding_count else findings
+    state.finding_count, state.heard_count = findings, kept
+    if state.keeps_tallies:
+        _tally(state)
 
 
 @inlined
@@ -158,11 +240,10 @@ def deliver_reports(methods: Methods, state: State, count: int) -> None:
     for turn in range(count):
         for row in sources_of(state, state.playing[turn]):
             state.reports[row], state.factors[row] = SILENT, 1
-    turn = 0
-    while turn < count:
-        turn, heard = _listen(methods, state, turn, count, True)
-        for i in range(heard):
-            state.reports[state.heard[i]] = NOT_P if state.denials[i] else P
+    _listen(methods, state, 0, count, True)
+    for i in range(state.heard_count):
+        state.reports[state.heard[i]] = NOT_P if state.denials[i] else P
+    _ask_who_heeds(methods, state)
 
 
 @kernel
@@ -173,32 +254,35 @@ def statements_on(methods: Methods, state: State, speaker: int, count: int) -> N
 
 
 @inlined
-def _list_delivered(state: State, number: int) -> int:
+def _list_heeded(state: State, number: int) -> int:
     count = 0
     for row in sources_of(state, number):
-        count = _add_report(state, count, row, int(state.reports[row]))
+        count = _add_report(state, count, row, int(state.memories[row, REPORT]))
     return count
 
 
 @kernel
 def weigh_reports(methods: Methods, state: State, number: int) -> None:
-    _hear(methods, state, _list_delivered(state, number), True, False, True)
+    _hear(methods, state, _list_heeded(state, number), True, False, True)
     take_in_evidence(state, number)
 
 
 @kernel
 def learn_from_reports(methods: Methods, state: State, number: int) -> None:
-    _hear(methods, state, _list_delivered(state, number), False, True, True)
+    _hear(methods, state, _list_heeded(state, number), False, True, True)
+    mix_trust(state, number)
 
 
 @kernel
 def update_agent(methods: Methods, state: State, number: int) -> None:
-    _hear(methods, state, _list_delivered(state, number), True, True, True)
+    _hear(methods, state, _list_heeded(state, number), True, True, True)
     take_in_evidence(state, number)
     _reflect(methods, state, number)
 
 
 @kernel
-def end_turns(state: State, count: int) -> None:
-    for turn in range(count):
-        end_turn(state, state.playing[turn])
+def end_turns(state: State, first: int, last: int) -> None:
+    for turn in range(first, last):
+        number = state.playing[turn]
+        state.findings[number] = state.new_findings[number]
+        end_turn(state, number)

@@ -44,4 +44,8 @@ def _play_phases(state: State) -> None:
             call(state.phases[i], state)
         else:
             order_turns(state)
+            if state.ask_every_link:
+                call(state.ask_every_link, None, state)
             call(state.play, None, state, state.agent_count)
+            if state.ask_every_link and state.plan.random_order:
+                call(state.ask_every_link, None, state)

@@ -78,6 +78,13 @@ def weights_of(state: State, row: int, prior: Any, given: float) -> Array:
     return state.densities[row][prior["size"] * int(given < 0) :]
 
 
+def normalised_weights(state: State, row: int, prior: Any, given: float) -> Array:
+    """For Python: they add up to 1, and have no exponents."""
+    held = weights_of(state, row, prior, given)[: prior["size"]]
+    weights = held[: prior["width"]] * (SHIFT ** -held[-prior["width"] :] if prior["rescale_every"] else 1)
+    return weights / weights.sum()
+
+
 @inlined
 def nodes_of(state: State, row: int, prior: Any) -> Array:
     if prior["shared_nodes"] < 0:
@@ -160,13 +167,19 @@ def _rescale_if_due(state: State) -> None:
     for done in range(state.sum_count):
         row, column = divmod(state.sum_places[done], len(state.means[0]))
         prior, given = state.plan.programs[state.priors[row]], -1.0 if column == 4 else 1.0
-        total, reports = state.sums[_TOTALS + done], state.counts[row, 0] + state.counts[row, 1]
+        total, unscaled = state.sums[_TOTALS + done], state.unscaled[row][int(column == 4) :]
         if not 1e-250 < total < math.inf:
             raise ValueError  # Only a user's likelihood can do that.
-        if not TOTAL / SHIFT < total < TOTAL * SHIFT or (
-            prior.rescale_every and not reports % prior.rescale_every
-        ):
+        unscaled[0] += 1
+        if not TOTAL / SHIFT < total < TOTAL * SHIFT or unscaled[0] >= prior.rescale_every > 0:
+            unscaled[0] = 0
             _rescale(state, row, given, total)
+
+
+@inlined
+def rescale_next(state: State, row: int) -> None:
+    """In a long run, have the weights rescaled when their means are next read."""
+    state.unscaled[row, 0] = state.plan.programs[state.priors[row]].rescale_every
 
 
 @inlined

@@ -61,6 +61,7 @@ def split_trust(state: State, row: int) -> None:
     size, density, means = state.plan.programs[state.priors[row]].size, state.densities[row], state.means[row]
     for at in range(size):
         density[size + at] = density[at]
+    state.unscaled[row, 1] = state.unscaled[row, 0]
     for at in (2, 4):
         means[at + TRUST], means[at + DISTRUST] = means[TRUST], means[DISTRUST]
 

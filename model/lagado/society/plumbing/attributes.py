@@ -79,6 +79,34 @@ def _set_log_odds(state: State, number: int, log_odds: float) -> None:
         beliefs.set_log_odds(state, number, log_odds)
 
 
+class Yielding:
+    """A name that gives way to any attribute of her own that has it."""
+
+    name: str
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __set__(self, agent: Member, value: Any) -> None:
+        agent.__dict__[self.name] = value
+
+
+class YieldingProperty(Yielding, property):
+    def __get__(self, agent: Any, owner: Any = None) -> Any:
+        has_her_own = agent is not None and self.name in vars(agent)
+        return vars(agent)[self.name] if has_her_own else super().__get__(agent, owner)
+
+
+class Finding(Yielding, Column):
+    new_array = "new_findings"
+
+    def __get__(self, agent: Any, _: Any = None) -> Any:
+        if agent is None:
+            return self
+        held = agent._state.findings if agent.model.weighing else agent._state.new_findings
+        return vars(agent).get(self.name, held.item(agent.number))
+
+
 class Value(Column):
     """A key that gives each agent a number."""
 

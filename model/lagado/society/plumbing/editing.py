@@ -23,7 +23,13 @@ from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 from lagado.scenario.notation.certainty import check_run_length
 from lagado.scenario.notation.distributions import in_draw_order
 from lagado.society.events import make_change
-from lagado.society.plumbing.methods import agent_class_of, kind_of, refuse_if_bypassed, refuse_if_unseeded
+from lagado.society.plumbing.methods import (
+    agent_class_of,
+    built_in_methods,
+    kind_of,
+    refuse_if_bypassed,
+    refuse_if_unseeded,
+)
 
 if TYPE_CHECKING:
     from lagado.society.plumbing.live import LiveSociety
@@ -165,13 +171,14 @@ class Editor:
         values = {key: self._parsed(key, value, cls) for key, value in keys.items()}
         rule = blueprint.trait("trust_update", values.get("trust_update"))
         rule = inherited[plan.TRUST_UPDATE] if rule == plan.INHERITED else rule
-        refuse_if_bypassed(cls, rule)
+        refuse_if_bypassed(cls, rule, blueprint)
         refuse_if_unseeded(cls)
         order = self._draw_order(group, cls, values)
         own = {key: blueprint.trait(key, value) for key, value in values.items()}
         known = [*map(agent_class_of, blueprint.classes)]
         if cls not in known:
             blueprint.add_class(cls, kind_of(cls))
+            self._society.methods = built_in_methods(blueprint, may_change=True)
         if rule == plan.JOINT:
             blueprint.plan.densities_each = 2
         blueprint.plan.draw_order = [*map(blueprint.keys.index, order)]
@@ -203,7 +210,7 @@ class Editor:
         self._require_between_steps()
         state, column, trait = self._state, plan.KEYS.index(key), self._blueprint.trait(key, choice)
         if key == "trust_update" and trait != state.traits[agent.number, column]:
-            refuse_if_bypassed(type(agent), trait)
+            refuse_if_bypassed(type(agent), trait, self._blueprint)
             if state.traits[agent.number, column] == plan.JOINT and self._step:
                 raise InputError(
                     "a joint agent cannot change her rule once the run has begun. Add a new agent."

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from lagado.arrays import Array
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.compiler.views import Column
 from lagado.engine.drawing.luck import happens, luck_of
 from lagado.engine.plan import JOINT, TRUST_UPDATE
-from lagado.engine.playing.trust import DISTRUST, TRUST, means_given
+from lagado.engine.playing import questions
+from lagado.engine.playing.trust import DISTRUST, TRUST, means_given, nodes_of, normalised_weights
+from lagado.engine.state import IN_NOT_P, IN_P, LAST_REPORT, NOT_P, REPORT, SAID_NOT_P, SAID_P, SILENT, P
 from lagado.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,6 +41,19 @@ class _End(Column):
         return self if link is None else link._society.by_number[super().__get__(link)]
 
 
+class _Memory(Column):
+    """Her first five equations see it as the step began."""
+
+    def __init__(self, column: int) -> None:
+        super().__init__("memories", column)
+
+    def __get__(self, link: Any, _: Any = None) -> Any:
+        if link is None:
+            return self
+        memories = link._society.old_memories if link._society.weighing else link._state.memories
+        return memories.item(link.number, self.column)
+
+
 class Link:
     """From a speaker to a listener. An agent's inquiry is one from herself.
 
@@ -49,6 +67,9 @@ class Link:
     threshold = _Value("threshold", "thresholds")
     trust = communication_trust = _Value("communication_trust", "means", TRUST)
     distrust = Column("means", DISTRUST)
+    # What its listener has heeded from it: in the latest step, and on this question.
+    report, last_report = _Memory(REPORT), _Memory(LAST_REPORT)
+    said_p, said_not_p = _Memory(SAID_P), _Memory(SAID_NOT_P)
 
     def __init__(self, society: LiveSociety, row: int) -> None:
         self._society, self._state, self._wiring, self._row = society, society.state, society.wiring, row
@@ -86,6 +107,18 @@ class Link:
     def distrust_given(self, claim: int) -> float:
         return float(self._state.means[self.number, _column_given(self, claim) + DISTRUST])
 
+    @property
+    def density(self) -> tuple[Array, Array]:
+        """τ as it is held: values of ρ in rising order, and weights on them that add up to 1."""
+        state, row = self._state, self.number
+        prior, listener = state.plan.programs[state.priors[row]], state.listeners[row]
+        shares = {SILENT: 1.0}
+        if state.traits[listener, TRUST_UPDATE] == JOINT:
+            shares = {P: state.beliefs[listener, IN_P], NOT_P: state.beliefs[listener, IN_NOT_P]}
+        weights = sum(share * normalised_weights(state, row, prior, given) for given, share in shares.items())
+        nodes, places = np.unique(nodes_of(state, row, prior)[: prior["width"]], return_inverse=True)
+        return nodes, np.bincount(places, weights)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Link) and self._society is other._society and self._ends == other._ends
 
@@ -94,6 +127,11 @@ class Link:
 
     def __repr__(self) -> str:
         return "Link({!r}, {!r})".format(*(self._society.all_names[end] for end in self._ends))
+
+
+def reopen_trust(source: Link) -> None:
+    """Put τ back to what it was as this question opened."""
+    questions.reopen_trust(source._state, source.number)
 
 
 @inlined

@@ -64,7 +64,7 @@ class LiveSociety(Snapshot, FiniteModel):
             apply_events(state)
         Snapshot.__init__(self, state, blueprint)
 
-        self.methods, self.own_methods = built_in_methods(True), OwnMethods()
+        self.methods, self.own_methods = built_in_methods(blueprint, may_change=True), OwnMethods()
         self.editor, self._space = Editor(self), Space(self.random)
         self._collector = Collector(settings.group_names, record_credences, record_trust)
         self._members = Members.empty(self.random)

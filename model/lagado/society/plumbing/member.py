@@ -17,10 +17,18 @@ from lagado.arrays import Array
 from lagado.engine.compiler.views import Column
 from lagado.engine.drawing.luck import luck_of
 from lagado.engine.playing.trust import nodes_of, read_means, weights_of
-from lagado.engine.state import AGAINST_P, DOUBT, FOR_P, IN_P, LEANING, LOG_ODDS, SILENT
+from lagado.engine.state import AGAINST_P, DOUBT, FOR_P, IN_P, LEANING, LOG_ODDS, REPORT, SILENT
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, parameters_of
-from lagado.society.plumbing.attributes import Belief, SettableBelief, Setting, with_keys
+from lagado.society.plumbing.attributes import (
+    Belief,
+    Finding,
+    SettableBelief,
+    Setting,
+    Yielding,
+    YieldingProperty,
+    with_keys,
+)
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.read_only import read_only
 
@@ -48,6 +56,7 @@ class Member(FixedAgent):
     doubt = Belief(DOUBT)
     _leaning = Belief(LEANING)
     old_credence = Column("beliefs", IN_P)  # as the step began
+    finding = Finding("findings")  # what her inquiry gave in her latest turn on this question
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -57,26 +66,26 @@ class Member(FixedAgent):
             )
         members = members_of(cls)
         for name in parameters_of(cls):  # It refuses the name of a scenario key.
-            if name in ("model", "number", "unique_id", "pos") or any(
-                name in its for its in AS_DEFINED.values()
-            ):
+            taken = {"model", "number", "unique_id", "pos", *next(iter(AS_DEFINED.values()), ())}
+            if name in taken and name != "heeds" and not isinstance(vars(Member).get(name), Yielding):
                 raise InputError(
                     f"{cls.__name__}: agents already have {name}. Give the parameter another name."
                 )
         for name, attribute in vars(Member).items():
             if name in _FINAL and members[name] is not attribute:
                 raise InputError(f"{cls.__name__}: {name} cannot be overridden. Choose another name.")
-            if isinstance(attribute, Column | Setting) and members[name] is not attribute:
+            is_held = isinstance(attribute, Column | Setting) and not isinstance(attribute, Yielding)
+            if is_held and members[name] is not attribute:
                 raise InputError(
                     f"{cls.__name__}: {name} in a class body would have no effect. Give it in the "
                     f"scenario or a group, or set self.{name} in __init__. "
                     "For a value of your own, choose another name."
                 )
-        if cls.__module__ == "lagado.society.inquirer":
+        if cls.__module__ in ("lagado.society.inquirer", "lagado.society.ready_made"):
             AS_DEFINED[cls] = members
-        elif cls.__name__ in BUILT_IN_CLASSES:
-            return
-        AGENT_CLASSES[cls.__name__] = cls
+            AGENT_CLASSES.setdefault(cls.__name__, cls)  # A user's class keeps the name of a ready-made one.
+        elif cls.__name__ not in BUILT_IN_CLASSES:
+            AGENT_CLASSES[cls.__name__] = cls
 
     @classmethod
     def join(cls, society: LiveSociety, number: int) -> Any:
@@ -127,6 +136,14 @@ class Member(FixedAgent):
     def leaning(self) -> int:
         return int(self._leaning)
 
+    @YieldingProperty
+    def step_number(self) -> int:
+        return self._state.step
+
+    @YieldingProperty
+    def question_number(self) -> int:
+        return self._state.question
+
     def old_credence_in(self, report: int) -> float:
         return float(self._state.beliefs[self.number, IN_P + int(report < 0)])
 
@@ -169,13 +186,13 @@ class Member(FixedAgent):
 
     @property
     def reports(self) -> Array:
-        """What each of her sources reported in the latest step."""
-        return self._shown(self._state.reports[self._rows], "Override say or observe instead.")
+        """What she heeded from each of her sources in the latest step."""
+        return self._shown(self._state.memories[self._rows, REPORT], "Override say or observe instead.")
 
     @property
     def messages(self) -> Array:
         """What others told her in the latest step, without the silences."""
-        from_others = self._state.reports[self._rows][1:]
+        from_others = self._state.memories[self._rows, REPORT][1:]
         return from_others[from_others != SILENT]
 
     @property
@@ -200,7 +217,7 @@ class Member(FixedAgent):
         rows, society, results = self._rows, self.model, []
         society.weighing = True
         try:
-            for row, report in enumerate(self._state.reports[rows].tolist(), rows.start):
+            for row, report in enumerate(self._state.memories[rows, REPORT].tolist(), rows.start):
                 if report != SILENT:
                     results.append((report, result := equation(self, society.link_at(row), report)))
                     if equation.__name__ == "factor":

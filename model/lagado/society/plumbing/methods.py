@@ -12,7 +12,7 @@ import numpy as np
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
 from lagado.engine.compiler.freezing import Frozen
-from lagado.engine.compiler.methods import Case, Methods, reweigh
+from lagado.engine.compiler.methods import Case, Methods, reweigh, score_report
 from lagado.engine.compiler.views import ViewType
 from lagado.engine.standard import is_standard
 from lagado.errors import InputError
@@ -21,13 +21,16 @@ from lagado.scenario.keys import TRUST_UPDATES
 from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.member import AS_DEFINED, Member, members_of
+from lagado.society.ready_made import Averager, EvidenceSharer, OnceOnlyListener, SelectiveSharer
 from lagado.society.trust_rules import TRUST_RULES
 
-BUILT_IN = (Inquirer, TruthfulSpeaker, MisleadingSpeaker, RandomSpeaker)  # in the order of `engine.proof`
+SPEAKERS = (Inquirer, TruthfulSpeaker, MisleadingSpeaker, RandomSpeaker)  # in the order of `engine.proof`
+BUILT_IN = (*SPEAKERS, OnceOnlyListener, EvidenceSharer, SelectiveSharer, Averager)  # An agent's kind is one.
 # For each of the engine's calls, the method that a user may put in it.
 EQUATIONS = {
     "observe": "observe",
     "say": "say",
+    "heeds": "heeds",
     "factor": "weigh",
     "learn": "likelihood",
     "reflect": "reflect",
@@ -40,7 +43,9 @@ _STANDARD_RULES = {
 }
 _BYPASSED = {plan.FIXED: ("likelihood",), plan.JOINT: ("weigh", "likelihood")}
 _HOOKS = ("__new__", "__init__", "__getattribute__", "__setattr__")  # which only Python calls
-_ONLY_EQUATIONS = "only observe, say, weigh, likelihood and reflect are compiled"
+_ONLY_EQUATIONS = "only observe, say, heeds, weigh, likelihood and reflect are compiled"
+# A class that reads any of these is played by the slower loop that keeps them.
+_MEMORY = {"finding", "sources", "speakers", "inquiry", "report", "last_report", "said_p", "said_not_p"}
 # The class of the agent at a link's end is unknown, so compiled code has only what all agents share.
 _SOURCE = ViewType(Link, {}, agents=ViewType(Member, {}))
 
@@ -61,13 +66,40 @@ def agent_class_of(value: str | type) -> type[Inquirer]:
 
 def own_methods_of(cls: type, kind: int) -> set[str]:
     """Those that the engine has no copy of, for this kind of agent: overridden, replaced or edited."""
-    standard = _STANDARD[kind]
-    return {
+    own = {
         name
         for name in (*EQUATIONS.values(), *LOOPS)
-        if (method := getattr(cls, name)) is not standard[name]
+        if (method := getattr(cls, name)) is not _STANDARD[kind][name]
         or (callable(method) and not is_standard(method))
     }
+    return own - {"heeds"} if "heeds" in own and _has_another_heeds(cls) else own
+
+
+def _has_another_heeds(cls: type) -> bool:
+    """Whether `heeds` is a value or a helper of her own, and not the equation."""
+    if not inspect.isfunction(heeds := inspect.getattr_static(cls, "heeds")):
+        return True
+    callers = [
+        name
+        for name, member in members_of(cls).items()
+        if name != "heeds" and inspect.isfunction(member) and "heeds" in Frozen(cls, name).names
+    ]
+    if callers and len(inspect.signature(heeds).parameters) == 3:
+        raise InputError(
+            f"{cls.__name__}.{callers[0]} calls heeds, but that is an equation, which Lagado calls for each "
+            "report. Rename the method that it calls, to cares_about for example."
+        )
+    return bool(callers)
+
+
+def needs_memory(cls: type) -> bool:
+    own = own_equations(cls)
+    reads_it = any(Frozen(cls, name).names & _MEMORY for name in own)
+    return reads_it or "heeds" in own or cls in BUILT_IN[len(SPEAKERS) :]
+
+
+def overrides(cls: type, name: str) -> bool:
+    return getattr(cls, name) is not _STANDARD[0][name]
 
 
 def own_equations(cls: type) -> list[str]:
@@ -91,15 +123,17 @@ def _is_standard_rule(rule: str, call: str) -> bool:
 
 
 def kind_of(cls: Any) -> int:
-    """Which built-in class she speaks like, if any."""
-    return next((kind for kind, methods in enumerate(_STANDARD) if cls.say is methods["say"]), 0)
+    """Which built-in class she is, or else speaks like."""
+    if cls in BUILT_IN[len(SPEAKERS) :]:
+        return BUILT_IN.index(cls)
+    return next((kind for kind in range(len(SPEAKERS)) if cls.say is _STANDARD[kind]["say"]), 0)
 
 
 def checked_classes(blueprint: Blueprint) -> list[type[Inquirer]]:
     """The scenario's classes. One whose method would be bypassed, or would ignore the seed, is refused."""
     classes = [*map(agent_class_of, blueprint.classes)]
     for index, rule in blueprint.pairs_in_use(plan.AGENT_CLASS, plan.TRUST_UPDATE):
-        refuse_if_bypassed(classes[index], rule)
+        refuse_if_bypassed(classes[index], rule, blueprint)
     for cls in classes:
         refuse_if_unseeded(cls)
         _refuse_if_misdeclared(cls)
@@ -107,8 +141,10 @@ def checked_classes(blueprint: Blueprint) -> list[type[Inquirer]]:
     return classes
 
 
-def refuse_if_bypassed(cls: type, rule: int) -> None:
-    for name in set(own_equations(cls)).intersection(_BYPASSED.get(rule, ())):
+def refuse_if_bypassed(cls: type, rule: int, blueprint: Blueprint) -> None:
+    if rule == plan.FIXED and any(getattr(event, "reveal", 0) for event in blueprint.scenario.event):
+        return  # A reveal calls her likelihood.
+    for name in (name for name in _BYPASSED.get(rule, ()) if overrides(cls, name)):
         raise InputError(
             f'trust_update = "{TRUST_UPDATES[rule]}" never calls {cls.__name__}.{name}. '
             'Give these agents "expectation", or another class.'
@@ -126,7 +162,8 @@ def refuse_if_unseeded(cls: type) -> None:
 
 def _refuse_if_misdeclared(cls: type) -> None:
     for name in EQUATIONS.values():
-        if is_standard(method := inspect.getattr_static(cls, name)) and method.__name__ == name:
+        method = inspect.getattr_static(cls, name)
+        if (is_standard(method) and method.__name__ == name) or (name == "heeds" and _has_another_heeds(cls)):
             continue
         parameters = inspect.signature(_STANDARD[0][name]).parameters
         try:
@@ -140,16 +177,29 @@ def _refuse_if_misdeclared(cls: type) -> None:
             ) from None
 
 
+def built_in_methods(blueprint: Blueprint, may_change: bool) -> Methods:
+    """Compiling a few sets serves most scenarios. That of Inquirer and the default rule compiles soonest."""
+    kinds = frozenset(blueprint.built_in_kinds.tolist())
+    if not may_change and kinds == {0} and blueprint.traits_in_use(plan.TRUST_UPDATE) == {plan.EXPECTATION}:
+        return _built_in_methods((0,), 1, ())
+    declared = [name for kind in sorted(kinds) for name in parameters_of(BUILT_IN[kind])]
+    columns = tuple((name, blueprint.keys.index(name)) for name in declared)
+    return _built_in_methods(tuple(sorted(kinds.union(range(len(SPEAKERS))))), len(TRUST_UPDATES), columns)
+
+
 @cache
-def built_in_methods(everything: bool) -> Methods:
-    """Without `everything`, only those of Inquirer under the default rule, which compile sooner."""
-    kinds, rules = (len(BUILT_IN), len(TRUST_RULES)) if everything else (1, 1)
+def _built_in_methods(kinds: tuple[int, ...], rules: int, columns: tuple[tuple[str, int], ...]) -> Methods:
     views = [
-        {name: _our_view(name, methods[name]) for name in EQUATIONS.values() if is_standard(methods[name])}
-        for methods in _STANDARD[:kinds]
+        {
+            name: _our_view(name, method, cls, columns)
+            for name in EQUATIONS.values()
+            if kind in kinds and is_standard(method := _STANDARD[kind][name])
+        }
+        for kind, cls in enumerate(BUILT_IN)
     ]
-    methods = Methods(f"built-in-{kinds}", _cases(views, range(rules)), _SOURCE, built_in=True)
-    methods.maker = built_in_methods, (everything,)
+    name = "-".join(map(str, ("built-in", *kinds, "rules", rules, *(column for _, column in columns))))
+    methods = Methods(name, _cases(views, range(rules)), _SOURCE, built_in=True)
+    methods.maker = _built_in_methods, (kinds, rules, columns)
     return methods
 
 
@@ -232,14 +282,23 @@ def _view_of(name: str, members: dict[str, Any]) -> ViewType:
     return ViewType(Member, members | engines, reflecting=name == "reflect")
 
 
+def _our_view(name: str, method: Any, cls: type, columns: Iterable[tuple[str, int]]) -> ViewType:
+    """Classes share the view of a method that they share, which is then compiled once."""
+    parameters = parameters_of(cls) if name in vars(cls) else {}
+    return _shared_view(
+        name, method, tuple((parameters[key], at) for key, at in columns if key in parameters)
+    )
+
+
 @cache
-def _our_view(name: str, method: Any) -> ViewType:
-    return _view_of(name, {name: method})
+def _shared_view(name: str, method: Any, parameters: tuple[tuple[Any, int], ...]) -> ViewType:
+    return _view_of(name, {name: method} | {each.name: each.as_column(column) for each, column in parameters})
 
 
 def _view(cls: type, name: str, keys: list[str]) -> ViewType:
-    if is_standard(method := getattr(cls, name)):
-        return _our_view(name, method)
+    if name not in own_equations(cls):
+        kind = kind_of(cls)
+        return _our_view(name, _STANDARD[kind][name], BUILT_IN[kind], zip(keys, itertools.count()))
     frozen, parameters = Frozen(cls, name), parameters_of(cls)
     key = (
         name,
@@ -270,4 +329,5 @@ def _cases(views: list[dict[str, ViewType]], rules: Sequence[int]) -> dict[str, 
             for hers in views
             for rule, is_compiled in enumerate(compiled)
         ]
+    cases["score"] = [(score_report, hers["likelihood"]) if "likelihood" in hers else None for hers in views]
     return cases

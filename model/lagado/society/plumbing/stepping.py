@@ -13,9 +13,12 @@ from lagado.engine import plan
 from lagado.engine.compiler.kernels import Kernel
 from lagado.engine.drawing.luck import bit_of, draw_uses
 from lagado.engine.playing import steps
+from lagado.engine.playing.memory import remember
+from lagado.engine.playing.questions import reveal_to
 from lagado.engine.standard import is_standard
-from lagado.engine.state import ABSENT, NOT_P, SILENT, P
+from lagado.engine.state import ABSENT, NOT_P, SILENT, UNHEEDED, P
 from lagado.errors import InputError, quoted
+from lagado.society import questions
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
@@ -39,6 +42,7 @@ class SteppingSociety(LiveSociety):
         if not isinstance(phase, Kernel):
             steps.order_turns(self.state)
             self.state.statements.fill(np.nan)
+            self.old_memories = self.state.memories.copy()
             phase(self)
         elif not (self._is_idle(phase) and _was_standard(phase)):
             phase(self.state)
@@ -73,14 +77,44 @@ class SteppingSociety(LiveSociety):
         if agent:
             state.playing[0] = agent.number
         with self._stepping():
-            for each in self.own_methods.having([agent] if agent else self.agents, {"inquire", "observe"}):
+            listeners = [agent] if agent else self.agents
+            for each in self.own_methods.having(listeners, {"inquire", "observe"}):
                 row = state.first_rows[each.number]
                 if state.uses[row] >> bit_of(state.step) & 1:
                     self._note(each, "inquire", "observe", row)
             steps.deliver_reports.using(self.methods)(state, count)
+            if self.own_methods.having(listeners, {"heeds"}):
+                self._ask_who_heeds()
+            steps.drop_unheeded(state, 0, count)
+            remember(state, 0, count)
             self.updating = True
             yield
-        steps.end_turns(state, count)
+        steps.end_turns(state, 0, count)
+
+    def _ask_who_heeds(self) -> None:
+        state, self.weighing = self.state, True
+        rows = state.heard[: state.heard_count]
+        for place, (row, number) in enumerate(
+            zip(rows.tolist(), state.listeners[rows].tolist(), strict=True)
+        ):
+            if "heeds" in (agent := self.by_number[number])._own_methods:
+                heeds = agent.heeds(self.link_at(row), state.reports.item(row))
+                if not isinstance(heeds, bool | np.bool_ | int):
+                    raise InputError(
+                        f"{type(agent).__name__}.heeds must return True or False, but gave {quoted(heeds)}."
+                    )
+                if not heeds:
+                    state.denials[place] |= UNHEEDED
+        self.weighing = False
+
+    def tell_truth(self, agent: Inquirer) -> None:
+        """Reveal it to her."""
+        self.own_methods.refresh()
+        if "likelihood" in agent._own_methods or not is_standard(questions.reveal):
+            questions.reveal(agent, self.state.truth)
+        else:
+            reveal_to.using(self.methods)(self.state, agent.number)
+        self.editor.settle(agent)
 
     @contextmanager
     def _stepping(self) -> Iterator[None]:
@@ -88,7 +122,7 @@ class SteppingSociety(LiveSociety):
         try:
             yield
         finally:
-            self.in_step = self.updating = False
+            self.in_step = self.updating = self.weighing = False
 
     def _note(self, agent: Inquirer, loop: str, equation: str, rows: Any) -> None:
         given = getattr(agent, loop)()

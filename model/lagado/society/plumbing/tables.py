@@ -10,7 +10,7 @@ from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
 from lagado.engine.playing.trust import TRUST
-from lagado.engine.state import IN_P, LOG_ODDS, ODDS, P, State
+from lagado.engine.state import IN_P, LOG_ODDS, ODDS, REPORT, SILENT, P, State
 from lagado.scenario.classes import parameters_of
 from lagado.scenario.notation.distributions import Distribution
 from lagado.society.measures import MEASURES, measure
@@ -129,7 +129,8 @@ class Snapshot:
         return dict(zip(("speaker", "listener"), self._ends_of(rows), strict=True)) | {
             "trust": state.means[rows, TRUST],
             "since": state.prior_steps[rows, 1],  # the step from which that trust has been learning
-            "report": state.reports[rows],
+            "report": state.memories[rows, REPORT],  # that she heeded
+            "unheeded": np.where(state.memories[rows, REPORT], SILENT, state.reports[rows]),
             "factor": state.factors[rows],  # by which it multiplied her odds on what it said
         }
 
@@ -141,6 +142,7 @@ class Snapshot:
         """As they act: a built-in speaker takes her own side of 0.5."""
         thresholds = self.state.thresholds[rows]
         kinds = self.blueprint.built_in_kinds[self.state.traits[self.state.speakers[rows], plan.AGENT_CLASS]]
+        kinds = np.where(kinds < 4, kinds, 0)  # The ready-made ones have no side.
         if not kinds.any():
             return thresholds
         return np.choose(
@@ -150,6 +152,6 @@ class Snapshot:
 
     def _track_record(self, rows: Array) -> dict[str, Array]:
         counts = self.state.counts[rows]
-        reports, true = counts[:, 0] + counts[:, 1].astype(np.int64), counts[:, 0 if self.truth else 1]
+        reports, true = counts[:, 0] + counts[:, 1].astype(np.int64), counts[:, 0]
         reliability = true / np.where(reports, reports, np.nan)
         return {"trust": self.state.means[rows, TRUST], "reports": reports, "reliability": reliability}

@@ -17,8 +17,9 @@ from lagado.engine.blueprint import Blueprint
 from lagado.engine.compiler.freezing import is_users
 from lagado.engine.compiler.kernels import Kernel
 from lagado.engine.compiler.methods import Methods
+from lagado.engine.playing.questions import reveal_to
 from lagado.engine.playing.shortcut import allow_shortcut, shortcut_bytes
-from lagado.engine.playing.steps import play_step
+from lagado.engine.playing.steps import ask_every_link, play_step, play_step_with_memory
 from lagado.engine.playing.trials import play_trials
 from lagado.engine.standard import is_standard
 from lagado.engine.state import State
@@ -27,7 +28,7 @@ from lagado.scenario import Scenario, for_trial
 from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.keys import TRUST_UPDATES
 from lagado.scenario.networks.recipes import DrawnNetwork
-from lagado.society import model
+from lagado.society import model, questions
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
@@ -51,6 +52,8 @@ def _received(token: UUID, fields: bytes) -> "Trials":
 def _edits(rules: set[int]) -> Iterator[str]:
     """The parts of a step that the engine has no copy of, apart from the agents' methods."""
     yield from map(".".join, methods.edited_rules(TRUST_UPDATES[rule] for rule in rules))
+    if not is_standard(questions.reveal):
+        yield "reveal"
     for name, member in vars(Society).items():
         if (callable(member) or isinstance(member, property)) and not is_standard(member):
             yield f"Society.{name}"
@@ -96,8 +99,7 @@ class Trials:
         if reasons:
             return None, reasons
         if not any(map(methods.own_equations, self._classes)):
-            varied = blueprint.plan.kinds.any() or rules != {plan.EXPECTATION}
-            return methods.built_in_methods(bool(varied)), []
+            return methods.built_in_methods(blueprint, may_change=False), []
         with _PREPARING:
             compiled, reasons = methods.own_methods(self._classes, blueprint)
             if not np.array_equal(blueprint.plan.kinds, kinds := np.arange(len(self._classes))):
@@ -155,16 +157,24 @@ class Trials:
 
     def _new_state(self, trials: int, every_step: bool, exact: bool) -> State:
         """Unless it is `exact`, only the measures that are asked for will be right."""
-        scenario, state, compiled = self._scenario, self._blueprint.new_state(), self._methods[0]
+        scenario, compiled = self._scenario, self._methods[0]
+        state = self._blueprint.new_state(remembers=self._remembers)
         assert compiled
         phases = self._phases()
         state.phases = [phase.address if isinstance(phase, Kernel) else 0 for phase in phases]
         state.set_up = apply_events if scenario.event else None
-        state.play, state.measure = play_step.using(compiled), measure
+        state.play = (play_step_with_memory if state.remembers else play_step).using(compiled)
+        state.measure = measure
+        if any("say" in methods.own_equations(cls) for cls in self._classes):
+            state.ask_every_link = ask_every_link.using(compiled)
+        if state.has_questions:
+            state.reveal, state.new_question = reveal_to.using(compiled), questions.new_question
+            state.has_own_likelihood = self._has_own("likelihood")
         # Only for the standard step and measures is it known what may be left undone.
-        is_plain = compiled.built_in and phases == [inquire_speak_and_update] and is_standard(measure)
-        reflects = any("reflect" in methods.own_equations(cls) for cls in self._classes)
-        state.keeps_tallies = reflects or require_evidence in phases
+        is_plain = compiled.built_in and not state.remembers and phases == [inquire_speak_and_update]
+        is_plain = is_plain and is_standard(measure)
+        state.keeps_last_spoke = require_evidence in phases
+        state.keeps_tallies = state.keeps_last_spoke or self._has_own("reflect")
         state.mix_from = scenario.steps if is_plain and not every_step else 0
         state.keeps_counts = exact or state.plan.rescales or not is_standard(measure)
         if is_plain and not (exact or every_step) and self._shortcut_bytes:
@@ -172,6 +182,15 @@ class Trials:
         rows = trials * (scenario.steps + 1 if every_step else 1) + 1  # The last is for a Snapshot.
         state.grow("outcomes", rows, len(measure_columns(scenario.group_names)))
         return state
+
+    @cached_property
+    def _remembers(self) -> bool:
+        return any(map(methods.needs_memory, self._classes))
+
+    def _has_own(self, name: str) -> bool:
+        return any(
+            methods.overrides(cls, name) or name in methods.own_equations(cls) for cls in self._classes
+        )
 
     def _phases(self) -> list[Any]:
         """Those of a step, without any that this scenario leaves idle, if they are the standard ones."""
