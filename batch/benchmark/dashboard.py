@@ -42,8 +42,7 @@ _CLICK_AND_WAIT = """async ([name, last]) => {
 
 @contextmanager
 def _server() -> Iterator[str]:
-    script = "from lagado.dashboard.server import serve; serve({}, '127.0.0.1', 0, open_browser=False)"
-    command = [sys.executable, "-c", script]
+    command = [sys.executable, "-m", "lagado", "dashboard", "--port", "0", "--no-open"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             (url,) = re.findall(r"http://127\.0\.0\.1:\d+", server.stdout.readline())

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
 
-from lagado.dashboard.waiting import waiting_page
+from lagado.dashboard.serving.waiting import waiting_page
 
 LOST = "The connection is lost"
 

@@ -24,7 +24,7 @@ from lagado.dashboard.forms.reader_controls import READER_CONTROLS
 from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS
 from lagado.dashboard.measures import MEASURES
 from lagado.dashboard.runs import SocietyRun
-from lagado.dashboard.safety import _handle_plain_event
+from lagado.dashboard.serving.safety import _handle_plain_event
 from lagado.dashboard.session import Session
 from lagado.dashboard.views import VIEWS as VIEW_CLASSES
 from lagado.dashboard.views.view import View

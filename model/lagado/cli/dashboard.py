@@ -24,7 +24,7 @@ def dashboard(
     open_browser: Annotated[bool, typer.Option("--open/--no-open", help="Open it in a browser.")] = True,
 ) -> None:
     """Watch a society in the browser, and teach with it."""
-    from lagado.dashboard.server import serve
+    from lagado.dashboard.serving.server import serve
 
     classes = _classes_in(agents) if agents else []
     scenario = None if file is None else _checked_scenario(file, classes)

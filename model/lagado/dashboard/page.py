@@ -7,8 +7,8 @@ import solara
 from solara.server import kernel_context
 
 from lagado.dashboard import caps
-from lagado.dashboard.safety import secure_solara
-from lagado.dashboard.warm_up import warm_up
+from lagado.dashboard.serving.safety import secure_solara
+from lagado.dashboard.serving.warm_up import warm_up
 from lagado.dashboard.widget import Dashboard
 
 secure_solara()

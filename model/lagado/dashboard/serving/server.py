@@ -15,7 +15,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from lagado.dashboard.waiting import waiting_page
+from lagado.dashboard.serving.waiting import waiting_page
 from lagado.errors import InputError
 
 _USUAL_PORTS = range(8765, 8785)

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-_PAGE = (Path(__file__).with_name("web") / "waiting.html").read_text(encoding="utf-8")
+_PAGE = (Path(__file__).parents[1] / "web" / "waiting.html").read_text(encoding="utf-8")
 
 
 class WaitingServer(ThreadingHTTPServer):

@@ -1,0 +1,1 @@
+"""What stands between a browser and the page: the server, its guards, and its start."""
