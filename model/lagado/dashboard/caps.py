@@ -37,7 +37,7 @@ def require_at_most(count: int, cap: int, what: str, mend: str = "Ask for fewer"
 
 def source_steps(scenario: Scenario) -> int:
     """The most work that one trial can be."""
-    return (scenario.most_links + scenario.size.most) * max(scenario.steps, 1)
+    return (scenario.most_links + scenario.most_agents) * max(scenario.steps, 1)
 
 
 def check_counts(keys: Mapping[str, Any]) -> None:
@@ -56,7 +56,7 @@ def check_counts(keys: Mapping[str, Any]) -> None:
 def check(scenario: Scenario, classes: Sequence[type] = ()) -> None:
     """Refuse a scenario that is too large, or that names a class which is not on offer."""
     mend = "Make it smaller, or use `lagado run`"
-    require_at_most(scenario.size.most, AGENTS, "agents", mend)
+    require_at_most(scenario.most_agents, AGENTS, "agents", mend)
     require_at_most(scenario.most_links, LINKS, "possible links", "Choose a sparser network or fewer agents")
     require_at_most(source_steps(scenario), SOURCE_STEPS, "for (links + agents) × steps", mend)
     if isinstance(roster := scenario.network, Roster):

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -17,11 +17,12 @@ from lagado.engine.playing.memory import open_records
 from lagado.engine.priors.filling import discretise_each
 from lagado.engine.priors.gauss import values_of
 from lagado.engine.state import State
+from lagado.engine.timetable import Change, Timetable
 from lagado.errors import InputError, located
 from lagado.memory import available_memory
 from lagado.scenario import Scenario
 from lagado.scenario.classes import parameters_of
-from lagado.scenario.events import Event, Selection
+from lagado.scenario.events import Newcomer
 from lagado.scenario.keys import AGENT_KEYS, Key, Owner
 from lagado.scenario.networks.recipes import GeneratedNetwork
 from lagado.scenario.networks.roster import Column
@@ -29,8 +30,6 @@ from lagado.scenario.notation.distributions import Distribution, Shape, ShapePar
 
 _PLACEMENTS = {"first": plan.FIRST, "hubs": plan.HUBS, "random": plan.AT_RANDOM}
 _BYTES_A_ROW, _BYTES_AN_AGENT = 125, 600  # but for the densities
-
-Change = tuple[int, int, int, int, int, float]  # a row of plan.CHANGE
 
 
 def require_memory(needed: int) -> None:
@@ -52,7 +51,7 @@ class Blueprint:
     """A plan, with what Python needs to read and change the societies that are drawn from it."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.roster = scenario, scenario.roster
+        self.scenario, self.roster, self.newcomers = scenario, scenario.roster, scenario.newcomers
         self.names: Sequence[Any] = self.roster.names if self.roster else range(scenario.size.most)
         self.keys = [*KEYS, *scenario.parameter_names]
         self.classes = scenario.agent_classes
@@ -68,7 +67,7 @@ class Blueprint:
             groups=[
                 (each.count or 0, each.share or 0, _PLACEMENTS[each.placement]) for each in scenario.group
             ],
-            draw_order=[*map(self.keys.index, scenario.draw_order)],
+            draw_orders=[[*map(self.keys.index, scenario.draw_order)]],
         )
         self._plan_keys()
         self._plan_network()
@@ -77,7 +76,7 @@ class Blueprint:
         self.programs.write_into(self.plan)
         self.plan.kinds = self.built_in_kinds
         self.plan.densities_each = 1 + (plan.JOINT in self.traits_in_use(plan.TRUST_UPDATE))
-        self.memory = self.bytes_for(scenario.size.most, self.plan.most_links)
+        self.memory = self.bytes_for(scenario.most_agents, self.plan.most_links)
         require_memory(self.memory)
 
     def _plan_keys(self) -> None:
@@ -129,18 +128,23 @@ class Blueprint:
         self.plan.kinds = self.built_in_kinds = np.append(self.built_in_kinds, kind)
         self._plan_classes()
 
-    def redirect_events(self, name: Hashable, number: int, first: int) -> None:
-        """Those that name her, from the change `first` on, now mean the agent with this number."""
-        if (old := self._numbers.get(str(name))) is None:
-            return
-        self._numbers[str(name)] = number
-        self.plan.grow("lists", 0, number + 1)
-        lists = self.plan.lists
-        for end in ("speakers", "listeners"):
-            selections = self.plan.changes[end][first:]
-            selections[selections == old] = number
-            rows = plan.A_LIST - selections[selections <= plan.A_LIST]
-            lists[rows, number] = lists[rows, old]
+    def plan_newcomer(self, row: int, newcomer: Newcomer) -> None:
+        """Her class must be one of `classes`."""
+        scenario, target = self.scenario, self.plan
+        order = [
+            *map(self.keys.index, dict.fromkeys([*scenario.draw_order_of(newcomer), *self.agent_numbers]))
+        ]
+        target.grow("newcomers", row + 1)
+        target.grow("newcomer_traits", row + 1, len(self.keys))
+        target.grow("draw_orders", row + 2, len(order))
+        target.newcomers[row] = scenario.group_of(newcomer), self._timetable.name_number(newcomer.name)
+        target.newcomer_traits[row] = [self.trait(key, newcomer.values.get(key)) for key in self.keys]
+        target.draw_orders[row + 1] = order
+
+    def names_in(self, state: State) -> Sequence[Hashable]:
+        """By number, in a society that nobody has joined by hand."""
+        founders, joined = self.names[: state.founder_count], state.agent_count - state.founder_count
+        return [*founders, *(each.name for each in self.newcomers[:joined])] if joined else founders
 
     def _plan_classes(self) -> None:
         """An agent whose class lacks a parameter has 0 for it."""
@@ -174,6 +178,7 @@ class Blueprint:
         return {
             *self.plan.group_traits[:, key].tolist(),
             *np.unique(self.plan.agent_traits[:, key]).tolist(),
+            *self.plan.newcomer_traits[:, key].tolist(),
         } - {INHERITED}
 
     def pairs_in_use(self, first: int, second: int) -> set[tuple[int, int]]:
@@ -188,43 +193,25 @@ class Blueprint:
         ):
             fallbacks = possible if group == INHERITED else groups[[group]]
             pairs.update(map(tuple, np.where(np.equal(hers, INHERITED), fallbacks, hers).tolist()))
+        for newcomer in self.newcomers:
+            values = {key: self.scenario.value_for(newcomer, key) for key in (KEYS[first], KEYS[second])}
+            one, other = (self.trait(key, value) for key, value in values.items())
+            pairs.add((one, other))
         return pairs
 
     def _plan_events(self) -> None:
-        self._lists: list[Array] = []
-        self._numbers = {
-            str(name): number for number, name in enumerate(self.names if self.scenario.event else ())
-        }
-        events = sorted(self.scenario.event, key=lambda event: event.step)
+        self._timetable = Timetable(self.scenario, self.names)
+        self.plan.newcomers, self.plan.newcomer_traits = [], np.empty((0, len(self.keys)))
         with located("event"):
-            self.plan.changes = [change for event in events for change in self._changes_of(event)]
-        self.plan.lists = np.reshape(self._lists, (len(self._lists), len(self.names)))
+            self._timetable.write_into(self.plan, self.change)
+            for row, newcomer in enumerate(self.newcomers):
+                self.plan_newcomer(row, newcomer)
 
-    def _changes_of(self, event: Event) -> Iterator[Change]:
-        who, speakers, listeners = map(self._selection, (event.who, event.source, event.target))
-        for key, value in event.agent_values.items():
-            yield self.change(event.step, key, who, who, value)
-        if event.cut or event.connect:
-            yield event.step, plan.CUT if event.cut else plan.CONNECT, speakers, listeners, -1, 0
-        for key, value in event.link_values.items():
-            yield self.change(event.step, key, speakers, listeners, value)
-
-    def change(self, step: int, key: str, speakers: int, listeners: int, value: Distribution) -> Change:
+    def change(self, key: str, speakers: int, listeners: int, value: Distribution) -> Change:
         number = plan.CREDENCE if key == "credence" else self.keys.index(key)
         if isinstance(value.as_typed, float) and number not in (plan.INQUIRY_TRUST, plan.COMMUNICATION_TRUST):
-            return step, number, speakers, listeners, -1, value.as_typed
-        return step, number, speakers, listeners, self.trait(key, value), 0
-
-    def _selection(self, names: Selection) -> int:
-        if names is None:
-            return plan.EVERYONE
-        if names in self.scenario.group_names:
-            return plan.A_GROUP - self.scenario.group_names.index(str(names))
-        numbers = [self._numbers[name] for name in ((names,) if isinstance(names, str) else names)]
-        if len(numbers) == 1:
-            return numbers[0]
-        self._lists.append(np.bincount(numbers, minlength=len(self.names)))
-        return plan.A_LIST - (len(self._lists) - 1)
+            return Change(number, speakers, listeners, value=value.as_typed)
+        return Change(number, speakers, listeners, self.trait(key, value))
 
     @property
     def _row_length(self) -> int:
@@ -240,6 +227,7 @@ class Blueprint:
         state = State(
             plan=self.plan,
             on_mesa=on_mesa,
+            hands_back=on_mesa,
             keeps_tallies=on_mesa,
             keeps_last_spoke=on_mesa,
             keeps_counts=True,
@@ -248,8 +236,9 @@ class Blueprint:
             open_records=open_records if remembers or has_questions else None,
             draw_network=self._generator,
         )
-        self.fit(state, self.plan.most_agents, self.plan.most_links)
-        state.grow("history", len(self.plan.changes) + 1)
+        self.fit(state, self.plan.most_agents + len(self.newcomers), self.plan.most_links)
+        repeats = int(np.count_nonzero(self.plan.changes["every"]))  # Each may come to mean each newcomer.
+        state.grow("history", len(self.plan.changes) + 1 + repeats * len(self.newcomers))
         state.grow("sent", len(self.plan.group_traits))
         state.grow("found", len(self.plan.group_traits))
         state.grow("start", 1 + len(self.scenario.group_names), 2)

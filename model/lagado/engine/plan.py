@@ -20,7 +20,8 @@ NEW_EVIDENCE = KEYS.index("new_evidence")
 AGENT_CLASS = KEYS.index("agent_class")
 UNFOLLOW_BELOW = KEYS.index("unfollow_below")
 REWIRE = KEYS.index("rewire")
-CREDENCE, CUT, CONNECT = -1, -2, -3  # in place of a key: what else a change can do
+# In place of a key: what else a change can do. Mesa's driver makes those from JOIN on as edits by hand.
+CREDENCE, CUT, CONNECT, JOIN, REVEAL, NEW_QUESTION, LEAVE = range(-1, -8, -1)
 AGENT, SPEAKER, LISTENER = range(3)  # whose value a key is, in the order of `keys.Owner`
 
 # A trait is how a key was given, before anything is drawn: the number of a program, a choice or a class.
@@ -61,19 +62,24 @@ PART = np.dtype(
 )
 GROUP = np.dtype([("count", "i8"), ("share", "f8"), ("placement", "i8")])
 
-# One thing that an event does. Its program is -1 if it sets a plain value.
+NEWCOMER = np.dtype([("group", "i8"), ("name_number", "i8")])
+
+# One thing that an event does.
 CHANGE = np.dtype(
     [
-        ("step", "i4"),
         ("key", "i4"),
         ("speakers", "i4"),
         ("listeners", "i4"),
-        ("program", "i8"),
+        ("program", "i4"),  # -1 if it sets a plain value; for JOIN, her row among the newcomers
         ("value", "f8"),
+        ("step", "i4"),
+        ("every", "i4"),
+        ("agent_count", "i8"),  # as it was made: a name on a list does not cover a later namesake
     ]
 )
-# Its ends are each an agent's number, EVERYONE, A_GROUP - a group's number, or A_LIST - a row of `lists`.
-EVERYONE, A_GROUP, A_LIST = -1, -2, -1000
+# Its ends are each one agent, EVERYONE, NO_ONE, A_GROUP - a group's number, or A_LIST - a row of `lists`.
+# The plan has one agent by the number of her name, which becomes her own number as the change is made.
+EVERYONE, A_GROUP, NO_ONE, A_LIST = -1, -2, -999, -1000
 
 
 class Plan(Struct):
@@ -101,11 +107,16 @@ class Plan(Struct):
     streams = array(np.int64)  # where each key's random numbers start
     owners = array(np.int8)  # of each key
     link_keys = array(np.int32)
-    draw_order = array(np.int32)  # of the keys that give an agent a number
+    newcomer_traits = array(np.int32, 0)
+    draw_orders = array(
+        np.int32, 0
+    )  # of the keys that give an agent a number: at the start, then each newcomer's
     kinds = array(np.int32)  # for each class, which of the `Methods`' classes plays it
 
-    changes = array(CHANGE)  # in the order in which they happen
-    lists = array(np.uint8, 0)  # whether each agent is on each list of names
+    changes = array(CHANGE)  # in the order written
+    eventful_steps = array(np.uint8)  # whether each step has any
+    lists = array(np.uint8, 0)  # whether each name is on each list
+    newcomers = array(NEWCOMER)  # in the order in which they join
 
     programs = array(PROGRAM)
     instructions = array(INSTRUCTION)

@@ -86,7 +86,10 @@ class State(Struct):
     new_findings = array(np.int8, per="agent")
 
     # Events.
-    changes_made = number()  # of the plan's
+    next_change = number()  # of the plan's; 0 unless this step's are being made
+    hands_back = number()  # whether `apply_events` stops at a change that Mesa's driver has to make
+    founder_count = number()  # how many agents the trial began with
+    name_numbers = array(np.int32, per="agent")  # of those who came later
     change_step = number()  # the first step that shows what is being changed now
     history = array(CHANGE)  # the changes to links' values so far, and then a place for the next change
     history_length = number()

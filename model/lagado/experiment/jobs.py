@@ -41,7 +41,7 @@ def recorded_bytes(scenario: Scenario, record: tuple[str, ...]) -> int:
     steps = scenario.steps + 2 if "steps" in record else 1
     agent = 40 * ("credences" in record) + 140 * ("agents" in record)
     measures = 8 * (3 + len(MEASURES) * (1 + len(scenario.group_names)))
-    return steps * measures + agent * scenario.size.most + 80 * ("links" in record) * scenario.most_links
+    return steps * measures + agent * scenario.most_agents + 80 * ("links" in record) * scenario.most_links
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import logging
 import os
 import re
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
@@ -13,6 +13,13 @@ from lagado.errors import InputError, located, quoted
 from lagado.scenario.checking.batch_run import refuse_unless_effective_in_batch
 from lagado.scenario.checking.effects import Verdict, verdicts
 from lagado.scenario.checking.validation import validated
+from lagado.scenario.classes import (
+    AGENT_CLASSES,
+    READY_MADE_PARAMETERS,
+    UNUSED_COLUMNS,
+    parameters_of,
+    resolved,
+)
 from lagado.scenario.files.columns import Columns, parse_columns
 from lagado.scenario.files.disk import check_bytes, contents
 from lagado.scenario.files.laputa import read_laputa
@@ -47,6 +54,25 @@ def make_scenario(
 
     A parameter that its agents' class does not declare is refused, or left out and noted in `undeclared`.
     """
+    scenario = _made(keys, folder, undeclared)
+    if scenario.roster and READY_MADE_PARAMETERS.intersection(scenario.parameter_names):
+        with _reading_columns_of(scenario.agent_classes):  # Only now is it known which they are.
+            scenario = _made(keys, folder, undeclared)
+    for note in scenario.notes:
+        logging.getLogger("lagado").info(note)
+    return scenario
+
+
+@contextmanager
+def _reading_columns_of(classes: Iterable[str | type]) -> Iterator[None]:
+    before = UNUSED_COLUMNS.set(READY_MADE_PARAMETERS.difference(*map(parameters_of, classes)))
+    try:
+        yield
+    finally:
+        UNUSED_COLUMNS.reset(before)
+
+
+def _made(keys: Mapping[str, Any], folder: Path | None, undeclared: dict[str, str] | None) -> Scenario:
     keys = dict(keys)
     notes = list(keys.pop("notes")) if isinstance(keys.get("notes"), Notes) else []
     if "sweep" in keys:
@@ -71,8 +97,6 @@ def make_scenario(
         keys["network"] = DrawnNetwork(function, sample)
     scenario = validated(keys, undeclared)
     scenario._notes = tuple(notes)
-    for note in notes:
-        logging.getLogger("lagado").info(note)
     return scenario
 
 
@@ -124,7 +148,10 @@ def keys_from_upload(filename: str, data: bytes) -> dict[str, Any]:
     check_bytes(len(data))
     keys = _keys_in(re.split(r"[/\\]", filename)[-1], bytes(data))
     if isinstance(file := keys.get("network"), _NetworkFile):
-        return {"network": read_network(file.name, file.data)}
+        column = read_network(file.name, file.data).agent_columns.get("agent_class")
+        own = [cls for cls in map(resolved, AGENT_CLASSES) if isinstance(cls, type)]  # She may choose one.
+        with _reading_columns_of([*own, *(column.values if column else ())]):
+            return {"network": read_network(file.name, file.data)}
     return keys
 
 

@@ -12,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    SkipValidation,
     create_model,
     model_validator,
 )
@@ -19,14 +20,15 @@ from pydantic import (
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.classes import (
-    BUILT_IN_CLASSES,
     TAKEN_NAMES,
+    Declaration,
+    agent_parameters_of,
+    is_unknown,
     parameter_parsers,
     parameters_of,
-    resolved,
     unknown_class,
 )
-from lagado.scenario.events import EVENT_KEYS, Event, parse_event
+from lagado.scenario.events import EVENT_KEYS, Event, Newcomer
 from lagado.scenario.keys import AGENT_KEYS, AGENT_NUMBERS
 from lagado.scenario.networks.recipes import (
     DrawnNetwork,
@@ -100,8 +102,8 @@ class AgentKeys(_FromTable):
     @model_validator(mode="after")
     def _refuse_unknown_keys(self) -> Self:
         for key in (key for key in self.parameters if key not in parameter_parsers()):
-            if isinstance(name := resolved(self.agent_class), str) and name not in BUILT_IN_CLASSES:
-                raise unknown_class(name)  # The key may well be hers.
+            if is_unknown(self.agent_class):
+                raise unknown_class(self.agent_class)  # The key may well be hers.
             known = [*type(self).model_fields, *parameter_parsers()]
             hint = suggestion(key, known if isinstance(self, Group) else [*known, *NETWORK_KEYS])
             raise InputError(f"{key}: there is no such key. {hint}")
@@ -140,9 +142,8 @@ class Scenario(AgentKeys):
     group: tuple[Group, ...] = Field(default=(), max_length=limits.GROUPS)
     schedule: Annotated[str, PlainValidator(one_of(SCHEDULES))] = "simultaneous"
     base_rate: Chance = 1.0
-    event: tuple[Annotated[Event, PlainValidator(parse_event)], ...] = Field(
-        default=(), max_length=limits.EVENTS
-    )
+    # Its tables are read last, once it is known which parameters the classes have.
+    event: tuple[SkipValidation[Event], ...] = Field(default=(), max_length=limits.EVENTS)
     _notes: tuple[str, ...] = ()
     _most_links: int = 0
 
@@ -162,6 +163,16 @@ class Scenario(AgentKeys):
     def size(self) -> Size:
         """The number of agents. A fixed network sets it."""
         return Size(len(roster.names), len(roster.names)) if (roster := self.roster) else self.agents
+
+    @property
+    def newcomers(self) -> list[Newcomer]:
+        """In the order in which they join."""
+        return [event.join for event in sorted(self.event, key=lambda event: event.step) if event.join]
+
+    @property
+    def most_agents(self) -> int:
+        """Those at the start, and all who join."""
+        return self.size.most + len(self.newcomers)
 
     @property
     def starting_links(self) -> int:
@@ -192,24 +203,56 @@ class Scenario(AgentKeys):
     def agent_classes(self) -> list[str | type]:
         """The distinct values of agent_class. A built-in class, or one not yet defined, may be a name."""
         column = self.roster.agent_columns.get("agent_class") if self.roster else None
-        return list(dict.fromkeys([*self.values_of("agent_class"), *(column.values if column else ())]))
+        own = [*(column.values if column else ()), *self.later_values("agent_class")]
+        return list(dict.fromkeys([*self.values_of("agent_class"), *own]))
+
+    @property
+    def declarations(self) -> dict[str, Declaration]:
+        """The parameters that its agent classes declare."""
+        return {name: each for cls in self.agent_classes for name, each in parameters_of(cls).items()}
 
     @property
     def parameter_names(self) -> list[str]:
-        """The parameters that its agent classes declare."""
-        return list(dict.fromkeys(name for cls in self.agent_classes for name in parameters_of(cls)))
+        return list(self.declarations)
 
     @property
     def draw_order(self) -> list[str]:
         """The keys that give each agent a number, each after those that its notation names."""
-        defaults = [item for cls in self.agent_classes for item in parameters_of(cls).items()]
+        defaults = [item for cls in self.agent_classes for item in agent_parameters_of(cls).items()]
         names: dict[str, set[str]] = {}
-        for key in (*AGENT_NUMBERS, *self.parameter_names):
+        for key in (*AGENT_NUMBERS, *dict(defaults)):
             values = [*self.starting_values(key)]
             if None in self.values_of(key):
                 values += [declaration.default for name, declaration in defaults if name == key]
             names[key] = set().union(*(value.own_keys for value in values))
         return in_draw_order(names)
+
+    def group_of(self, newcomer: Newcomer) -> int:
+        """Its place in `values_of`."""
+        names, name = self.group_names, newcomer.values.get("group")
+        if name is not None and name not in names:
+            hint = suggestion(name, names) if names else "Add a [[group]] table with that name."
+            raise InputError(f"group: there is no group {quoted(name)}. {hint}")
+        return len(self.group) if name is None else names.index(name)
+
+    def value_for(self, newcomer: Newcomer, key: str) -> Any:
+        """Her own, or else her group's or the scenario's."""
+        return newcomer.values.get(key) or self.values_of(key)[self.group_of(newcomer)]
+
+    def draw_order_of(self, newcomer: Newcomer) -> list[str]:
+        """Her own notation may call for another order than that of the rest."""
+        parameters = agent_parameters_of(self.value_for(newcomer, "agent_class"))
+        values = {key: self.value_for(newcomer, key) for key in (*AGENT_NUMBERS, *parameters)}
+        return in_draw_order(
+            {key: (value or parameters[key].default).own_keys for key, value in values.items()}
+        )
+
+    def later_values(self, key: str) -> Iterator[Any]:
+        """Those that events give to a key, for newcomers too."""
+        for event in self.event:
+            for values in (event.join.values if event.join else {}, event.agent_values, event.link_values):
+                if key in values:
+                    yield values[key]
 
     def starting_values(self, key: str) -> Iterator[Distribution]:
         """The scenario's and the groups' values of a key, and the notation that agents and links have."""

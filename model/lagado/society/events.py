@@ -1,11 +1,14 @@
 """Events, and edits by hand. Each is one or more changes to the agents or links that it picks."""
 
-from lagado.engine.compiler.kernels import kernel
+from lagado.engine.compiler.kernels import call, kernel
+from lagado.engine.drawing.population import admit
 from lagado.engine.drawing.sources import start_links
-from lagado.engine.plan import CONNECT, CUT
+from lagado.engine.plan import CONNECT, CUT, JOIN, LEAVE, NEW_QUESTION, REVEAL
 from lagado.engine.playing.changes import (
     add_missing_links,
     cut_links,
+    dismiss,
+    picks,
     present_change,
     repeat_for_new_links,
     set_value,
@@ -23,11 +26,22 @@ def apply_events(state: State) -> None:
 
 @kernel
 def make_change(state: State) -> None:
+    """An event's changes come in this order, but that it sets agents' values before it touches links."""
     change = present_change(state)
-    if change.key == CUT:
+    if change.key == JOIN:
+        admit(state, change)
+    elif change.key == REVEAL:
+        for agent in range(state.agent_count):
+            if picks(state, change, agent):
+                call(state.reveal, None, state, agent)  # These two are in questions.py.
+    elif change.key == NEW_QUESTION:
+        call(state.new_question, state)
+    elif change.key == CUT:
         cut_links(state, change)
     elif change.key == CONNECT:
         open_links(state, add_missing_links(state, change))
+    elif change.key == LEAVE:
+        dismiss(state, change)
     else:
         set_value(state, change)
 

@@ -1,5 +1,7 @@
 """Draw the society of one trial. An agent's own traits go before her group's and the scenario's."""
 
+from typing import Any
+
 from lagado.arrays import Array
 from lagado.engine.compiler.kernels import call, inlined, kernel
 from lagado.engine.drawing.chance import GROUPS, SIZE, TRUTH, below, position, trial_key, uniform
@@ -7,7 +9,7 @@ from lagado.engine.drawing.draws import AT_START
 from lagado.engine.drawing.sources import assign, start_links, start_records
 from lagado.engine.plan import AGENT_CLASS, AT_RANDOM, HUBS, INHERITED, INQUIRY_TRUST
 from lagado.engine.playing.beliefs import clear_evidence
-from lagado.engine.state import NEVER, NO_SIDE, NOT_P, P, State
+from lagado.engine.state import LEANING, NEVER, NO_SIDE, NOT_P, P, State
 
 
 @inlined
@@ -20,7 +22,7 @@ def round_half_up(value: float) -> int:
 def draw_society(state: State, seed: int, trial: int) -> None:
     plan = state.plan
     state.key, state.span = trial_key(seed, trial), -1
-    state.step = state.change_step = state.changes_made = state.history_length = state.sum_count = 0
+    state.step = state.change_step = state.next_change = state.history_length = state.sum_count = 0
     state.question = 1
     draw_truth(state)
     sizes = plan.most_agents - plan.least_agents + 1 - plan.rounded_size
@@ -38,7 +40,8 @@ def draw_society(state: State, seed: int, trial: int) -> None:
         for key in range(len(hers)):
             state.traits[number, key] = hers[key]
     _lay_out_inquiries(state)
-    start_agents(state, 0)
+    state.founder_count = state.agent_count
+    start_agents(state, 0, 0)
     _lay_out_links(state)
     start_links(state, state.links_made)
 
@@ -52,8 +55,22 @@ def draw_truth(state: State) -> None:
         state.found[group] = 0
 
 
+@inlined
+def admit(state: State, change: Any) -> None:
+    """She takes the next number, and has no links yet."""
+    plan, number = state.plan, state.agent_count
+    newcomer, traits = plan.newcomers[change.program], plan.newcomer_traits[change.program]
+    state.groups[number], state.name_numbers[number] = newcomer.group, newcomer.name_number
+    for key in range(len(traits)):
+        state.traits[number, key] = traits[key]
+    state.first_rows[number] = state.row_count
+    state.agent_count, state.row_count = number + 1, state.row_count + 1
+    start_agents(state, number, 1 + change.program)
+    state.sides[number] = state.beliefs[number, LEANING]
+
+
 @kernel
-def start_agents(state: State, first: int) -> None:
+def start_agents(state: State, first: int, draw_order: int) -> None:
     """For the agents from this one on, who have their groups, their own traits and their first rows."""
     plan, count = state.plan, state.agent_count - first
     for number in range(first, state.agent_count):
@@ -71,8 +88,9 @@ def start_agents(state: State, first: int) -> None:
         state.rows[number - first], state.speakers[row], state.listeners[row] = row, number, number
         state.thresholds[row] = 0
     start_records(state, count)
-    for turn in range(len(plan.draw_order) + 1):
-        key = plan.draw_order[turn] if turn < len(plan.draw_order) else INQUIRY_TRUST
+    keys = plan.draw_orders[draw_order]
+    for turn in range(len(keys) + 1):
+        key = keys[turn] if turn < len(keys) else INQUIRY_TRUST
         for i in range(count):
             state.row_programs[i] = state.traits[first + i, key]
         assign(state, count, key, AT_START)

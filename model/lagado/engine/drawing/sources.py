@@ -81,7 +81,7 @@ def start_links(state: State, count: int) -> None:
     """Give links that have their ends and serials the values that those pairs have at the start."""
     plan, rows, programs = state.plan, state.rows, state.row_programs
     start_records(state, count)
-    all_alike = len(plan.groups) + len(plan.agent_traits) + len(state.reports) == 0
+    all_alike = len(plan.groups) + len(plan.agent_traits) + len(plan.newcomers) == 0
     for column in range(len(plan.link_keys)):
         key = plan.link_keys[column]
         owners = state.speakers if plan.owners[key] == SPEAKER else state.listeners

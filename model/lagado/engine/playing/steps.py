@@ -77,7 +77,8 @@ def play_step_with_memory(methods: Methods, state: State, count: int) -> None:
 @inlined
 def _reflect(methods: Methods, state: State, number: int) -> None:
     tally = state.tallies[number]
-    reflect(methods, state.kinds[number], state, number, float(tally[FOR_P]), float(tally[AGAINST_P]))
+    if state.source_counts[number]:  # One who has left has none.
+        reflect(methods, state.kinds[number], state, number, float(tally[FOR_P]), float(tally[AGAINST_P]))
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.checking.membership import Agents, Mask, Membership, merged
+from lagado.scenario.checking.parameters import parameter_places
 from lagado.scenario.classes import parameter_parsers, parameters_of
 from lagado.scenario.events import SELECTORS, Event
 from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
@@ -54,7 +55,7 @@ def verdicts(
 ) -> Iterator[Verdict]:
     """For these keys, each event, and each class parameter, with those that `make_scenario` left out."""
     yield from (Verdict(place, fault, "declared") for place, fault in undeclared.items())
-    yield from (Verdict(place, None, "declared") for place in _parameter_places(scenario))
+    yield from (Verdict(place, None, "declared") for place in parameter_places(scenario))
     for key, value in keys.items():
         if key == "network":
             unused = isinstance(value, str) and not names_a_file(value) and scenario.roster
@@ -75,17 +76,6 @@ def verdicts(
     members = Membership(scenario)
     for number, event in enumerate(scenario.event, 1):
         yield Verdict(f"event {number}", _why_idle(event, members))
-
-
-def _parameter_places(scenario: Scenario) -> Iterator[str]:
-    yield from scenario.parameters
-    for number, group in enumerate(scenario.group, 1):
-        yield from (f"group {number}: {name}" for name in group.parameters)
-    for number, event in enumerate(scenario.event, 1):
-        yield from (f"event {number}: {name}" for name in event.agent_values)
-    for name, column in scenario.roster.agent_columns.items() if scenario.roster else ():
-        if name in scenario.parameter_names:
-            yield from (f"agent {row + 1}: {name}" for row in np.flatnonzero(column.codes >= 0))
 
 
 def _holds_anyway(scenario: Scenario, key: str) -> bool:
@@ -202,15 +192,13 @@ def _values(members: Membership, key: str, agents: Agents) -> list[Any]:
 
 
 def _makes_links(members: Membership) -> bool:
-    scenario, column = members.scenario, members.columns.get("rewire")
-    rewirings = {*scenario.values_of("rewire"), *(column.values if column else ())}
-    return rewirings != {"none"} or any(event.connect for event in scenario.event)
+    return members.may_rewire or any(event.connect for event in members.scenario.event)
 
 
 def _stay_linked(members: Membership, speakers: Mask, listeners: Mask) -> bool:
     """Whether each of the first speaks to each of the second from start to end."""
     network = members.scenario.network
-    if any(event.cut for event in members.scenario.event) or _may_unfollow(members):
+    if any(event.cut or event.join for event in members.scenario.event) or _may_unfollow(members):
         return False
     if not isinstance(network, Roster):
         return isinstance(network, GeneratedNetwork) and network.kind == "complete"
@@ -222,7 +210,8 @@ def _why_idle(event: Event, members: Membership) -> str | None:
     for key in SELECTORS:
         if not members.most_picked(selection := getattr(event, key)):
             return f"{key}: {quoted(selection)} has no agents. Give the group some, or remove the event."
-    if not event.changes_links:
+    reaches_inquiries = event.source is None and event.link_values.keys() - LINK_KEYS.keys()
+    if not event.changes_links or reaches_inquiries:
         return None
     speakers, listeners = merged(members.picked(event.source)), merged(members.picked(event.target))
     one_agent = event.source == event.target and members.most_picked(event.source) == 1

@@ -2,13 +2,15 @@
 
 import math
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lagado.errors import InputError, quoted, suggestion
-from lagado.scenario.events import Selection
-from lagado.scenario.schema import Scenario
+from lagado.scenario.events import Selection, names_in
+from lagado.scenario.networks.roster import Column
+from lagado.scenario.schema import OTHERS, Scenario
 
 Mask = NDArray[np.bool_]  # an entry for each agent
 # Some agents, as those who may be among them in each group. The last group is the agents who are in none.
@@ -17,8 +19,22 @@ Agents = dict[int, Mask]
 
 class Membership:
     def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.count = scenario, scenario.size.most
+        self.scenario, self.newcomers, self._founders = scenario, scenario.newcomers, scenario.size.most
+        self.count = self._founders + len(self.newcomers)  # Newcomers come last.
         self.columns = scenario.roster.agent_columns if scenario.roster else {}
+        if self.newcomers:
+            no_group = {"group": OTHERS} if scenario.group else {}  # She is never drawn into one.
+            tables = [no_group | each.values for each in self.newcomers]
+            empty = Column((), np.full(self._founders, -1, np.int32))
+            self.columns = {
+                key: self.columns.get(key, empty).followed_by([table.get(key) for table in tables])
+                for key in dict.fromkeys(chain(self.columns, *tables))
+            }
+
+    @property
+    def may_rewire(self) -> bool:
+        own = self.columns["rewire"].values if "rewire" in self.columns else ()
+        return {*self.scenario.values_of("rewire"), *own} != {"none"}
 
     def has_own(self, key: str) -> Mask:
         return self.columns[key].codes >= 0 if key in self.columns else np.zeros(self.count, bool)
@@ -35,9 +51,9 @@ class Membership:
     def _places(self) -> list[int]:
         """The most agents that each group can take from those who name none. Shares round on their total."""
         groups = self.scenario.group
-        wanted = [(group.count or 0) + (group.share or 0) * self.count for group in groups]
+        wanted = [(group.count or 0) + (group.share or 0) * self._founders for group in groups]
         taken = np.zeros(len(groups) + 1, int)
-        if self.scenario.size.least < self.count or len({group.placement for group in groups}) > 1:
+        if self.scenario.size.least < self._founders or len({group.placement for group in groups}) > 1:
             taken[:-1] = np.ceil(wanted)
         else:
             taken[:-1] = np.diff(np.floor(np.cumsum([0, *wanted]) + 0.5))
@@ -61,9 +77,8 @@ class Membership:
         if (group := self._group_named(selection)) is not None:
             return {group: self.everyone[group]}
         mask = np.zeros(self.count, bool)
-        mask[
-            [self._number_of(name) for name in ([selection] if isinstance(selection, str) else selection)]
-        ] = True
+        mask[[self._number_of(name) for name in names_in(selection)]] = True
+        mask[self._founders :] = [str(each.name) in names_in(selection) for each in self.newcomers]
         return self.among(mask)
 
     def most_picked(self, selection: Selection) -> int:
@@ -71,7 +86,7 @@ class Membership:
             return self.count
         if (group := self._group_named(selection)) is not None:
             return self._places[group] + int((self._named_groups == group).sum())
-        return 1 if isinstance(selection, str) else len(selection)
+        return len(names_in(selection))
 
     def by_class(self, agents: Agents | None = None) -> dict[str | type, Mask]:
         """Which of some agents, or of all, may be of each class."""
@@ -102,7 +117,8 @@ class Membership:
     def _numbers(self) -> dict[str, int]:
         roster = self.scenario.roster
         names = roster.names if roster else range(self.scenario.size.least)
-        return {str(name): number for number, name in enumerate(names)}
+        later = {str(each.name): number for number, each in enumerate(self.newcomers, self._founders)}
+        return later | {str(name): number for number, name in enumerate(names)}
 
     def _number_of(self, name: str) -> int:
         if name in self._numbers:
@@ -115,8 +131,9 @@ class Membership:
         if self.scenario.roster:
             hint = suggestion(name, [*groups, *list(self._numbers)[:1000]])
         else:
-            hint = f"Agents are numbered 0 to {len(self._numbers) - 1}."
-            hint += f" {suggestion(name, groups)}" if groups else ""
+            hint = f"Agents are numbered 0 to {self.scenario.size.least - 1}."
+            others = [*groups, *(str(each.name) for each in self.newcomers)]
+            hint += f" {suggestion(name, others)}" if others else ""
         raise InputError(f"no group or agent is named {quoted(name)}. {hint}")
 
 

@@ -1,21 +1,33 @@
 """Match the parameters that a scenario gives, or names in notation, with the classes that declare them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from lagado.arrays import Array
 from lagado.errors import InputError, located
 from lagado.scenario.checking.membership import Agents, Membership
-from lagado.scenario.classes import AGENT_CLASSES, parameter_parsers, parameters_of, resolved
-from lagado.scenario.events import AGENT_VALUES
-from lagado.scenario.keys import AGENT_KEYS, AGENT_NUMBERS, LINK_KEYS
+from lagado.scenario.classes import (
+    AGENT_CLASSES,
+    READY_MADE,
+    Declaration,
+    agent_parameters_of,
+    is_unknown,
+    parameters_of,
+    resolved,
+    unknown_class,
+)
+from lagado.scenario.events import AGENT_VALUES, Selection
+from lagado.scenario.keys import AGENT_KEYS, AGENT_NUMBERS, Key
 from lagado.scenario.networks.recipes import DrawnNetwork
 from lagado.scenario.networks.roster import AGENT_COLUMNS, Column
 from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.schema import Scenario
 from lagado.scenario.values import as_typed
+
+_BUILT_IN = {*AGENT_COLUMNS, *AGENT_VALUES}  # the keys that are no class's parameter
 
 
 def with_classes(scenario: Scenario) -> Scenario:
@@ -31,55 +43,80 @@ def with_classes(scenario: Scenario) -> Scenario:
     scenario = scenario.model_copy(update={"agent_class": resolved(scenario.agent_class), "group": groups})
     if scenario.roster and (column := scenario.roster.agent_columns.get("agent_class")):
         column = Column(tuple(map(resolved, column.values)), column.codes)
-        return _with_columns(scenario, scenario.roster.agent_columns | {"agent_class": column})
+        return _with_columns(scenario, agent_columns=scenario.roster.agent_columns | {"agent_class": column})
     return scenario
 
 
-def _with_columns(scenario: Scenario, columns: dict[str, Column]) -> Scenario:
+def _with_columns(scenario: Scenario, **columns: Any) -> Scenario:
     assert scenario.roster
-    network, roster = scenario.network, replace(scenario.roster, agent_columns=columns)
+    network, roster = scenario.network, replace(scenario.roster, **columns)
     network = replace(network, sample=roster) if isinstance(network, DrawnNetwork) else roster
     return scenario.model_copy(update={"network": network})
 
 
 def with_parameters(scenario: Scenario, undeclared: dict[str, str]) -> Scenario:
     """Check each parameter's range. Leave out any that none of its agents has, and say so in `undeclared`."""
-    if not parameter_parsers():
-        return scenario
+    _refuse_two_meanings(scenario)
     members = Membership(scenario)
 
     def parsed(place: str, values: Mapping[str, Any], classes: list[str | type]) -> dict[str, Any]:
         kept = {}
         for name, value in values.items():
             with located(place + name):
-                if (checked := _checked(name, value, classes)) is not None:
+                if (checked := value if name in _BUILT_IN else _checked(name, value, classes)) is not None:
                     kept[name] = checked
                 else:
                     undeclared[place + name] = _not_declared(name, classes)
         return kept
 
-    scenario = scenario.with_own_parameters(parsed("", scenario.parameters, scenario.agent_classes))
-    groups, of_groups = [], scenario.values_of("agent_class")
-    for index, group in enumerate(scenario.group):
-        classes = [of_groups[index], *members.classes_of({index: members.everyone[index]})]
-        groups.append(group.with_own_parameters(parsed(f"group {index + 1}: ", group.parameters, classes)))
+    def classes_of(selection: Selection) -> list[str | type]:
+        picked = members.picked(selection)
+        return members.classes_of(picked) or [of_groups[index] for index in picked]
+
+    if scenario.parameters:
+        scenario = scenario.with_own_parameters(parsed("", scenario.parameters, scenario.agent_classes))
+    groups, of_groups = list(scenario.group), scenario.values_of("agent_class")
+    for index, group in enumerate(groups):
+        if group.parameters:
+            classes = [of_groups[index], *members.classes_of({index: members.everyone[index]})]
+            groups[index] = group.with_own_parameters(
+                parsed(f"group {index + 1}: ", group.parameters, classes)
+            )
     events = []
     for number, event in enumerate(scenario.event, 1):
-        picked = members.picked(event.who)
-        classes = members.classes_of(picked) or [of_groups[index] for index in picked]
-        given = {key: value for key, value in event.agent_values.items() if key not in AGENT_VALUES}
-        kept = parsed(f"event {number}: ", given, classes)
-        values = {
-            key: value for key, value in (event.agent_values | kept).items() if key in AGENT_VALUES | kept
-        }
-        if values or event.changes_links:
-            events.append(replace(event, agent_values=values, who=event.who if values else None))
+        place = f"event {number}: "
+        if join := event.join:
+            values = parsed(f"{place}join: ", join.values, [scenario.value_for(join, "agent_class")])
+            event = replace(event, join=replace(join, values=values))
+        if not _BUILT_IN.issuperset(event.agent_values | event.link_values):
+            agent_values = parsed(place, event.agent_values, classes_of(event.who))
+            link_values = parsed(place, event.link_values, classes_of(event.target))
+            event = replace(event, agent_values=agent_values, link_values=link_values)
+            event = event if event.changes_agents else replace(event, who=None)
+            event = event if event.changes_links else replace(event, source=None, target=None)
+        if event.does_something:
+            events.append(event)
     scenario = scenario.model_copy(update={"group": tuple(groups), "event": tuple(events)})
-    names = [name for name in members.columns if name not in AGENT_COLUMNS]
-    if not names:
+    if not (roster := scenario.roster) or _BUILT_IN.issuperset(roster.agent_columns | roster.link_columns):
         return scenario
-    columns = members.columns | {name: _checked_column(name, members, undeclared) for name in names}
-    return _with_columns(scenario, {name: column for name, column in columns.items() if column.values})
+    return _with_columns(
+        scenario,
+        agent_columns=_checked_columns(
+            "agent", roster.agent_columns, np.arange(len(roster.names)), members, undeclared
+        ),
+        link_columns=_checked_columns("link", roster.link_columns, roster.listeners, members, undeclared),
+    )
+
+
+def _refuse_two_meanings(scenario: Scenario) -> None:
+    declared = scenario.declarations
+    for cls in scenario.agent_classes:
+        for name, each in parameters_of(cls).items():
+            if each.owner != declared[name].owner:
+                raise InputError(
+                    f"{as_typed(cls)}: {name} is a Parameter of one class and a LinkParameter of another. "
+                    "Rename one of them."
+                )
 
 
 def _checked(name: str, value: object, classes: Iterable[str | type]) -> Distribution | None:
@@ -91,45 +128,69 @@ def _checked(name: str, value: object, classes: Iterable[str | type]) -> Distrib
     return checked
 
 
-def _checked_column(name: str, members: Membership, undeclared: dict[str, str]) -> Column:
-    column = members.columns[name]
-    values, rows = list(column.values), np.full(members.count, -1)
-    for cls, agents in members.by_class().items():
-        if declaration := parameters_of(cls).get(name):
-            rows[agents] = np.flatnonzero(agents)
-            codes, firsts = np.unique(np.where(agents, column.codes, -1), return_index=True)
-            for code, row in zip(codes[codes >= 0], firsts[codes >= 0], strict=True):
-                with located(f"agent {row + 1}: {name}"):
-                    values[code] = declaration.parse(values[code])
-    for row in np.flatnonzero((column.codes >= 0) & (rows < 0))[:1]:
-        classes = members.classes_of(members.among(np.arange(members.count) == row))
-        undeclared[f"agent {row + 1}: {name}"] = _not_declared(name, classes)
-    return Column(tuple(values), column.codes).take(rows)
+def _checked_columns(
+    heading: str, columns: dict[str, Column], holders: Array, members: Membership, undeclared: dict[str, str]
+) -> dict[str, Column]:
+    """Of [[agent]] or [[link]] tables. `holders` has the agent whose class decides, for each row."""
+    checked = dict(columns)
+    for name in [name for name in columns if name not in _BUILT_IN]:
+        column = columns[name]
+        values, rows = list(column.values), np.full(len(holders), -1)
+        for cls, agents in members.by_class().items():
+            declaration, held = parameters_of(cls).get(name), agents[holders]
+            if declaration and (heading == "agent" or declaration.owner != "agent"):
+                rows[held] = np.flatnonzero(held)
+                codes, firsts = np.unique(np.where(held, column.codes, -1), return_index=True)
+                for code, row in zip(codes[codes >= 0], firsts[codes >= 0], strict=True):
+                    with located(f"{heading} {row + 1}: {name}"):
+                        values[code] = declaration.parse(values[code])
+        for row in np.flatnonzero((column.codes >= 0) & (rows < 0))[:1]:
+            classes = members.classes_of(members.among(np.arange(members.count) == holders[row]))
+            undeclared[f"{heading} {row + 1}: {name}"] = _not_declared(name, classes)
+        checked[name] = Column(tuple(values), column.codes).take(rows)
+    return {name: column for name, column in checked.items() if column.values}
 
 
-def _not_declared(name: str, classes: Iterable[str | type]) -> str:
-    owners = [key for key, cls in AGENT_CLASSES.items() if name in parameters_of(cls)]
+def _not_declared(name: str, classes: Sequence[str | type]) -> str:
+    for cls in filter(is_unknown, classes):
+        raise unknown_class(cls)  # The parameter may well be hers.
+    owners = [key for key in (*READY_MADE, *AGENT_CLASSES) if name in parameters_of(resolved(key))]
     hint = f"Set agent_class to {owners[-1]}, or remove this key." if owners else "Remove this key."
     return f"it is not a parameter of {' or '.join(dict.fromkeys(map(as_typed, classes)))}. {hint}"
 
 
+def parameter_places(scenario: Scenario) -> Iterator[str]:
+    """Where parameters are given, worded as in `undeclared`."""
+    yield from scenario.parameters
+    for number, group in enumerate(scenario.group, 1):
+        yield from (f"group {number}: {name}" for name in group.parameters)
+    for number, event in enumerate(scenario.event, 1):
+        yield from (f"event {number}: {name}" for name in event.agent_values | event.link_values)
+        yield from (f"event {number}: join: {name}" for name in (event.join.values if event.join else ()))
+    if roster := scenario.roster:
+        for heading, columns in (("agent", roster.agent_columns), ("link", roster.link_columns)):
+            for name in columns.keys() - _BUILT_IN:
+                yield from (
+                    f"{heading} {row + 1}: {name}" for row in np.flatnonzero(columns[name].codes >= 0)
+                )
+
+
 def check_own_values(scenario: Scenario) -> None:
     """Whoever takes a value that names a class's parameter must have that parameter."""
-    if not parameter_parsers():
-        return
     members = Membership(scenario)
     for place, key, value, agents in _values_naming_parameters(members):
         for cls in members.classes_of(agents):
-            declared = parameters_of(cls)
-            if key in AGENT_KEYS or key in AGENT_VALUES or key in declared:
-                for name in sorted(value.own_keys.difference(AGENT_NUMBERS, declared)):
+            if key in _BUILT_IN or key in parameters_of(cls):
+                for name in sorted(value.own_keys.difference(AGENT_NUMBERS, agent_parameters_of(cls))):
                     raise InputError(
                         f"{place}{key}: it names {name}, which is not a parameter of {as_typed(cls)}. "
                         "Give this value only to agents whose class declares it."
                     )
     for cls in scenario.agent_classes:
-        for key, declaration in (declared := parameters_of(cls)).items():
-            for name in sorted(declaration.default.own_keys.difference(AGENT_NUMBERS, declared)):
+        for key, declaration in parameters_of(cls).items():
+            for name in sorted(
+                declaration.default.own_keys.difference(AGENT_NUMBERS, agent_parameters_of(cls))
+            ):
                 raise InputError(
                     f"{as_typed(cls)}: {key}: its default names {name}, which she does not have."
                 )
@@ -138,6 +199,8 @@ def check_own_values(scenario: Scenario) -> None:
 def _values_naming_parameters(members: Membership) -> Iterator[tuple[str, str, Distribution, Agents]]:
     """Each with its place, its key, and the agents whose parameter it would read."""
     scenario, roster = members.scenario, members.scenario.roster
+
+    entries: dict[str, Key | Declaration] = {**AGENT_KEYS, **AGENT_VALUES, **scenario.declarations}
 
     def names_one(value: object) -> bool:
         return isinstance(value, Distribution) and not value.own_keys.issubset(AGENT_NUMBERS)
@@ -151,13 +214,12 @@ def _values_naming_parameters(members: Membership) -> Iterator[tuple[str, str, D
             yield "agent: ", key, column.values[code], members.among(column.codes == code)
     for key, column in roster.link_columns.items() if roster else ():
         assert roster
-        owners = roster.listeners if LINK_KEYS[key].owner == "listener" else roster.speakers
+        owners = roster.speakers if entries[key].owner == "speaker" else roster.listeners
         for code in (code for code in column.notated if names_one(column.values[code])):
             mask = np.isin(np.arange(members.count), owners[column.codes == code])
             yield "link: ", key, column.values[code], members.among(mask)
     for number, event in enumerate(scenario.event, 1):
         for key, value in (event.agent_values | event.link_values).items():
             if names_one(value):
-                owner = LINK_KEYS[key].owner if key in LINK_KEYS else "agent"
-                picked = {"agent": event.who, "speaker": event.source, "listener": event.target}[owner]
-                yield f"event {number}: ", key, value, members.picked(picked)
+                picks = {"agent": event.who, "speaker": event.source, "listener": event.target}
+                yield f"event {number}: ", key, value, members.picked(picks[entries[key].owner])

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.classes import parameter_parsers
+from lagado.scenario.classes import UNUSED_COLUMNS, parameter_parsers
 from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.networks.roster import AGENT_COLUMNS, Column
 from lagado.scenario.notes import listed
@@ -102,7 +102,8 @@ def parse_weight(cell: object) -> float | None:
 
 def agent_keys() -> Parsers:
     """What a column can set for an agent. It grows as classes declare parameters."""
-    return {**AGENT_COLUMNS, **parameter_parsers()}
+    unused = UNUSED_COLUMNS.get()
+    return AGENT_COLUMNS | {name: parse for name, parse in parameter_parsers().items() if name not in unused}
 
 
 def key_columns(cells: Cells, parsers: Parsers, place: Callable[[int], str]) -> dict[str, Column]:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lagado.errors import InputError, located, quoted, suggestion
-from lagado.scenario.classes import parameter_parsers
-from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS, parsers_of
+from lagado.scenario.classes import link_parsers, parameter_parsers
+from lagado.scenario.keys import AGENT_KEYS, parsers_of
 from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.notes import Reading
 from lagado.scenario.values import as_typed, parse_name
@@ -56,6 +56,13 @@ class Column:
         values = enumerate(self.values)
         return [code for code, v in values if isinstance(v, Distribution) and isinstance(v.as_typed, str)]
 
+    def followed_by(self, values: Sequence[Any]) -> Column:
+        """With a row for each of these, which are parsed already, or None."""
+        own = [value for value in values if value is not None]
+        codes = np.full(len(values), -1, np.int32)
+        codes[[value is not None for value in values]] = len(self.values) + np.arange(len(own))
+        return Column((*self.values, *own), np.append(self.codes, codes))
+
     def take(self, rows: NDArray[np.integer]) -> Column:
         """These rows, where row -1 is empty, with only the values that they use."""
         used, codes = np.unique(np.append(self.codes, -1)[np.append(rows, -1)], return_inverse=True)
@@ -83,7 +90,7 @@ class Roster:
         if not agents:
             raise InputError("there are no agents. Add an [[agent]] table, with a name, for each one.")
         agent_columns = _columns("agent", agents, AGENT_COLUMNS | parameter_parsers(), ("name",))
-        link_columns = _columns("link", links, parsers_of(LINK_KEYS), ("source", "target"))
+        link_columns = _columns("link", links, link_parsers(), ("source", "target"))
         index = _number_agents(agents)
         ends = np.array(_link_ends(links, index), np.int32).reshape(-1, 2)
         return cls(tuple(index), ends[:, 0].copy(), ends[:, 1].copy(), agent_columns, link_columns)

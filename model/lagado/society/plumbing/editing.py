@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from mesa import Agent
 
-from lagado.arrays import Array
 from lagado.engine import plan
-from lagado.engine.blueprint import Change, require_memory
-from lagado.engine.drawing.population import start_agents
+from lagado.engine.blueprint import require_memory
 from lagado.engine.playing.beliefs import settle
 from lagado.engine.playing.changes import spread_rows
 from lagado.engine.priors.filling import split_trust
-from lagado.engine.state import ABSENT, LEANING
+from lagado.engine.state import ABSENT
+from lagado.engine.timetable import Change
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario.classes import parameters_of
-from lagado.scenario.events import AGENT_VALUES
+from lagado.scenario.events import AGENT_VALUES, Newcomer, starting_keys
 from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 from lagado.scenario.notation.certainty import check_run_length
-from lagado.scenario.notation.distributions import in_draw_order
 from lagado.society.events import make_change
 from lagado.society.plumbing.methods import (
     agent_class_of,
@@ -30,6 +28,7 @@ from lagado.society.plumbing.methods import (
     refuse_if_bypassed,
     refuse_if_unseeded,
 )
+from lagado.society.questions import new_question
 
 if TYPE_CHECKING:
     from lagado.society.plumbing.live import LiveSociety
@@ -37,13 +36,17 @@ if TYPE_CHECKING:
 
 
 class Editor:
+    in_event = False  # whether it is making the changes of an event, as a step begins
+
     def __init__(self, society: LiveSociety) -> None:
         self._society, self._state, self._blueprint = society, society.state, society.blueprint
         self._programs_fitted = len(self._blueprint.programs)
 
     @property
     def _step(self) -> int:
-        return self._state.step and self._state.step + 1
+        """The first that shows an edit made now."""
+        step = self._state.step
+        return step if self.in_event or step == 0 else step + 1
 
     def settle(self, agent: Member) -> None:
         self.require_present(agent)
@@ -67,7 +70,9 @@ class Editor:
             self._set_setting(agent, key, self._parsed(key, value, type(agent)))
         else:
             parsed = self._parsed(key, value, type(agent))
-            self._make(self._blueprint.change(self._step, key, agent.number, agent.number, parsed))
+            self._make(self._blueprint.change(key, agent.number, agent.number, parsed))
+            if key == "starting_belief":  # Each new question draws from it again.
+                self._state.traits[agent.number, plan.STARTING_BELIEF] = self._blueprint.trait(key, parsed)
 
     def set_links(self, speakers: int, listeners: int, keys: Mapping[str, Any]) -> None:
         for change in self._link_changes(speakers, listeners, keys):
@@ -77,7 +82,7 @@ class Editor:
         changes = self._link_changes(speaker, listener, keys)
         if self._society.wiring.row_of(speaker, listener) is None:
             self._free_a_row(listener)
-            self._make((self._step, plan.CONNECT, speaker, listener, -1, 0))
+            self._make(Change(plan.CONNECT, speaker, listener))
             self._society.follow_link(speaker, listener, made=True)
         for change in changes:
             self._make(change)
@@ -85,68 +90,57 @@ class Editor:
     def disconnect(self, speaker: int, listener: int) -> None:
         self._require_between_steps()
         self._society.row_of(speaker, listener)  # It refuses a link that is not there.
-        self._cut(speaker, listener)
+        self._make(Change(plan.CUT, speaker, listener))
         self._society.follow_link(speaker, listener, made=False)
 
-    def add_agent(self, name: Hashable, keys: dict[str, Any]) -> Any:
+    def add_agent(self, name: Hashable, keys: Mapping[str, Any]) -> Any:
         self._require_between_steps()
-        society, state = self._society, self._state
+        society = self._society
         if name is None or not isinstance(name, Hashable) or not str(name).strip():
             raise InputError(f'add_agent: expected a name such as "Ada", but got {quoted(name)}.')
         if society.has_agent(name):
             raise InputError(f"add_agent: the name {quoted(name)} is taken. Give her one of her own.")
-        group, cls, traits = self._traits_of_newcomer(keys)
-        self._reserve(agents=1, rows=1)
-        number = state.agent_count
-        state.groups[number], state.traits[number], state.first_rows[number] = group, traits, state.row_count
-        state.agent_count, state.row_count, state.change_step = number + 1, state.row_count + 1, self._step
-        start_agents(state, number)
-        state.sides[number] = state.beliefs[number, LEANING]
+        if not self.in_event:
+            self._refuse_if_expected(name)
+        row = len(self._blueprint.newcomers)  # the one after those of the scenario's events
+        cls = self._plan_newcomer(row, name, starting_keys(keys))
+        self.reserve(agents=1, rows=1)
+        self._make(Change(plan.JOIN, program=row))
         agent = society.follow_newcomer(name, cls)
         try:
-            agent.__init__(society, number)
+            agent.__init__(society, agent.number)
         except Exception:
             self.remove_agent(agent)
             raise
-        self._blueprint.redirect_events(name, number, state.changes_made)
         return agent
+
+    def _refuse_if_expected(self, name: Hashable) -> None:
+        for number, event in enumerate(self._blueprint.scenario.event, 1):
+            if event.join and event.step > self._state.step and str(event.join.name) == str(name):
+                raise InputError(
+                    f"add_agent: event {number} brings in {quoted(name)} at step {event.step}. "
+                    "Give this agent another name."
+                )
 
     def remove_agent(self, agent: Member) -> None:
         self._require_between_steps()
         self.require_present(agent)
         if len(self._society.agents) == 1:
             raise InputError("she is the last agent, and a society needs one.")
-        for listener in self._state.listeners[self._society.wiring.outgoing[agent.number]].tolist():
-            self._cut(agent.number, listener)
-        self._cut(plan.EVERYONE, agent.number)
-        self._state.groups[agent.number], self._state.source_counts[agent.number] = ABSENT, 0
+        self._make(Change(plan.LEAVE, agent.number, agent.number))
         Agent.remove(agent)
         self._society.follow_removal(agent)
 
-    def changes_due(self, step: int) -> Array:
-        """What the scenario's events have yet to do, up to this step."""
-        to_come = self._state.plan.changes[self._state.changes_made :]
-        return to_come[to_come["step"] <= step] if len(to_come) else to_come
+    def reveal(self, agents: Iterable[Member]) -> None:
+        self._require_between_steps()
+        society: Any = self._society
+        for agent in agents:
+            society.tell_truth(agent)
 
-    def reserve_for_events(self) -> None:
-        """Those of the next step. After edits by hand, they may make more links than was planned."""
-        changes, agents = self.changes_due(self._state.step + 1), self._state.agent_count
-        if len(changes):
-            ends = changes[changes["key"] == plan.CONNECT][["speakers", "listeners"]].tolist()
-            pairs = sum(self._size_of(speakers) * self._size_of(listeners) for speakers, listeners in ends)
-            self._reserve(agents=0, rows=min(pairs, agents**2))
-
-    def _size_of(self, selection: int) -> int:
-        """At most how many agents it covers."""
-        groups = self._state.groups[: self._state.agent_count]
-        if selection <= plan.A_LIST:
-            return int(np.count_nonzero(self._state.plan.lists[plan.A_LIST - selection]))
-        if selection <= plan.A_GROUP:
-            return int(np.count_nonzero(groups == plan.A_GROUP - selection))
-        return len(groups) if selection == plan.EVERYONE else 1
-
-    def _cut(self, speakers: int, listeners: int) -> None:
-        self._make((self._step, plan.CUT, speakers, listeners, -1, 0))
+    def new_question(self) -> None:
+        self._require_between_steps()
+        self._state.new_question = new_question
+        self._make(Change(plan.NEW_QUESTION))
 
     def _link_changes(self, speakers: int, listeners: int, given: Mapping[str, Any]) -> list[Change]:
         self._require_between_steps()
@@ -156,55 +150,29 @@ class Editor:
         for key in keys.keys() - LINK_KEYS.keys():
             raise InputError(f"a link has no key {quoted(key)}. {suggestion(key, LINK_KEYS)}")
         values = {key: self._parsed(key, value) for key, value in keys.items()}
-        return [self._blueprint.change(self._step, key, speakers, listeners, values[key]) for key in values]
+        return [self._blueprint.change(key, speakers, listeners, values[key]) for key in values]
 
-    def _traits_of_newcomer(self, keys: dict[str, Any]) -> tuple[int, type, list[int]]:
-        """All is checked before anything changes."""
-        blueprint, group = self._blueprint, self._group_named(keys.pop("group", None))
-        inherited = blueprint.plan.group_traits[group]
-        cls = blueprint.classes[inherited[plan.AGENT_CLASS]]
-        cls = agent_class_of(self._parsed("agent_class", keys.pop("agent_class", cls)))
-        if "credence" in keys:
-            if "starting_belief" in keys:
-                raise InputError("her credence is her starting_belief. Give only one of them.")
-            keys["starting_belief"] = keys.pop("credence")
-        values = {key: self._parsed(key, value, cls) for key, value in keys.items()}
-        rule = blueprint.trait("trust_update", values.get("trust_update"))
-        rule = inherited[plan.TRUST_UPDATE] if rule == plan.INHERITED else rule
+    def _plan_newcomer(self, row: int, name: Any, keys: dict[str, Any]) -> type:
+        """Return her class. All is checked before anything changes."""
+        blueprint, scenario, group = self._blueprint, self._blueprint.scenario, keys.pop("group", None)
+        values: dict[str, Any] = {} if group is None else {"group": str(group)}
+        newcomer = Newcomer(name, values)
+        given = keys.pop("agent_class", scenario.value_for(newcomer, "agent_class"))
+        values["agent_class"] = cls = agent_class_of(self._parsed("agent_class", given))
+        values |= {key: self._parsed(key, value, cls) for key, value in keys.items()}
+        rule = blueprint.trait("trust_update", scenario.value_for(newcomer, "trust_update"))
         refuse_if_bypassed(cls, rule, blueprint)
         refuse_if_unseeded(cls)
-        order = self._draw_order(group, cls, values)
-        own = {key: blueprint.trait(key, value) for key, value in values.items()}
+        scenario.draw_order_of(newcomer)  # It refuses a circle.
         known = [*map(agent_class_of, blueprint.classes)]
         if cls not in known:
             blueprint.add_class(cls, kind_of(cls))
             self._society.methods = built_in_methods(blueprint, may_change=True)
         if rule == plan.JOINT:
             blueprint.plan.densities_each = 2
-        blueprint.plan.draw_order = [*map(blueprint.keys.index, order)]
-        own["agent_class"] = [*known, cls].index(cls)
-        return group, cls, [own.get(key, plan.INHERITED) for key in blueprint.keys]
-
-    def _group_named(self, name: Any) -> int:
-        """With no name, it is that of the agents who are in none."""
-        groups = self._society.settings.group_names
-        if name is None:
-            return max(len(groups) - 1, 0)
-        if str(name) not in groups:
-            raise InputError(
-                f"group: there is no group {quoted(name)}. {suggestion(name, groups) if groups else ''}"
-            )
-        return groups.index(str(name))
-
-    def _draw_order(self, group: int, cls: type, own: Mapping[str, Any]) -> list[str]:
-        """The keys that give a newcomer a number, each after those that her notation for it names."""
-        scenario, parameters = self._blueprint.scenario, parameters_of(cls)
-        names = {}
-        for key in dict.fromkeys([*self._blueprint.agent_numbers, *parameters]):
-            value = own.get(key) or scenario.values_of(key)[group]
-            value = value or (parameters[key].default if key in parameters else None)
-            names[key] = value.own_keys if value else set()
-        return in_draw_order(names)
+        values["agent_class"] = blueprint.classes[[*known, cls].index(cls)]
+        blueprint.plan_newcomer(row, newcomer)
+        return cls
 
     def _set_setting(self, agent: Member, key: str, choice: str) -> None:
         self._require_between_steps()
@@ -217,7 +185,7 @@ class Editor:
                 )
             if trait == plan.JOINT:
                 self._blueprint.plan.densities_each = 2
-                self._reserve(agents=0, rows=0)
+                self.reserve(agents=0, rows=0)
                 for source in agent.sources:
                     split_trust(state, source.number)
         state.traits[agent.number, column] = trait
@@ -238,10 +206,11 @@ class Editor:
     def _make(self, change: Change) -> None:
         state = self._state
         if self._programs_fitted < len(self._blueprint.programs):
-            self._reserve(agents=0, rows=0)
+            self.reserve(agents=0, rows=0)
         if len(state.history) < state.history_length + len(state.plan.changes) + 2:
             self._shorten_history()
-        state.history[state.history_length], state.change_step = change, self._step
+        state.change_step = self._step
+        state.history[state.history_length] = change._replace(step=self._step)
         make_change(state)
         self._society.note_edit()
 
@@ -261,11 +230,11 @@ class Editor:
         counts = state.source_counts[: state.agent_count]
         if starts[listener] + counts[listener] >= starts[listener + 1]:
             gaps = counts // 4 + 4
-            self._reserve(agents=0, rows=int(np.maximum(counts + gaps - np.diff(starts), 0).sum()))
+            self.reserve(agents=0, rows=int(np.maximum(counts + gaps - np.diff(starts), 0).sum()))
             state.scratch[0, : len(gaps)] = gaps
             spread_rows(state)
 
-    def _reserve(self, agents: int, rows: int) -> None:
+    def reserve(self, agents: int, rows: int) -> None:
         """Make the arrays hold so many more, and any keys and distributions that are new."""
         state, blueprint = self._state, self._blueprint
         agents, rows = agents + state.agent_count, rows + state.row_count

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -23,6 +23,7 @@ from lagado.society.plumbing.editing import Editor
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.member import Member
 from lagado.society.plumbing.methods import OwnMethods, built_in_methods, checked_classes
+from lagado.society.plumbing.scheduled import finish_events, reserve_for_events
 from lagado.society.plumbing.space import THE_WAY, Members, Space
 from lagado.society.plumbing.tables import Snapshot
 from lagado.society.plumbing.wiring import Wiring
@@ -55,7 +56,7 @@ class LiveSociety(Snapshot, FiniteModel):
         blueprint = Blueprint(scenario := for_trial(settings, self.seed, self.trial))
         classes = checked_classes(blueprint)
         require_memory(
-            blueprint.memory + _BYTES_A_LINK * scenario.most_links + _BYTES_AN_AGENT * scenario.size.most
+            blueprint.memory + _BYTES_A_LINK * scenario.most_links + _BYTES_AN_AGENT * scenario.most_agents
         )
         state = blueprint.new_state(on_mesa=True)
         state.grow("outcomes", 1, len(measure_columns(settings.group_names)))
@@ -80,6 +81,7 @@ class LiveSociety(Snapshot, FiniteModel):
             hers = state.traits[: state.agent_count, plan.AGENT_CLASS].tolist()
             for agent in self.admit([classes[index] for index in hers]):
                 agent.__init__(self, agent.number)
+        finish_events(self)
         self.collect()
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -166,6 +168,25 @@ class LiveSociety(Snapshot, FiniteModel):
         """She has no links yet. The keys are those of an [[agent]] table."""
         return self.editor.add_agent(name, keys)
 
+    def reveal(self, who: Any = None) -> None:
+        """Tell the truth of this question to everyone, or to a group, an agent or several agents."""
+        self.editor.reveal(self._picked(who))
+
+    def new_question(self) -> None:
+        """Draw the truth and everyone's credence again. Trust stays."""
+        self.editor.new_question()
+
+    def _picked(self, who: Any) -> list[Inquirer]:
+        if who is None:
+            return self.members
+        is_one = isinstance(who, str | Member) or not isinstance(who, Iterable)
+        if is_one and not isinstance(who, Member) and str(who) in self.settings.group_names:
+            if self.has_agent(who):
+                raise InputError(f"{quoted(who)} is both a group and an agent. Give the agents in a list.")
+            return [agent for agent in self.members if agent.group == str(who)]
+        is_one = is_one or (isinstance(who, tuple) and self.has_agent(who))  # as on a grid
+        return [*map(self.agent, [who] if is_one else who)]
+
     def export(self, path: FilePath) -> Any:
         """Save the society as it is now, as GraphML or CSV by the file's ending."""
         from lagado.society.plumbing.export import export
@@ -203,7 +224,7 @@ class LiveSociety(Snapshot, FiniteModel):
 
     def before_step(self) -> None:
         super().before_step()
-        self.editor.reserve_for_events()
+        reserve_for_events(self, self.state.step + 1)
         if self.steps == 0:
             self._collect_edits()
             self.measure_row()  # It keeps what the `_change` measures start from, whatever the collector is.

@@ -142,7 +142,7 @@ def checked_classes(blueprint: Blueprint) -> list[type[Inquirer]]:
 
 
 def refuse_if_bypassed(cls: type, rule: int, blueprint: Blueprint) -> None:
-    if rule == plan.FIXED and any(getattr(event, "reveal", 0) for event in blueprint.scenario.event):
+    if rule == plan.FIXED and any(event.reveal for event in blueprint.scenario.event):
         return  # A reveal calls her likelihood.
     for name in (name for name in _BYPASSED.get(rule, ()) if overrides(cls, name)):
         raise InputError(

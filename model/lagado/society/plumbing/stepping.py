@@ -23,6 +23,7 @@ from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
 from lagado.society.plumbing.live import LiveSociety
+from lagado.society.plumbing.scheduled import has_events, play_events
 
 if TYPE_CHECKING:
     from lagado.society.inquirer import Inquirer
@@ -45,6 +46,9 @@ class SteppingSociety(LiveSociety):
             self.old_memories = self.state.memories.copy()
             phase(self)
         elif not (self._is_idle(phase) and _was_standard(phase)):
+            if phase is apply_events:
+                play_events(self)
+                return
             phase(self.state)
             if phase not in (require_evidence, note_evidence):
                 self.follow_links()
@@ -52,7 +56,7 @@ class SteppingSociety(LiveSociety):
     def _is_idle(self, phase: Kernel) -> bool:
         state = self.state
         if phase is apply_events:
-            return not len(self.editor.changes_due(state.step))
+            return not has_events(state, state.step)
         if phase is unfollow:
             return not np.count_nonzero(state.values[: state.agent_count, plan.UNFOLLOW_BELOW])
         return phase is require_evidence and not np.count_nonzero(

@@ -23,7 +23,7 @@ class Snapshot:
 
     def __init__(self, state: State, blueprint: Blueprint) -> None:
         self.state, self.blueprint, self.wiring = state, blueprint, Wiring(state)
-        self.all_names: Sequence[Hashable] = blueprint.names[: state.agent_count]  # by number
+        self.all_names: Sequence[Hashable] = blueprint.names_in(state)  # by number
 
     @property
     def names(self) -> Sequence[Hashable]:

@@ -198,9 +198,7 @@ class Trials:
         needs_evidence = blueprint.traits_in_use(plan.NEW_EVIDENCE) != {0}
         column = blueprint.roster and blueprint.roster.agent_columns.get("unfollow_below")
         bars = [*self._scenario.values_of("unfollow_below"), *(column.values if column else ())]
-        bars += [
-            event.agent_values["unfollow_below"] for event in events if "unfollow_below" in event.agent_values
-        ]
+        bars += self._scenario.later_values("unfollow_below")
         unfollows = any(bar.bounds[1] > 0 for bar in bars)
         needed: dict[Any, object] = {apply_events: events, unfollow: unfollows}
         needed |= dict.fromkeys((require_evidence, note_evidence), needs_evidence)
