@@ -33,12 +33,24 @@ class Trust:
             parts = [f"1*{part}".split("*")[-2:] for part in str(notation).split("+")]
             prior, self.rho = np.array(parts, float).T
         self.given = {1: prior / prior.sum(), -1: prior / prior.sum()}
+        self.opening, self.heeded = self.given[1], []
+
+    def reveal(self, truth):
+        record = (
+            self.opening * self.rho ** self.heeded.count(truth) * (1 - self.rho) ** self.heeded.count(-truth)
+        )
+        self.given = dict.fromkeys((1, -1), record / record.sum())
+
+    def open_question(self, log_odds):
+        self.opening = expit(log_odds) * self.given[1] + expit(-log_odds) * self.given[-1]
+        self.given, self.heeded = dict.fromkeys((1, -1), self.opening), []
 
     def mean(self, log_odds):
         return (expit(log_odds) * self.given[1] + expit(-log_odds) * self.given[-1]) @ self.rho
 
     def hear(self, report, log_odds, rule):
         """Return what it adds to her log-odds on p."""
+        self.heeded.append(report)
         odds = (self.given[report] @ self.rho) / (self.given[-report] @ (1 - self.rho))
         for side, density in self.given.items():
             said = side * report * math.inf if rule == "joint" else report * log_odds
@@ -49,7 +61,8 @@ class Trust:
 
 class Agent:
     def __init__(self, keys):
-        vars(self).update(keys)
+        vars(self).update({"agent_class": "Inquirer", "tolerance": 1} | keys)
+        self.finding, self.former_side, self.was_there = 0, None, False
         self.log_odds, self.inquiry = logit(self.starting_belief), Trust(self.inquiry_trust)
         self.last_side, self.changed_at = self.side, 0
         self.found_at = self.told_at = -1
@@ -62,6 +75,7 @@ class Agent:
 class Book:
     def __init__(self, keys):
         self.keys, self.step, self.truth = keys, 0, 1 if keys["base_rate"] else -1
+        self.findings = []  # on this question, as the finders' groups
         self.agents, self.links, self.history, self.sent, self.start = {}, {}, [], [], {}
         for agent in keys["agent"]:
             self.add_agent(agent)
@@ -73,6 +87,7 @@ class Book:
     def add_agent(self, own):
         group = next((each for each in self.keys["group"] if each["name"] == own.get("group")), {})
         self.agents[own["name"]] = Agent(self.keys | group | {"group": "others"} | own)
+        self.agents[own["name"]].was_there = self.step == 0
 
     def remove(self, name):
         agent = self.agents.pop(name)
@@ -98,7 +113,15 @@ class Book:
         ].__contains__
 
     def apply(self, event):
+        if "join" in event:
+            self.add_agent(event["join"])
         who, source, target = (self.picker(event.get(end)) for end in ("who", "source", "target"))
+        for agent in filter(who, self.agents.values()) if event.get("reveal") else ():
+            agent.log_odds = self.truth * math.inf
+            for trust in self.trusts_of(agent):
+                trust.reveal(self.truth)
+        if event.get("new_question"):
+            self.new_question()
         for agent in filter(who, self.agents.values()):
             vars(agent).update({key: event[key] for key in event.keys() & {*AGENT_KEYS, *SETTINGS}})
             agent.log_odds = logit(event["credence"]) if "credence" in event else agent.log_odds
@@ -113,17 +136,39 @@ class Book:
                 if pair in self.links:
                     self.set_link(pair, event)
         self.history.append((source, target, event))
+        for agent in [*filter(who, self.agents.values())] if event.get("leave") else ():
+            self.remove(agent.name)
+
+    def trusts_of(self, agent):
+        return [
+            agent.inquiry,
+            *(link.communication_trust for pair, link in self.links.items() if pair[1] is agent),
+        ]
+
+    def new_question(self):
+        self.findings = []
+        for agent in self.agents.values():
+            for trust in self.trusts_of(agent):
+                trust.open_question(agent.log_odds)
+            agent.log_odds, agent.finding = logit(agent.starting_belief), 0
+            agent.former_side = agent.last_side if agent.was_there else None
+        for link in self.links.values():
+            link.spoke_at = None
 
     def apply_events(self):
         for event in self.keys["event"]:
-            if event["step"] == self.step:
+            if self.step in range(event["step"], self.keys["steps"] + 1, event.get("every", 10**6)):
                 self.apply(event)
 
-    def message(self, speaker, link, log_odds):
+    def message(self, speaker, link, log_odds, finding):
         found, told = speaker.found_at, speaker.told_at
         news = {"none": math.inf, "inquiry": found, "communication": told, "either": max(found, told)}
         if not link.communication_chance or news[speaker.new_evidence] < (link.spoke_at or -1):
             return 0
+        if speaker.agent_class.endswith("Sharer"):
+            return finding if speaker.agent_class == "EvidenceSharer" else min(finding, 0)
+        if speaker.agent_class == "Averager":
+            return 1 if log_odds >= 0 else -1
         belief = np.sign(log_odds) * (abs(log_odds) >= abs(logit(link.threshold)))
         return int(belief if link.threshold > 0.5 else -belief)
 
@@ -134,20 +179,30 @@ class Book:
         self.step += 1
         self.apply_events()
         began, evidence = {agent: agent.log_odds for agent in self.agents.values()}, []
+        found = {agent: agent.finding for agent in self.agents.values()}
         assert turns is None or sorted(turns) == sorted(self.agents)
         for agent in map(self.agents.get, turns or self.agents):
-            old = began[agent]
+            old, averaged, agent.finding, agent.was_there = began[agent], [], 0, True
             if agent.inquiry_chance:
-                finding = self.truth if agent.inquiry_accuracy else -self.truth
-                agent.log_odds += agent.inquiry.hear(finding, old, agent.trust_update)
+                agent.finding = self.truth if agent.inquiry_accuracy else -self.truth
+                agent.log_odds += agent.inquiry.hear(agent.finding, old, agent.trust_update)
                 evidence.append((agent, "found_at"))
+                self.findings.append(agent.group)
             for (speaker, listener), link in self.links.items():
-                shown = speaker.log_odds if turns else began[speaker]
-                if listener is agent and (report := self.message(speaker, link, shown)):
-                    agent.log_odds += link.communication_trust.hear(report, old, agent.trust_update)
+                shown = (speaker.log_odds, speaker.finding) if turns else (began[speaker], found[speaker])
+                if listener is agent and (report := self.message(speaker, link, *shown)):
                     link.spoke_at, link.said = self.step, [*link.said, report]
-                    evidence.append((agent, "told_at"))
                     self.sent.append(speaker.group)
+                    trust, averages = link.communication_trust, agent.agent_class == "Averager"
+                    is_repeat = agent.agent_class == "OnceOnlyListener" and trust.heeded[-1:] == [report]
+                    if not is_repeat and not (
+                        averages and abs(expit(shown[0]) - expit(old)) > agent.tolerance
+                    ):
+                        agent.log_odds += trust.hear(report, old, agent.trust_update) * (not averages)
+                        averaged += [shown[0]] * averages
+                        evidence.append((agent, "told_at"))
+            if averaged:
+                agent.log_odds = logit(expit([agent.log_odds, *averaged]).mean())
         for agent, kind in evidence:
             setattr(agent, kind, self.step)
         for agent in self.agents.values():
@@ -210,6 +265,8 @@ class Book:
             "split": max(right, wrong) < 0.9,
             "majority": 1 if right > 0.5 else 0 if wrong > 0.5 else 0.5,
             "settled_at": max([0, *(agent.changed_at for agent in agents)]),
+            "ideal_value": 1 if any(group in (None, each) for each in self.findings) else 0.5,
+            "alignment": _correlation([(a.side, a.former_side) for a in agents if a.former_side is not None]),
         }
         return {
             **levels,
@@ -230,6 +287,11 @@ class Book:
 
 def _mean(values):
     return np.mean(values) if len(values) else math.nan
+
+
+def _correlation(pairs):
+    varies = all(len({pair[i] for pair in pairs}) > 1 for i in (0, 1))
+    return abs(np.corrcoef(np.transpose(pairs))[0, 1]) if varies else math.nan
 
 
 def any_value(random, key):

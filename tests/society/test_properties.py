@@ -226,9 +226,11 @@ def test_the_measures_are_as_defined():
         "agent_count": 21,
         "link_count": len(links),
         "truth": 1,
+        "ideal_value": 1 / (1 + np.prod([(1 / a.inquiry_accuracy - 1) ** a.finding for a in society.agents])),
+        "alignment": np.nan,
     }
-    assert tuple(expected) == MEASURES
-    assert society.measures == pytest.approx(expected, abs=1e-12)
+    assert [*expected] == [*MEASURES]
+    assert society.measures == pytest.approx(expected, abs=1e-12, nan_ok=True)
 
 
 @pytest.mark.parametrize(

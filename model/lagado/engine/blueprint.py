@@ -241,7 +241,6 @@ class Blueprint:
         state.grow("history", len(self.plan.changes) + 1 + repeats * len(self.newcomers))
         state.grow("sent", len(self.plan.group_traits))
         state.grow("found", len(self.plan.group_traits))
-        state.grow("start", 1 + len(self.scenario.group_names), 2)
         return state
 
     def fit(self, state: State, agents: int, links: int) -> None:

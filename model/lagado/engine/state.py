@@ -49,6 +49,7 @@ class State(Struct):
     tallies = array(np.int32, 4, per="agent")  # of the latest step, if `keeps_tallies`
     found_at = array(np.int16, per="agent")  # the step of her latest finding
     told_at = array(np.int16, per="agent")  # and of her latest message
+    evidence_at = array(np.int16, per="agent")  # and of the later that counts for her
     groups = array(np.int8, per="agent")
     kinds = array(np.int32, per="agent")
     traits = array(np.int32, 0, per="agent")  # these three by key
@@ -110,7 +111,10 @@ class State(Struct):
     keeps_last_spoke = number()
     keeps_counts = number()
     mix_from = number()  # the first step after which anyone reads the trust of a `joint` agent
-    start = array(np.float64, 2)  # each group's mean credence and polarization at step 0
+    # These three have a row for everyone, and then one for each group.
+    surveys = array(np.float64, 14)  # see survey.py
+    measured = array(np.float64, 0)
+    start = array(np.float64, 0)  # the measures at step 0
     outcomes = array(np.float64, 0)
 
     # Only the Mesa driver keeps these, of the latest step.
@@ -146,6 +150,8 @@ class State(Struct):
     sum_places = array(np.int64)
     sum_count = number()
     row_uses = array(np.uint32, per="row")
+    members = array(np.int32, per="agent")  # of the group that is being measured
+    member_count = number()
     playing = array(np.int32, per="agent")
     scratch = array(np.int32, 0)  # a few numbers for each agent
     registers = array(np.float64, 0)
@@ -181,6 +187,17 @@ def sources_of(state: State, listener: int) -> range:
 def links_to(state: State, listener: int) -> range:
     first = state.first_rows[listener]
     return range(first + 1, first + state.source_counts[listener])
+
+
+@inlined
+def has_inquired(state: State, number: int) -> bool:
+    """Whether she heeded a finding in this step."""
+    return state.tallies[number, FINDINGS] > 0
+
+
+@inlined
+def has_been_told(state: State, number: int) -> bool:
+    return state.tallies[number, FOR_P] + state.tallies[number, AGAINST_P] > 0
 
 
 @inlined

@@ -5,5 +5,6 @@
     model.py         the society, and the order of things in a step
     measures.py      what is measured of it
 
-Then, as you need them, `evidence.py`, `following.py` and `events.py`. Nothing in `plumbing/` is an equation.
+Then, as you need them, `evidence.py`, `following.py`, `events.py`, `questions.py` and `ready_made.py`.
+An edit to any of these takes effect on both drivers. Nothing in `plumbing/` is an equation.
 """

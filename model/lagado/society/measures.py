@@ -1,120 +1,163 @@
-"""What is measured of a society, overall and for each group.
+"""What is measured of a society: of everyone, and of each group. A measure that is undefined is NaN.
 
-This file and the three on evidence, following and events are compiled. They read `state`, which has an array
-for each thing that an agent or a link has. There an agent is a number, and a link is a row. So
-`state.beliefs[agent, IN_P]` is her credence, and the columns BELIEVES and DENIES are 1 if it is above 0.5,
-or below it. docs/model.md defines each measure.
+Each is a function of the `group`, and is compiled. It can loop over the group, and read any other
+measure, as in `group.mean_credence`. If it asks for `start`, that has each measure as it was at step 0.
+`plumbing/group.py` lists what else a group has.
 """
 
 import math
 
-from lagado.engine.compiler.kernels import inlined, kernel
-from lagado.engine.plan import EVERYONE
-from lagado.engine.playing.trials import ONLY_THE_START
-from lagado.engine.playing.trust import trust_by_side
-from lagado.engine.state import BELIEVES, DENIES, IN_NOT_P, IN_P, LEANING, P, State, is_in
+from lagado.engine.state import NO_SIDE, NOT_P, P
+from lagado.society.plumbing.group import MEASURES, Group, count, measure
 
-MEASURES = (
-    *("polarization", "polarization_change", "mean_credence", "mean_credence_change", "messages", "brier"),
-    *("believers", "extremity", "trust_in_allies", "trust_in_opponents"),
-    *("true_consensus", "false_consensus", "split", "veritistic_value", "veritistic_value_change"),
-    *("majority", "settled_at", "homophily", "agent_count", "link_count", "truth"),
-)
+
+@measure
+def polarization(group: Group) -> float:
+    """The standard deviation of the credences."""
+    squares = 0.0
+    for agent in group:
+        squares += (agent.credence - group.mean_credence) ** 2
+    return math.sqrt(squares / group.size)
+
+
+@measure
+def polarization_change(group: Group, start: Group) -> float:
+    return group.polarization - start.polarization
+
+
+@measure
+def mean_credence(group: Group) -> float:
+    total = 0.0
+    for agent in group:
+        total += agent.credence
+    return total / group.size
+
+
+@measure
+def mean_credence_change(group: Group, start: Group) -> float:
+    return group.mean_credence - start.mean_credence
+
+
+@count
+def messages(group: Group) -> float:
+    return group.messages_sent
+
+
+@measure
+def brier(group: Group) -> float:
+    """The mean square of the credence in the falsehood."""
+    total = 0.0
+    for agent in group:
+        total += agent.credence_in(-group.answer) ** 2
+    return total / group.size
+
+
+@measure
+def believers(group: Group) -> float:
+    return group.leaning_to(P) / group.size
+
+
+@measure
+def extremity(group: Group) -> float:
+    total = 0.0
+    for agent in group:
+        total += abs(agent.credence_in(P) - agent.credence_in(NOT_P))
+    return total / group.size
+
+
+@measure
+def trust_in_allies(group: Group) -> float:
+    """The mean ⟨τ⟩ on the links that they hear from speakers who lean their way."""
+    return (group.trust(P, P) + group.trust(NOT_P, NOT_P)) / (group.links(P, P) + group.links(NOT_P, NOT_P))
+
+
+@measure
+def trust_in_opponents(group: Group) -> float:
+    return (group.trust(P, NOT_P) + group.trust(NOT_P, P)) / (group.links(P, NOT_P) + group.links(NOT_P, P))
+
+
+@measure
+def true_consensus(group: Group) -> float:
+    return 10 * group.leaning_to(group.answer) >= 9 * group.size
+
+
+@measure
+def false_consensus(group: Group) -> float:
+    return 10 * group.leaning_to(-group.answer) >= 9 * group.size
+
+
+@measure
+def split(group: Group) -> float:
+    return 1 - group.true_consensus - group.false_consensus
+
+
+@measure
+def veritistic_value(group: Group) -> float:
+    """The mean credence in the truth."""
+    return group.mean_credence if group.answer == P else 1 - group.mean_credence
+
+
+@measure
+def veritistic_value_change(group: Group, start: Group) -> float:
+    return group.veritistic_value - start.veritistic_value
+
+
+@measure
+def majority(group: Group) -> float:
+    """1 if most lean to the truth, 0 if most lean to the falsehood, and otherwise 0.5."""
+    if 2 * group.leaning_to(group.answer) > group.size:
+        return 1.0
+    return 0.0 if 2 * group.leaning_to(-group.answer) > group.size else 0.5
+
+
+@measure
+def settled_at(group: Group) -> float:
+    """The last step in which anyone changed side."""
+    last = 0
+    for agent in group:
+        last = max(last, agent.changed_side_at)
+    return last
+
+
+@measure
+def homophily(group: Group) -> float:
+    return (group.links(P, P) + group.links(NOT_P, NOT_P)) / group.links_heard
+
+
+@count
+def agent_count(group: Group) -> float:
+    return group.size
+
+
+@count
+def link_count(group: Group) -> float:
+    return group.links_heard
+
+
+@count
+def truth(group: Group) -> float:
+    return group.answer == P
+
+
+@measure
+def ideal_value(group: Group) -> float:
+    """The credence in the truth of an observer who starts at 0.5, and sees all that they have found."""
+    return 1 / (1 + math.exp(-group.answer * group.log_odds_found))
+
+
+@measure
+def alignment(group: Group) -> float:
+    """How far the sides are those of the question before: the absolute value of Pearson's correlation."""
+    n = now = then = now_squared = then_squared = product = 0
+    for agent in group:
+        if agent.former_leaning != NO_SIDE:
+            x, y = agent.leaning, agent.former_leaning
+            n, now, then, product = n + 1, now + x, then + y, product + x * y
+            now_squared, then_squared = now_squared + x * x, then_squared + y * y
+    spreads = float(n * now_squared - now * now) * (n * then_squared - then * then)
+    return abs(n * product - now * then) / math.sqrt(spreads)
 
 
 def measure_columns(groups: list[str]) -> list[str]:
     """Everyone's measures, then each group's, which are such as `brier[liars]`."""
     return [*MEASURES, *(f"{name}[{group}]" for group in groups for name in MEASURES)]
-
-
-@kernel
-def measure(state: State, row: int) -> None:
-    """Fill a row of `state.outcomes` with the `measure_columns`. One that is undefined is NaN."""
-    for place in range(len(state.start)):
-        group = EVERYONE + place  # Everyone comes first, and then groups 0, 1 and so on.
-        start = state.start[place]
-        mean, polarization = _mean_and_deviation(state, group)
-        if state.step == 0:
-            start[0], start[1] = mean, polarization
-        if row != ONLY_THE_START:  # which is asked for when step 0 is not recorded
-            values = _measures_of(state, group, mean, mean - start[0], polarization, polarization - start[1])
-            for column in range(len(values)):
-                state.outcomes[row, place * len(values) + column] = values[column]
-
-
-@inlined
-def _mean_and_deviation(state: State, group: int) -> tuple[float, float]:
-    """Of the credences. Their standard deviation is the group's polarization."""
-    agents = credence = squares = 0.0
-    for agent in range(state.agent_count):
-        if is_in(state, agent, group):
-            agents, credence = agents + 1, credence + state.beliefs[agent, IN_P]
-    mean = credence / agents
-    for agent in range(state.agent_count):
-        if is_in(state, agent, group):
-            squares += (state.beliefs[agent, IN_P] - mean) ** 2
-    return mean, math.sqrt(squares / agents)
-
-
-@inlined
-def _measures_of(
-    state: State, group: int, mean: float, rise: float, polarization: float, change: float
-) -> tuple[float, ...]:
-    agents = error = extremity = believers = right = wrong = messages = settled_at = 0.0
-    for agent in range(state.agent_count):
-        if is_in(state, agent, group):
-            belief = state.beliefs[agent]
-            agents += 1
-            error += belief[IN_NOT_P if state.truth == P else IN_P] ** 2
-            extremity += abs(belief[IN_P] - belief[IN_NOT_P])
-            believers += belief[BELIEVES]
-            right += belief[LEANING] == state.truth
-            wrong += belief[LEANING] == -state.truth
-            settled_at = max(settled_at, float(state.changed_side_at[agent]))
-    for speakers in range(len(state.sent)):
-        messages += state.sent[speakers] if group in (speakers, EVERYONE) else 0
-    links, allies, trust_in_allies, trust_in_opponents = _links_heard_by(state, group)
-    true_consensus, false_consensus = 10 * right >= 9 * agents, 10 * wrong >= 9 * agents
-    defined = 1.0 if agents else math.nan  # An empty group has no consensus, nor any lack of one.
-    return (
-        polarization,
-        change,
-        mean,
-        rise,
-        messages,
-        error / agents,  # brier
-        believers / agents,
-        extremity / agents,
-        trust_in_allies,
-        trust_in_opponents,
-        defined * true_consensus,
-        defined * false_consensus,
-        defined * (not (true_consensus or false_consensus)),  # split
-        mean if state.truth == P else 1 - mean,  # veritistic_value
-        state.truth * rise,
-        defined * (1.0 if 2 * right > agents else 0.0 if 2 * wrong > agents else 0.5),  # majority
-        defined * settled_at,
-        allies / links,  # homophily
-        agents,
-        links,
-        1.0 if state.truth == P else 0.0,
-    )
-
-
-@inlined
-def _links_heard_by(state: State, group: int) -> tuple[float, float, float, float]:
-    """How many there are, how many come from allies, and the mean trust in allies and in opponents.
-
-    A speaker is an ally if she leans the listener's way, and an opponent if she leans the other way.
-    """
-    links = allies = opponents = in_allies = in_opponents = 0.0
-    for listener in range(state.agent_count):
-        if is_in(state, listener, group):
-            links += state.source_counts[listener] - 1  # One source is her inquiry.
-            belief = state.beliefs[listener]
-            believers, deniers, in_believers, in_deniers = trust_by_side(state, listener)
-            allies += belief[BELIEVES] * believers + belief[DENIES] * deniers
-            opponents += belief[BELIEVES] * deniers + belief[DENIES] * believers
-            in_allies += belief[BELIEVES] * in_believers + belief[DENIES] * in_deniers
-            in_opponents += belief[BELIEVES] * in_deniers + belief[DENIES] * in_believers
-    return links, allies, in_allies / allies, in_opponents / opponents

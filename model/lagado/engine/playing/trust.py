@@ -18,14 +18,13 @@ from lagado.engine.compiler.lanes import (
     alternate,
     at_most,
     fold,
-    lane_of,
     load,
     spread,
     store,
     where,
 )
 from lagado.engine.compiler.structs import flat
-from lagado.engine.state import BATCH, BELIEVES, DENIES, SILENT, State
+from lagado.engine.state import BATCH, SILENT, State
 
 TRUST, DISTRUST = 0, 1
 # A usual prior has this many shared nodes, which serve for up to 30 steps. None is so near to 1 that taking
@@ -52,25 +51,6 @@ def mix_by_credence(means: Array, in_p: float, in_not_p: float) -> None:
     trust = in_p * means[2 + TRUST] + in_not_p * means[4 + TRUST]
     distrust = in_p * means[2 + DISTRUST] + in_not_p * means[4 + DISTRUST]
     means[TRUST], means[DISTRUST] = (0.5, 0.5) if abs(trust - distrust) < _EVEN else (trust, distrust)
-
-
-@inlined
-def trust_by_side(state: State, listener: int) -> tuple[float, float, float, float]:
-    """How many of her speakers lean to p and to not-p, and the sum of her trust in each kind."""
-    # Summing whole beliefs takes fewer instructions than picking two columns. Two sums of trust overlap.
-    counts = trusts = other_trusts = spread(0.0)
-    row, end = state.first_rows[listener] + 1, state.first_rows[listener] + state.source_counts[listener]
-    while row < end:
-        belief = load(state.beliefs[state.speakers[row]], 0)
-        trusts, other_trusts = other_trusts, trusts + belief * state.means[row, TRUST]
-        counts, row = counts + belief, row + 1
-    trusts = trusts + other_trusts
-    return (
-        lane_of(counts, BELIEVES),
-        lane_of(counts, DENIES),
-        lane_of(trusts, BELIEVES),
-        lane_of(trusts, DENIES),
-    )
 
 
 @inlined

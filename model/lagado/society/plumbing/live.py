@@ -17,10 +17,10 @@ from lagado.mesa_base import FiniteModel, refusing
 from lagado.scenario import Scenario, for_trial, load_scenario
 from lagado.scenario.loading import FilePath
 from lagado.society.events import apply_events
-from lagado.society.measures import measure_columns
 from lagado.society.plumbing.collector import Collector
 from lagado.society.plumbing.editing import Editor
 from lagado.society.plumbing.link import Link
+from lagado.society.plumbing.measuring import make_room_for_measures
 from lagado.society.plumbing.member import Member
 from lagado.society.plumbing.methods import OwnMethods, built_in_methods, checked_classes
 from lagado.society.plumbing.scheduled import finish_events, reserve_for_events
@@ -59,7 +59,7 @@ class LiveSociety(Snapshot, FiniteModel):
             blueprint.memory + _BYTES_A_LINK * scenario.most_links + _BYTES_AN_AGENT * scenario.most_agents
         )
         state = blueprint.new_state(on_mesa=True)
-        state.grow("outcomes", 1, len(measure_columns(settings.group_names)))
+        make_room_for_measures(state, settings, rows=1)
         draw_society(state, self.seed, self.trial)
         if scenario.event:
             apply_events(state)

@@ -13,7 +13,8 @@ from lagado.engine.playing.trust import TRUST
 from lagado.engine.state import IN_P, LOG_ODDS, ODDS, REPORT, SILENT, P, State
 from lagado.scenario.classes import parameters_of
 from lagado.scenario.notation.distributions import Distribution
-from lagado.society.measures import MEASURES, measure
+from lagado.society.measures import MEASURES
+from lagado.society.plumbing.measuring import measure
 from lagado.society.plumbing.read_only import read_only
 from lagado.society.plumbing.wiring import Wiring
 

@@ -32,9 +32,10 @@ from lagado.society import model, questions
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
-from lagado.society.measures import MEASURES, measure, measure_columns
+from lagado.society.measures import MEASURES
 from lagado.society.model import Society, inquire_speak_and_update
 from lagado.society.plumbing import methods
+from lagado.society.plumbing.measuring import are_standard, make_room_for_measures, measure
 from lagado.society.plumbing.tables import Snapshot
 
 _PREPARING = threading.RLock()
@@ -172,15 +173,15 @@ class Trials:
             state.has_own_likelihood = self._has_own("likelihood")
         # Only for the standard step and measures is it known what may be left undone.
         is_plain = compiled.built_in and not state.remembers and phases == [inquire_speak_and_update]
-        is_plain = is_plain and is_standard(measure)
+        is_plain = is_plain and are_standard()
         state.keeps_last_spoke = require_evidence in phases
         state.keeps_tallies = state.keeps_last_spoke or self._has_own("reflect")
         state.mix_from = scenario.steps if is_plain and not every_step else 0
-        state.keeps_counts = exact or state.plan.rescales or not is_standard(measure)
+        state.keeps_counts = exact or state.plan.rescales or not are_standard()
         if is_plain and not (exact or every_step) and self._shortcut_bytes:
             allow_shortcut(state)
         rows = trials * (scenario.steps + 1 if every_step else 1) + 1  # The last is for a Snapshot.
-        state.grow("outcomes", rows, len(measure_columns(scenario.group_names)))
+        make_room_for_measures(state, scenario, rows)
         return state
 
     @cached_property
