@@ -246,7 +246,7 @@ class Blueprint:
     def fit(self, state: State, agents: int, links: int) -> None:
         """Make a state large enough for so many agents and links, and for any programs that were added."""
         self.programs.write_into(self.plan)
-        columns = dict.fromkeys(("traits", "values", "first_values"), len(self.keys))
+        columns = dict.fromkeys(("traits", "values", "first_values", "old_values"), len(self.keys))
         columns |= {"means": 2 if self.plan.densities_each == 1 else 6, "densities": self._row_length}
         columns["opening_densities"] = self.programs.density_size
         state.reserve(agents, links, columns)

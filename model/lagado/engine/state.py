@@ -55,6 +55,7 @@ class State(Struct):
     traits = array(np.int32, 0, per="agent")  # these three by key
     values = array(np.float64, 0, per="agent")
     first_values = array(np.float64, 0, per="agent")
+    old_values = array(np.float64, 0, per="agent", only_if="remembers")  # as others see them in `reflect`
     first_rows = array(np.int32, per="agent")
     source_counts = array(np.int32, per="agent")
 

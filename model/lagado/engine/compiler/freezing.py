@@ -9,24 +9,23 @@ import builtins
 import dis
 import inspect
 import linecache
-import math
-import numbers
 import random
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
-from lagado.engine.compiler.arithmetic import LikePython
 from lagado.engine.compiler.kernels import inlined
+from lagado.engine.compiler.like_python.constants import UNKNOWN, StandIn, constant, is_compiled
+from lagado.engine.compiler.like_python.library import PROPERTIES
+from lagado.engine.compiler.like_python.pipeline import LikePython
 from lagado.engine.compiler.views import Column
 from lagado.engine.standard import is_of_the_model, is_standard
 from lagado.scenario.classes import Declaration
 
 _LIBRARIES = ("lagado", "mesa", "numpy", "numba", "scipy", "typing", "abc", "statistics", "random")
-_DATA = (numbers.Number, np.generic, np.ndarray, str, tuple)
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 
 
@@ -52,90 +51,104 @@ class Frozen:
         self.key: list[Hashable] = []
         self.names: set[str] = set()  # every global and attribute that its code mentions
         self.is_unseeded = False  # whether it draws from `random` or `np.random`
-        self.obstacle: str | None = None  # what numba would compile, but wrongly
+        self.obstacle: str | None = None  # why it must run in Python, if that is plain from its code
         self._copies: dict[FunctionType, FunctionType] = {}
         self._add_member(name)
 
-    def _add_member(self, name: str) -> None:
+    def _add_member(self, name: str, *attributes: str) -> None:
+        self.names.add(name)
         owner = next((base for base in self.cls.__mro__ if name in vars(base)), None)
-        if name in self.members or not owner or isinstance(member := vars(owner)[name], Column | Declaration):
+        if not owner or isinstance(member := vars(owner)[name], Column | Declaration):
             return
-        self.members[name] = None
-        self.key += [name, type(member)]
-        if isinstance(member, property):
-            self.members[name] = property(self._value(member.fget))
-        elif isinstance(member, staticmethod):
-            self.members[name] = staticmethod(self._value(member.__func__))
-        else:
-            self.members[name] = self._value(member.__func__ if isinstance(member, classmethod) else member)
+        if not (callable(member) or hasattr(member, "__get__")):
+            self.key.append(name)
+            self._follow(member, [name, *attributes], self.members)
+        elif name not in self.members:
+            self.members[name] = None
+            self.key += [name, type(member)]
+            if isinstance(member, property):
+                getter = member.fget if is_users(owner) else PROPERTIES.get(name, member.fget)
+                self.members[name] = property(self._value(getter))
+            elif isinstance(member, staticmethod):
+                self.members[name] = staticmethod(self._value(member.__func__))
+            else:
+                self.members[name] = self._value(
+                    member.__func__ if isinstance(member, classmethod) else member
+                )
 
     def _value(self, value: Any) -> Any:
-        if inspect.isfunction(value) and is_users(value):
+        if inspect.isfunction(value) and (is_users(value) or is_of_the_model(value)):
             copy = self._copies.get(value) or self._copy(value)
             self.key.append([*self._copies].index(value))
             return copy
         self.is_unseeded |= _is_unseeded(value)
         self.key.append(_identity(value))
         if inspect.isfunction(value) and _package_of(value) == "lagado":
-            return value if hasattr(value, "_numba_type_") else inlined(value)
-        if isinstance(value, ModuleType):  # What is read from it under another name would go stale.
-            return object()
-        if isinstance(value, np.ndarray):
-            value = value.copy()
-            value.flags.writeable = False
-        return value
+            return value if is_compiled(value) else inlined(value)
+        return constant(value)
 
     def _copy(self, function: FunctionType) -> FunctionType:
-        code = _without_super(function)
+        """Every parameter of the copy can be given by position, as numba needs."""
+        code, declared = _without_super(function), inspect.signature(function, follow_wrapped=False)
         cells = {name: CellType() for name in code.co_freevars}
-        names = {"__name__": "frozen", "pow": math.pow}  # numba's `pow` of whole numbers is not Python's.
-        copy: Any = FunctionType(code, names, None, function.__defaults__, tuple(cells.values()))
-        copy.pipeline = LikePython
-        self._copies[function] = inlined(copy)
-        self.key += [code, _identity(function.__defaults__)]
+        plain = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+        copy: Any = FunctionType(plain, {"__name__": "frozen"}, None, None, tuple(cells.values()))
+        copy.pipeline, copy.declared = LikePython, declared
+        self._copies[function] = copy
+        self.key.append(code)
+        defaults = [each.default for each in declared.parameters.values()]
+        copy.__defaults__ = tuple(
+            UNKNOWN if each is declared.empty else self._value(each) for each in defaults
+        )
+        inlined(copy)
         self._look_for_obstacles(code)
-        outer, frozen = function.__globals__ | _enclosed(function), _StandIn("frozen")
+        outer = function.__globals__ | _enclosed(function)
         if (
             code is not function.__code__
             and "__class__" in outer
             and issubclass(self.cls, outer["__class__"])
         ):
             outer["__class__"] = super(outer["__class__"], self.cls)
-        for path in _paths(code):
-            if path[0] in outer:
-                self._follow(outer[path[0]], path, frozen)
-        for name, value in vars(frozen).items():
+        frozen: dict[str, Any] = {}
+        for first, *attributes in _paths(code):
+            self.names.update(attributes)
+            if first in outer:
+                self._follow(outer[first], [first, *attributes], frozen)
+            for place, name in enumerate(attributes):
+                self._add_member(name, *attributes[place + 1 :])
+        for name, value in frozen.items():
             if name in cells:
                 cells[name].cell_contents = value
-            elif not name.startswith("__"):
-                names[name] = value
-        for name in dict.fromkeys(name for inner in _codes(code) for name in inner.co_names):
-            self.names.add(name)
-            self._add_member(name)
+            elif name != "__name__":
+                copy.__globals__[name] = value
         return copy
 
     def _look_for_obstacles(self, code: CodeType) -> None:
-        for instruction in _instructions(code):
-            action, name = instruction.opname, instruction.argval
-            if action == "STORE_GLOBAL" or (action == "STORE_DEREF" and name in code.co_freevars):
-                self.obstacle = f"it sets {name}, which is outside it"
-            elif action == "LOAD_GLOBAL" and name == "super":
-                self.obstacle = "its source, which super() needs, cannot be read or has been edited"
-            elif action in ("IMPORT_NAME", "IMPORT_FROM"):
-                self.obstacle = "it has an import inside it"
-                self.is_unseeded |= name in ("random", "numpy.random")
+        if code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS | inspect.CO_GENERATOR):
+            self.obstacle = f"{code.co_name} has a * among its parameters, or is a generator"
+        for inner in _codes(code):
+            for instruction in dis.get_instructions(inner):
+                action, name = instruction.opname, instruction.argval
+                if action == "STORE_GLOBAL" or (action == "STORE_DEREF" and name in inner.co_freevars):
+                    self.obstacle = f"it sets {name}, which is outside it"
+                elif action == "LOAD_GLOBAL" and name == "super":
+                    self.obstacle = "its source, which super() needs, cannot be read or has been edited"
+                elif action == "PUSH_EXC_INFO":
+                    self.obstacle = "it uses try or with"
+                elif action in ("IMPORT_NAME", "IMPORT_FROM"):
+                    self.obstacle = "it has an import inside it"
+                    self.is_unseeded |= name in ("random", "numpy.random")
 
-    def _follow(self, value: Any, path: list[str], holder: ModuleType) -> None:
+    def _follow(self, value: Any, path: list[str], holder: dict[str, Any]) -> None:
+        """Something that is used whole, as well as for an attribute, is left to Python."""
         name, *rest = path
-        if rest and not isinstance(value, _DATA) and hasattr(value, rest[0]):
-            if isinstance(inner := vars(holder).setdefault(name, _StandIn(name)), _StandIn):
-                self._follow(getattr(value, rest[0]), rest, inner)
+        if rest and hasattr(value, rest[0]):
+            if isinstance(inner := holder.setdefault(name, StandIn(name)), StandIn):
+                self._follow(getattr(value, rest[0]), rest, vars(inner))
+            else:
+                self._value(getattr(value, rest[0]))
         else:
-            vars(holder)[name] = self._value(value)
-
-
-class _StandIn(ModuleType):
-    """numba reads attributes only of modules, so one stands in for each object along `a.b.c`."""
+            holder[name] = self._value(value)
 
 
 def _is_unseeded(value: Any) -> bool:
@@ -147,8 +160,8 @@ def _is_unseeded(value: Any) -> bool:
 def _identity(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
-    if isinstance(value, tuple):
-        return tuple(map(_identity, value))
+    if isinstance(value, tuple | list):
+        return type(value), *map(_identity, value)
     try:
         hash(value)
     except TypeError:  # numba compiles none of these.
@@ -166,27 +179,23 @@ def _enclosed(function: FunctionType) -> dict[str, Any]:
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
     yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    return (instruction for inner in _codes(code) for instruction in dis.get_instructions(inner))
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _codes(inner)
 
 
 def _paths(code: CodeType) -> list[list[str]]:
-    """Each global or enclosed name that the code reads, with the attributes that it then takes."""
-    paths: list[list[str]] = []
-    path: list[str] = []
-    for instruction in _instructions(code):
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
-            paths.append(path := [instruction.argval])
-        elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            path.append(instruction.argval)
-        elif instruction.opname != "EXTENDED_ARG":
-            path = []
-    return paths
+    """Each global or enclosed name that it reads, or else "", with the attributes that it then takes."""
+    paths = [[""]]
+    for inner in _codes(code):
+        for instruction in dis.get_instructions(inner):
+            if instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"):
+                paths[-1].append(instruction.argval)
+            elif instruction.opname != "EXTENDED_ARG":
+                is_own = instruction.opname == "LOAD_DEREF" and instruction.argval not in code.co_freevars
+                is_outer = instruction.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and not is_own
+                paths.append([instruction.argval if is_outer else ""])
+    return [path for path in paths if path != [""]]
 
 
 def _without_super(function: FunctionType) -> CodeType:

@@ -62,6 +62,10 @@ def specialised(function: Callable[..., Any], arguments: tuple[types.Type, ...])
     typer, target = cpu_target.typing_context, cpu_target.target_context
     code = _Unoptimised(target.codegen(), function.__name__)
     pipeline = getattr(function, "pipeline", compiler.Compiler)
+    if pipeline is compiler.Compiler:
+        arguments = tuple(getattr(kind, "native", kind) for kind in arguments)
+    others = [*inspect.signature(function).parameters.values()][len(arguments) :]
+    arguments += tuple(types.Omitted(each.default) for each in others)
     with _jit_enabled():
         result = compiler.compile_extra(typer, target, function, arguments, None, flags, {}, code, pipeline)
     target.insert_user_function(function, result.fndesc, [code])
@@ -71,18 +75,20 @@ def specialised(function: Callable[..., Any], arguments: tuple[types.Type, ...])
 def emit_call(context: Any, code: Any, result: Any, values: Any) -> Any:
     """Call what `specialised` gave."""
     context.add_linking_libs([result.library])
-    return context.call_internal(code, result.fndesc, result.signature, values)
+    omitted = [None] * (len(result.signature.args) - len(values))
+    return context.call_internal(code, result.fndesc, result.signature, [*values, *omitted])
 
 
 def call_template(function: Callable[..., Any], *receiver: types.Type) -> type:
     """Teaches numba to call a function, or with a receiver to call it as a method."""
     parameters = inspect.signature(function)
+    declared = getattr(function, "declared", parameters)  # in which some may be keyword-only
 
     class Template(AbstractTemplate):
         key = function
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            given = parameters.bind(*receiver, *arguments, **keywords).arguments
+            given = declared.bind(*receiver, *arguments, **keywords).arguments
             # Without `unliteral`, it would be compiled again for each constant that it is passed.
             kinds = tuple(
                 types.unliteral(given[name]) if name in given else types.Omitted(parameter.default)

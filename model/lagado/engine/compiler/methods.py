@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, errors
@@ -15,6 +16,7 @@ from numba.core import cgutils, errors
 from lagado.engine.compiler.freezing import is_users
 from lagado.engine.compiler.kernels import Kernel, emit_call, inlined, intrinsic, specialised
 from lagado.engine.compiler.lanes import LANES, Lanes, as_lanes, at_most, lanes_type, spread
+from lagado.engine.compiler.like_python.numbers import NumberType, may_be
 from lagado.engine.compiler.views import ViewType, make_view, reason_in, unsupported
 from lagado.engine.playing.beliefs import set_credence
 from lagado.engine.playing.trust import multiply
@@ -72,9 +74,14 @@ class Methods:
     def compile(self, call: str, case: Case) -> Any:
         has_source, numbers, gives_number = _CALLS[call]
         result = specialised(case[0], (case[1], *[self.source] * has_source, *[types.int64] * numbers))
+        gives = result.signature.return_type
         if call == "heeds":
-            if not isinstance(result.signature.return_type, types.Boolean | types.Integer):
+            if not isinstance(gives, types.Boolean | NumberType) or may_be(
+                gives, float, np.float64, np.int64
+            ):
                 raise unsupported("it does not always return True or False")
+        elif call == "reflect" and gives != types.none:
+            raise unsupported("it may return a value")
         elif gives_number:
             _require_number(result)
         return result
@@ -89,7 +96,8 @@ class Methods:
 
 
 def _require_number(result: Any) -> None:
-    if not isinstance(result.signature.return_type, types.Integer | types.Float):
+    kind = result.signature.return_type
+    if not isinstance(kind, types.Integer | types.Float) or may_be(kind, bool, np.bool_):
         raise unsupported("it does not always return a number")
 
 
@@ -186,7 +194,7 @@ def _compiled_likelihood(view: ViewType) -> Any:
 def _at_each_node(_: Any, view: Any, reliability: Any, right: Any, wrong: Any) -> Any:
     result = _compiled_likelihood(view)
     gives = result.signature.return_type
-    if gives != lanes_type:
+    if gives != lanes_type and not may_be(gives, bool, np.bool_):
         _require_number(result)
 
     def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:

@@ -6,7 +6,6 @@ constant is frozen.
 
 import inspect
 import itertools
-import operator
 import re
 from collections.abc import Callable
 from typing import Any
@@ -22,19 +21,20 @@ from lagado.engine.compiler.structs import BufferType, apart, pointer_to, read_f
 from lagado.engine.state import State
 from lagado.errors import InputError
 
-_VIEW = ir.LiteralStructType([ir.IntType(64).as_pointer(), ir.IntType(64)])
+_VIEW = ir.LiteralStructType([ir.IntType(64).as_pointer(), ir.IntType(64), cgutils.bool_t])
 _serials = itertools.count()
 
 
 class Column:
     """An attribute that is held in one of the state's arrays, in the row with its owner's `number`.
 
-    In `reflect`, compiled code reads it from `new_array` if there is one, and assigns to it by `setter`.
+    In `reflect`, compiled code reads her own from `new_array` if there is one, and assigns to it by `setter`.
     """
 
     new_array: str | None = None
     setter: Callable[..., None] | None = None
     getter: Callable[..., float] | None = None  # of its whole row, if it has to be worked out
+    check: Callable[[State, int], None] | None = None  # It raises if this owner has no such attribute.
     is_agent = False  # whether it holds an agent's number, and stands for her
 
     def __init__(self, array: str, column: int | None = None) -> None:
@@ -54,12 +54,18 @@ class Column:
 
 
 class ViewType(types.Type):
-    """`members` take the place of the owner's. `agents` is the view of any other agent that it leads to."""
+    """`members` take the place of the owner's. A link leads to `agents`, and an agent may have `sources`."""
 
     def __init__(
-        self, owner: type, members: dict[str, Any], reflecting: bool = False, agents: "ViewType | None" = None
+        self,
+        owner: type,
+        members: dict[str, Any],
+        reflecting: bool = False,
+        agents: "ViewType | None" = None,
+        sources: "ViewType | None" = None,
     ) -> None:
-        self.owner, self.members, self.reflecting, self.agents = owner, members, reflecting, agents
+        self.owner, self.members, self.reflecting = owner, members, reflecting
+        self.agents, self.sources = agents, sources
         super().__init__(f"{owner.__name__}{next(_serials)}")
 
     def member(self, name: str) -> Any:
@@ -81,8 +87,24 @@ def reason_in(error: Exception) -> str | None:
     return found[1] if found else None
 
 
-def make_view(code: Any, state: Any, number: Any) -> Any:
-    return cgutils.make_anonymous_struct(code, [state, number], _VIEW)
+def make_view(code: Any, state: Any, number: Any, is_herself: Any = cgutils.false_bit) -> Any:
+    """`is_herself` is for the agent who is reflecting, when she is reached through a link."""
+    return cgutils.make_anonymous_struct(code, [state, number, is_herself], _VIEW)
+
+
+def read_item(context: Any, code: Any, view: Any, array: str, column: int | None = None) -> Any:
+    state, number = (code.extract_value(view, place) for place in (0, 1))
+    kind: Any = State.fields[array].type
+    buffer = read_field(context, code, State.numba_type(), state, array)
+    pointer = pointer_to(context, code, kind, buffer, number, None if column is None else number.type(column))
+    return apart(code, code.load(pointer), kind.dtype)
+
+
+def agent_at(context: Any, code: Any, view: ViewType, link: Any, array: str) -> Any:
+    """At one end of a link."""
+    number, listener = (read_item(context, code, link, each) for each in (array, "listeners"))
+    is_herself = code.and_(cgutils.bool_t(view.reflecting), code.icmp_signed("==", number, listener))
+    return make_view(code, code.extract_value(link, 0), code.sext(number, _VIEW.elements[1]), is_herself)
 
 
 extending.register_model(ViewType)(
@@ -126,40 +148,30 @@ def _read(context: Any, code: Any, view: ViewType, value: Any, name: str) -> Any
         return context.get_constant_generic(
             code, cpu_target.typing_context.resolve_value_type(member), member
         )
-    array = (view.reflecting and member.new_array) or member.array
-    buffer, column = read_field(context, code, State.numba_type(), state, array), member.column
-    kind: Any = State.fields[array].type
-    if member.getter:
-        row = read_row(context, code, kind, buffer, number)
+    if member.is_agent:
+        return agent_at(context, code, view, value, member.array)
+    if member.check:
+        emit_call(
+            context, code, specialised(member.check, (State.numba_type(), types.int64)), [state, number]
+        )
+
+    def read(array: str) -> Any:
+        if not member.getter:
+            return read_item(context, code, value, array, member.column)
+        kind: Any = State.fields[array].type
+        row = read_row(
+            context, code, kind, read_field(context, code, State.numba_type(), state, array), number
+        )
         return emit_call(context, code, specialised(member.getter, (BufferType(kind.dtype),)), [row])
-    item = apart(
-        code,
-        code.load(
-            pointer_to(context, code, kind, buffer, number, None if column is None else number.type(column))
-        ),
-        kind.dtype,
-    )
-    return make_view(code, state, code.sext(item, number.type)) if member.is_agent else item
 
-
-def _teach_comparison(operation: Callable[..., Any], instruction: str) -> None:
-    """Left to numba, `source.speaker is self` would always be false, as the two differ in type."""
-
-    @templates.infer_global(operation)
-    class Template(templates.AbstractTemplate):
-        def generic(self, kinds: Any, _: Any) -> Any:
-            return types.boolean(*kinds) if all(isinstance(kind, ViewType) for kind in kinds) else None
-
-    @extending.lower_builtin(operation, ViewType, ViewType)
-    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
-        if signature.args[0].owner is not signature.args[1].owner:
-            return cgutils.bool_t(instruction == "!=")
-        return code.icmp_signed(instruction, *(code.extract_value(value, 1) for value in values))
-
-
-_teach_comparison(operator.is_, "==")
-_teach_comparison(operator.eq, "==")
-_teach_comparison(operator.ne, "!=")
+    if not member.new_array:
+        return read(member.array)
+    if view.reflecting:
+        return read(member.new_array)
+    found = cgutils.alloca_once_value(code, read(member.array))
+    with code.if_then(code.extract_value(value, 2)):
+        code.store(read(member.new_array), found)
+    return code.load(found)
 
 
 @extending.lower_setattr_generic(ViewType)

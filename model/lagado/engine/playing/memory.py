@@ -1,6 +1,7 @@
 """What a listener remembers of each source on this question. Only a run that needs it keeps it."""
 
 from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.plan import KEYS
 from lagado.engine.state import (
     LAST_REPORT,
     REPORT,
@@ -10,6 +11,8 @@ from lagado.engine.state import (
     State,
     sources_of,
 )
+
+_FIRST_PARAMETER = len(KEYS)
 
 
 @kernel
@@ -40,6 +43,14 @@ def remember(state: State, first: int, last: int) -> None:
         memory, denial = state.memories[state.heard[i]], state.denials[i]
         memory[LAST_REPORT] = memory[REPORT] = 1 - 2 * int(denial)
         memory[SAID_P + denial] += 1
+
+
+@inlined
+def show_parameters(state: State, first: int, last: int) -> None:
+    """Of the agents at these turns of `playing`, to the others."""
+    for key in range(_FIRST_PARAMETER, len(state.values[0])):
+        for turn in range(first, last):
+            state.old_values[state.playing[turn], key] = state.values[state.playing[turn], key]
 
 
 @inlined

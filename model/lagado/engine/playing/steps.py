@@ -14,7 +14,7 @@ from lagado.engine.drawing.chance import TURNS, below, in_step, position
 from lagado.engine.drawing.luck import bit_of
 from lagado.engine.plan import INQUIRY_ACCURACY, TRUST_UPDATE
 from lagado.engine.playing.beliefs import add_evidence, add_findings, end_turn, mix_trust, take_in_evidence
-from lagado.engine.playing.memory import note_findings, remember
+from lagado.engine.playing.memory import note_findings, remember, show_parameters
 from lagado.engine.playing.trust import update_means
 from lagado.engine.state import (
     AGAINST_P,
@@ -58,6 +58,7 @@ def play_step(methods: Methods, state: State, count: int) -> None:
 def play_step_with_memory(methods: Methods, state: State, count: int) -> None:
     """Her methods may read her other sources and their speakers, so all finish each part before the next."""
     first = 0
+    show_parameters(state, 0, count)
     while first < count:
         last = first + 1 if state.plan.random_order else count
         _listen(methods, state, first, last, False)
@@ -71,6 +72,8 @@ def play_step_with_memory(methods: Methods, state: State, count: int) -> None:
             mix_trust(state, state.playing[turn])
             _reflect(methods, state, state.playing[turn])
         end_turns(state, first, last)
+        if last < count:
+            show_parameters(state, first, last)
         first = last
 
 

@@ -30,6 +30,12 @@ def _refusal(agent: Member, problem: str) -> InputError:
 _TOO_EARLY = "it sees her as the step began, so it cannot set {}. Do that in reflect."
 
 
+def _is_seen_as_she_was(agent: Member) -> bool:
+    """As the step began. In `reflect`, that is how everyone else is seen."""
+    society = agent.model
+    return society.weighing or society.reflecting not in (None, agent)
+
+
 class Belief(Column):
     new_array = "new_beliefs"
 
@@ -40,7 +46,7 @@ class Belief(Column):
         if agent is None:
             return self
         state = agent._state
-        held = state.beliefs if agent.model.weighing else state.new_beliefs
+        held = state.beliefs if _is_seen_as_she_was(agent) else state.new_beliefs
         return float(self.getter(held[agent.number])) if self.getter else held.item(agent.number, self.column)
 
 
@@ -103,7 +109,7 @@ class Finding(Yielding, Column):
     def __get__(self, agent: Any, _: Any = None) -> Any:
         if agent is None:
             return self
-        held = agent._state.findings if agent.model.weighing else agent._state.new_findings
+        held = agent._state.findings if _is_seen_as_she_was(agent) else agent._state.new_findings
         return vars(agent).get(self.name, held.item(agent.number))
 
 
@@ -163,7 +169,11 @@ class Parameter(Declaration):
     def __get__(self, agent: Any, _: Any = None) -> Any:
         if agent is None:
             return self
-        return agent._state.values.item(agent.number, agent.model.blueprint.keys.index(self.name))
+        society = agent.model
+        value = agent._state.values.item(agent.number, society.blueprint.keys.index(self.name))
+        if society.updating and _is_seen_as_she_was(agent):
+            return society.old_values.get((agent.number, self.name), value)
+        return value
 
     def __set__(self, agent: Member, value: Any) -> None:
         society = agent.model
@@ -172,15 +182,18 @@ class Parameter(Declaration):
         if not society.updating or isinstance(value, str):
             society.editor.set_agent(agent, self.name, value)
         elif self.least <= value <= self.most:
-            agent._state.values[agent.number, society.blueprint.keys.index(self.name)] = value
+            place = agent.number, society.blueprint.keys.index(self.name)
+            if society.reflecting:
+                society.old_values.setdefault((agent.number, self.name), agent._state.values.item(place))
+            agent._state.values[place] = value
         else:
             raise _refusal(
                 agent, f"{self.name} must be from {self.least:g} to {self.most:g}, not {quoted(value)}."
             )
 
-    def as_column(self, key: int) -> Column:
+    @staticmethod
+    def as_column(key: int, least: float, most: float) -> Column:
         """For compiled code, given its number among the keys."""
-        least, most = self.least, self.most
 
         @inlined
         def setter(state: State, number: int, value: float) -> None:

@@ -39,6 +39,8 @@ _SCENARIO_KEYS = {*Scenario.model_fields, "credence"}
 class LiveSociety(Snapshot, FiniteModel):
     weighing = False  # whether methods are being shown the agents as the step began
     updating = False
+    reflecting: Any = None  # the agent who is
+    old_values: dict[tuple[int, str], float]  # of each agent's parameters that `reflect` has just changed
     in_step = False
 
     def __init__(

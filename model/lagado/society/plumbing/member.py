@@ -8,6 +8,7 @@ import math
 import numbers
 import sys
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,6 +43,22 @@ _FINAL = ("leaning", "old_credence_in", "for_each_report", "reweigh")
 
 def members_of(cls: type) -> dict[str, Any]:
     return {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+
+
+def _reflect(agent: Any, *counts: Any, **others: Any) -> Any:
+    """Every call of her `reflect` goes through this, whichever `update` makes it."""
+    society = agent.model
+    before, society.reflecting = society.reflecting, agent if society.updating else None
+    try:
+        given = type(agent).reflect(agent, *counts, **others)
+    finally:
+        society.reflecting = before
+    if given is not None and "update" not in agent._own_methods:
+        raise InputError(
+            f"{type(agent).__name__}.reflect returned {quoted(given)}, which would be ignored. "
+            "To change her credence, set self.credence."
+        )
+    return given
 
 
 @with_keys
@@ -93,6 +110,7 @@ class Member(FixedAgent):
         agent = cls.__new__(cls)
         FixedAgent.__init__(agent, society)
         agent.number, agent._state, agent._own_methods = number, society.state, society.own_methods.of(cls)
+        agent.__dict__["reflect"] = partial(_reflect, agent)
         FixedAgent.__setattr__(agent, "cell", society.grid[agent.name])
         return agent
 

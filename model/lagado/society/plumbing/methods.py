@@ -12,15 +12,15 @@ import numpy as np
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
 from lagado.engine.compiler.freezing import Frozen
-from lagado.engine.compiler.methods import Case, Methods, reweigh, score_report
+from lagado.engine.compiler.methods import Case, Methods, score_report
 from lagado.engine.compiler.views import ViewType
 from lagado.engine.standard import is_standard
 from lagado.errors import InputError
 from lagado.scenario.classes import AGENT_CLASSES, parameters_of, unknown_class
 from lagado.scenario.keys import TRUST_UPDATES
 from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
-from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.member import AS_DEFINED, Member, members_of
+from lagado.society.plumbing.own_code import class_views
 from lagado.society.ready_made import Averager, EvidenceSharer, OnceOnlyListener, SelectiveSharer
 from lagado.society.trust_rules import TRUST_RULES
 
@@ -46,11 +46,8 @@ _HOOKS = ("__new__", "__init__", "__getattribute__", "__setattr__")  # which onl
 _ONLY_EQUATIONS = "only observe, say, heeds, weigh, likelihood and reflect are compiled"
 # A class that reads any of these is played by the slower loop that keeps them.
 _MEMORY = {"finding", "sources", "speakers", "inquiry", "report", "last_report", "said_p", "said_not_p"}
-# The class of the agent at a link's end is unknown, so compiled code has only what all agents share.
-_SOURCE = ViewType(Link, {}, agents=ViewType(Member, {}))
 
 _agent_methods, _rule_methods = attrgetter(*EQUATIONS.values(), *LOOPS), attrgetter(*_STANDARD_RULES)
-_views: dict[Hashable, ViewType] = {}
 _own_methods: dict[Hashable, Methods] = {}
 _serials = itertools.count()
 
@@ -182,34 +179,36 @@ def built_in_methods(blueprint: Blueprint, may_change: bool) -> Methods:
     kinds = frozenset(blueprint.built_in_kinds.tolist())
     if not may_change and kinds == {0} and blueprint.traits_in_use(plan.TRUST_UPDATE) == {plan.EXPECTATION}:
         return _built_in_methods((0,), 1, ())
-    declared = [name for kind in sorted(kinds) for name in parameters_of(BUILT_IN[kind])]
-    columns = tuple((name, blueprint.keys.index(name)) for name in declared)
-    return _built_in_methods(tuple(sorted(kinds.union(range(len(SPEAKERS))))), len(TRUST_UPDATES), columns)
+    declared = class_views.declared_by([BUILT_IN[kind] for kind in sorted(kinds)], blueprint.keys)
+    declared = tuple(each._replace(only_in=()) for each in declared)
+    return _built_in_methods(tuple(sorted(kinds.union(range(len(SPEAKERS))))), len(TRUST_UPDATES), declared)
 
 
 @cache
-def _built_in_methods(kinds: tuple[int, ...], rules: int, columns: tuple[tuple[str, int], ...]) -> Methods:
+def _built_in_methods(kinds: tuple[int, ...], rules: int, declared: class_views.Declarations) -> Methods:
     views = [
         {
-            name: _our_view(name, method, cls, columns)
+            name: _our_view(kind, name, declared)
             for name in EQUATIONS.values()
-            if kind in kinds and is_standard(method := _STANDARD[kind][name])
+            if kind in kinds and is_standard(_STANDARD[kind][name])
         }
-        for kind, cls in enumerate(BUILT_IN)
+        for kind in range(len(BUILT_IN))
     ]
-    name = "-".join(map(str, ("built-in", *kinds, "rules", rules, *(column for _, column in columns))))
-    methods = Methods(name, _cases(views, range(rules)), _SOURCE, built_in=True)
-    methods.maker = _built_in_methods, (kinds, rules, columns)
+    name = "-".join(map(str, ("built-in", *kinds, "rules", rules, *(each.key for each in declared))))
+    methods = Methods(name, _cases(views, range(rules)), class_views.source_view(()), built_in=True)
+    methods.maker = _built_in_methods, (kinds, rules, declared)
     return methods
 
 
 def own_methods(classes: Sequence[type], blueprint: Blueprint) -> tuple[Methods, list[str]]:
     """With a kind for each class, and a line for each method that cannot be compiled."""
-    views = [{name: _view(cls, name, blueprint.keys) for name in EQUATIONS.values()} for cls in classes]
+    everyones = class_views.declared_by(classes, blueprint.keys)
+    views = [_views_of(cls, everyones, blueprint) for cls in classes]
     cases = _cases(views, sorted(blueprint.traits_in_use(plan.TRUST_UPDATE)))
-    key = tuple(map(tuple, cases.values()))
+    source = class_views.source_view(everyones)
+    key = (source, *map(tuple, cases.values()))
     if key not in _own_methods:
-        _own_methods[key] = Methods(f"own-{next(_serials)}", cases, _SOURCE, built_in=False)
+        _own_methods[key] = Methods(f"own-{next(_serials)}", cases, source, built_in=False)
     methods, faults = _own_methods[key], []
     for cls, hers in zip(classes, views, strict=True):
         for call, name in EQUATIONS.items():
@@ -277,38 +276,22 @@ class OwnMethods:
         return vars(self) | {"_seen": {}}  # A property cannot be pickled.
 
 
-def _view_of(name: str, members: dict[str, Any]) -> ViewType:
-    engines = {"reweigh": reweigh} if name == "likelihood" else {}
-    return ViewType(Member, members | engines, reflecting=name == "reflect")
+def _our_view(kind: int, name: str, declared: class_views.Declarations) -> ViewType:
+    """Classes share the view of a method that they share. A ready-made agent's is compiled as a user's."""
+    if kind < len(SPEAKERS) or _STANDARD[kind][name] is _STANDARD[0][name]:
+        return class_views.standard_view(name, _STANDARD[kind][name])
+    hers = tuple(each for each in declared if each.name in parameters_of(BUILT_IN[kind]))
+    return class_views.frozen_view(BUILT_IN[kind], name, hers, (), in_turns=False)
 
 
-def _our_view(name: str, method: Any, cls: type, columns: Iterable[tuple[str, int]]) -> ViewType:
-    """Classes share the view of a method that they share, which is then compiled once."""
-    parameters = parameters_of(cls) if name in vars(cls) else {}
-    return _shared_view(
-        name, method, tuple((parameters[key], at) for key, at in columns if key in parameters)
-    )
-
-
-@cache
-def _shared_view(name: str, method: Any, parameters: tuple[tuple[Any, int], ...]) -> ViewType:
-    return _view_of(name, {name: method} | {each.name: each.as_column(column) for each, column in parameters})
-
-
-def _view(cls: type, name: str, keys: list[str]) -> ViewType:
-    if name not in own_equations(cls):
-        kind = kind_of(cls)
-        return _our_view(name, _STANDARD[kind][name], BUILT_IN[kind], zip(keys, itertools.count()))
-    frozen, parameters = Frozen(cls, name), parameters_of(cls)
-    key = (
-        name,
-        *frozen.key,
-        *((each.name, keys.index(each.name), each.least, each.most) for each in parameters.values()),
-    )
-    if key not in _views:
-        columns = {each.name: each.as_column(keys.index(each.name)) for each in parameters.values()}  # type: ignore[attr-defined]
-        _views[key] = _view_of(name, frozen.members | columns)
-    return _views[key]
+def _views_of(cls: type, everyones: class_views.Declarations, blueprint: Blueprint) -> dict[str, ViewType]:
+    own, hers = own_equations(cls), class_views.declared_by([cls], blueprint.keys)
+    return {
+        name: class_views.frozen_view(cls, name, hers, everyones, bool(blueprint.plan.random_order))
+        if name in own
+        else _our_view(kind_of(cls), name, hers)
+        for name in EQUATIONS.values()
+    }
 
 
 def _case(call: str, view: ViewType, rule: int) -> Case:

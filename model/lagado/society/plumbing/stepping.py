@@ -91,7 +91,7 @@ class SteppingSociety(LiveSociety):
                 self._ask_who_heeds()
             steps.drop_unheeded(state, 0, count)
             remember(state, 0, count)
-            self.updating = True
+            self.updating, self.old_values = True, {}
             yield
         steps.end_turns(state, 0, count)
 

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from uuid import UUID, uuid4
 from weakref import WeakValueDictionary
@@ -38,6 +38,7 @@ from lagado.society.plumbing import methods
 from lagado.society.plumbing.measuring import are_standard, make_room_for_measures, measure
 from lagado.society.plumbing.tables import Snapshot
 
+GAVE_UP = "compiled code met a number that only Python can be sure of, such as a huge whole one or NaN"
 _PREPARING = threading.RLock()
 _SENT: "WeakValueDictionary[UUID, Trials]" = WeakValueDictionary()
 
@@ -61,6 +62,12 @@ def _edits(rules: set[int]) -> Iterator[str]:
     for phase in model.PHASES:
         if not (isinstance(phase, Kernel) or (phase is inquire_speak_and_update and is_standard(phase))):
             yield phase.__name__
+
+
+@cache
+def _say_that_some_run_in_python(*classes: type) -> None:
+    names = " and ".join(cls.__name__ for cls in classes if methods.own_equations(cls))
+    print(f"Some trials of {names} run in Python, since {GAVE_UP}.", file=sys.stderr)
 
 
 class Trials:
@@ -123,17 +130,24 @@ class Trials:
         if self.in_python:
             rows = [measures for measures, _ in self.finals(trials, every_step)]
             return self._shaped(np.array(rows), len(trials), every_step)
+        pieces = []
+        while trials:
+            pieces.append(done := self.compiled_measures(trials, every_step))
+            if trials := trials[len(done) :]:
+                pieces.append(self._after_giving_up(trials[0], every_step)[0][np.newaxis])
+                trials = trials[1:]
+        return np.concatenate(pieces)
+
+    def compiled_measures(self, trials: range, every_step: bool) -> Array:
+        """Up to the first trial in which compiled code gives up."""
         state = self._new_state(len(trials), every_step, exact=False)
-        self._play(state, trials, every_step)
-        return self._shaped(state.outcomes[:-1], len(trials), every_step)
+        done = self._play(state, trials, every_step)
+        return self._shaped(state.outcomes[:-1], len(trials), every_step)[:done]
 
     def finals(self, trials: range, every_step: bool) -> Iterator[tuple[Array, Snapshot]]:
         """Each trial's measures, and its exact final state, which lasts until the next is asked for."""
         if self._methods[0] is None:
-            for trial in trials:
-                society = self._on_mesa(trial)
-                rows = np.array(list(society.datacollector.model_vars.values())).T
-                yield self._shaped(rows if every_step else rows[-1:], 1, every_step)[0], society
+            yield from (self._on_mesa(trial, every_step) for trial in trials)
         elif isinstance(self._scenario.network, DrawnNetwork):
             for trial in trials:
                 drawn = Trials(for_trial(self._scenario, self._seed, trial))
@@ -141,20 +155,28 @@ class Trials:
         else:
             state = self._new_state(1, every_step, exact=True)
             for trial in trials:
-                self._play(state, range(trial, trial + 1), every_step)
-                yield (
-                    self._shaped(state.outcomes[:-1].copy(), 1, every_step)[0],
-                    Snapshot(state, self._blueprint),
-                )
+                if self._play(state, range(trial, trial + 1), every_step):
+                    measures = self._shaped(state.outcomes[:-1].copy(), 1, every_step)[0]
+                    yield measures, Snapshot(state, self._blueprint)
+                else:
+                    yield self._after_giving_up(trial, every_step)
+                    state = self._new_state(1, every_step, exact=True)
 
     def _shaped(self, rows: Array, trials: int, every_step: bool) -> Array:
         steps = self._scenario.steps + 1 if every_step else 1
         return rows.reshape(trials, steps, 1 + len(self._scenario.group_names), len(MEASURES))
 
-    def _on_mesa(self, trial: int) -> Society:
+    def _on_mesa(self, trial: int, every_step: bool) -> tuple[Array, Society]:
         society = Society(self._scenario, trial=trial)
         society.run_model()
-        return society
+        rows = np.array(list(society.datacollector.model_vars.values())).T
+        return self._shaped(rows if every_step else rows[-1:], 1, every_step)[0], society
+
+    def _after_giving_up(self, trial: int, every_step: bool) -> tuple[Array, Society]:
+        """Python either raises the error, with a message and a traceback, or knows the answer."""
+        played = self._on_mesa(trial, every_step)
+        _say_that_some_run_in_python(*self._classes)
+        return played
 
     def _new_state(self, trials: int, every_step: bool, exact: bool) -> State:
         """Unless it is `exact`, only the measures that are asked for will be right."""
@@ -206,16 +228,12 @@ class Trials:
         is_edited = not all(map(is_standard, model.PHASES))
         return [phase for phase in model.PHASES if is_edited or needed.get(phase, True)]
 
-    def _play(self, state: State, trials: range, every_step: bool) -> None:
+    def _play(self, state: State, trials: range, every_step: bool) -> int:
+        """Return how many were played before compiled code gave up."""
         try:
             play_trials(state, self._seed, trials.start, len(trials), every_step)
-        except Exception:
-            if not self.own_classes:
+        except (ArithmeticError, TypeError, ValueError):
+            if not any(map(methods.own_equations, self._classes)):
                 raise
-            failed = state.trial
-        else:
-            return
-        self._on_mesa(failed)  # There the same fault comes with a message and a traceback.
-        raise InputError(
-            f"in trial {failed}, a method of {' or '.join(self.own_classes)} gave an impossible value."
-        )
+            return state.trial - trials.start
+        return len(trials)

@@ -1,0 +1,150 @@
+"""Functions of sequences, in the Python that compiles. Each is written into the method that calls it."""
+
+import math
+import operator
+import statistics
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from lagado.engine.compiler.like_python.objects import otherwise
+from lagado.engine.compiler.like_python.sequences import item_at, sources_of, speakers_of
+
+_NO_DEFAULT = "no default"
+_NUMPY_ZERO = np.int64(0)
+
+
+def _sum(items: Any, /, start: Any = 0) -> Any:
+    for item in items:
+        start = start + item
+    return start
+
+
+def _product(items: Any, /, *, start: Any = 1) -> Any:
+    for item in items:
+        start = start * item
+    return start
+
+
+def _any(items: Any, /) -> bool:
+    for item in items:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+def _all(items: Any, /) -> bool:
+    for item in items:  # noqa: SIM110
+        if not item:
+            return False
+    return True
+
+
+def _contains(items: Any, wanted: Any, /) -> bool:
+    if wanted != wanted:  # NaN may still be found, as the same object.
+        raise ValueError
+    return _any(item == wanted for item in items)
+
+
+def _itself(item: Any) -> Any:
+    return item
+
+
+def _best_by(beats: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    def best_of(items: Any, /, *, key: Any = _itself, default: Any = _NO_DEFAULT) -> Any:
+        best = best_score = None
+        for item in items:
+            score = key(item)
+            if best is None or beats(score, best_score):
+                best, best_score = item, score
+        return otherwise(best, default)
+
+    return best_of
+
+
+def _list(items: Any, /) -> list[Any]:
+    return [item for item in items]  # noqa: C416
+
+
+def _enumerate(items: Any, start: int = 0) -> Iterator[Any]:
+    place = range(start, start + 1)[0]
+    for item in items:
+        yield place, item
+        place += 1
+
+
+def _zip(first: Any, second: Any, /, *, strict: bool = False) -> Iterator[Any]:
+    if strict and len(first) != len(second):
+        raise ValueError
+    for place in range(min(len(first), len(second))):
+        yield first[place], second[place]
+
+
+def _numpy_sum(items: Any, /) -> Any:
+    len(items)  # NumPy takes no generator.
+    return _sum(items, _NUMPY_ZERO)
+
+
+def _deviation(items: Any, /) -> Any:
+    mean = np.mean(items)
+    return np.sqrt(_sum((item - mean) ** 2 for item in items) / len(items))
+
+
+def _factorial(number: int, /) -> int:
+    if number < 0:
+        raise ValueError
+    return _product(range(2, number + 1))
+
+
+def _choose(number: int, chosen: int, /) -> int:
+    if number < 0 or chosen < 0:
+        raise ValueError
+    ways = int(chosen <= number)
+    for done in range(min(chosen, number - chosen)):
+        ways = round(ways * (number - done) / (done + 1))
+    return ways
+
+
+def _is_close(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
+    if rel_tol < 0 or abs_tol < 0:
+        raise ValueError
+    return bool(
+        a == b or (math.isfinite(a - b) and abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol))
+    )
+
+
+LIBRARY: dict[Any, Callable[..., Any]] = {
+    all: _all,
+    any: _any,
+    divmod: lambda top, bottom, /: (top // bottom, top % bottom),
+    enumerate: _enumerate,
+    list: _list,
+    max: _best_by(operator.gt),
+    min: _best_by(operator.lt),
+    reversed: lambda items, /: (item for item in items[::-1]),
+    sum: _sum,
+    tuple: lambda items, /: _list(items)[:],
+    zip: _zip,
+    operator.contains: _contains,
+    math.comb: _choose,
+    math.factorial: _factorial,
+    math.isclose: _is_close,
+    math.prod: _product,
+    statistics.mean: lambda data: _sum(data) / len(data),
+    np.mean: lambda items, /: np.float64(_sum(items) / len(items)),
+    np.std: _deviation,
+    np.sum: _numpy_sum,
+}
+# These go by name, since SciPy is slow to import.
+SCIPY_SPECIAL: dict[str, Callable[[Any], Any]] = {
+    "expit": lambda log_odds, /: 1 / (1 + np.exp(-float(log_odds))),
+    "logit": lambda chance, /: np.log(chance / (1 - chance)),
+}
+_first = item_at(0)
+# These take the place of an agent's properties.
+PROPERTIES: dict[str, Callable[[Any], Any]] = {
+    "sources": lambda agent: sources_of(agent),
+    "speakers": lambda agent: speakers_of(agent),
+    "inquiry": lambda agent: _first(sources_of(agent)),
+}

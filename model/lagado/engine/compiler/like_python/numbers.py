@@ -1,0 +1,308 @@
+"""Python's numbers, and NumPy's. Each is held as a float, and its type lists the classes that it may have.
+
+A float holds a whole number exactly up to 2⁵³. Past that it is right to rounding, which is enough for a
+product, a ratio or a logarithm. Any operation that needs the lost digits gives up.
+"""
+
+import inspect
+import itertools
+import math
+import operator
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, reduce
+from typing import Any
+
+import numpy as np
+from numba import extending, types
+from numba.core.typeconv import Conversion
+
+from lagado.engine.compiler.lanes import as_lanes, lanes_type
+from lagado.engine.compiler.like_python.emitting import (
+    DOUBLE,
+    Definition,
+    Operation,
+    Value,
+    give_up_if,
+    refuse_unless,
+    where,
+)
+
+CLASSES = (bool, int, float, np.bool_, np.int64, np.float64)
+_EXACT = 2.0**53
+_ON_LANES = (operator.add, operator.sub, operator.mul, operator.truediv, operator.neg)
+Rule = Callable[..., Value]
+
+
+class NumberType(types.Float):
+    """To the engine's own code it is a float."""
+
+    native = types.float64
+
+    def __init__(self, classes: Iterable[type]) -> None:
+        self.classes, self.bitwidth = frozenset(classes), 64
+        names = sorted(f"{each.__module__}.{each.__name__}" for each in self.classes)
+        types.Type.__init__(self, "|".join(names))
+
+    def unify(self, _: Any, other: Any) -> Any:
+        return NumberType(self.classes | other.classes) if isinstance(other, NumberType) else None
+
+    def can_convert_to(self, _: Any, other: Any) -> Any:
+        return Conversion.promote if other == types.float64 else None
+
+
+extending.register_model(NumberType)(
+    lambda manager, kind: extending.models.PrimitiveModel(manager, kind, DOUBLE)
+)
+BOOL, INT, FLOAT = (NumberType([each]) for each in (bool, int, float))
+
+
+def may_be(kind: Any, *classes: type) -> bool:
+    return isinstance(kind, NumberType) and not kind.classes.isdisjoint(classes)
+
+
+def _may_be_whole(*values: Value) -> bool:
+    return all(may_be(value.type, bool, int, np.bool_, np.int64) for value in values)
+
+
+def as_index(value: Value) -> Value:
+    give_up_if(abs(value) >= _EXACT)
+    return value.as_integer()
+
+
+def is_index(kind: Any) -> bool:
+    return isinstance(kind, NumberType) and kind.classes <= {bool, int, np.int64}
+
+
+@cache
+def _type_of_result(function: Any, kinds: tuple[NumberType, ...]) -> NumberType:
+    """Found by trying it in Python."""
+    found: set[type] = set()
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        for classes in itertools.product(*(kind.classes for kind in kinds)):
+            these = set()
+            for numbers in itertools.product((-1, 0, 2), repeat=len(kinds)):
+                with suppress(ArithmeticError, TypeError, ValueError):
+                    these.add(type(function(*map(operator.call, classes, numbers))))
+            refuse_unless(these and these.issubset(CLASSES))
+            found |= these
+    # To NumPy's booleans, + means "or" and ~ means "not".
+    refuse_unless(np.bool_ not in found or function not in (operator.add, operator.invert))
+    return NumberType(found)
+
+
+def _operation(function: Any, rule: Rule, takes_huge: bool) -> Operation:
+    def define(*kinds: Any) -> Definition:
+        refuse_unless(all(isinstance(kind, NumberType) or kind == lanes_type for kind in kinds))
+        try:
+            inspect.signature(rule).bind(*kinds)
+        except TypeError:
+            refuse_unless(False)
+        if lanes_type in kinds:
+            refuse_unless(function in _ON_LANES)
+            return lanes_type, lambda *values: rule(
+                *(each.like(as_lanes(each.context, each.code, each.held, each.type)) for each in values)
+            )
+        result = _type_of_result(function, kinds)
+        is_exact = not takes_huge or any(may_be(kind, np.int64) for kind in (result, *kinds))
+
+        def emit(*values: Value) -> Value:
+            answer = rule(*values).as_float()
+            for value, kind in zip((answer, *values), (result, *kinds), strict=True):
+                if is_exact and may_be(kind, int, np.int64):
+                    give_up_if(abs(value) >= _EXACT)
+            return answer + 0.0 if is_index(result) else answer  # A whole number is never −0.
+
+        return result, emit
+
+    return Operation(define)
+
+
+def _summed(total: Value, first: Value, second: Value) -> Value:
+    if _may_be_whole(first, second):
+        give_up_if(~total.is_finite() | (abs(first) >= _EXACT) & (abs(total) * 1024 < abs(first)))
+    return total
+
+
+def _multiply(first: Value, second: Value) -> Value:
+    return _finite(first * second) if _may_be_whole(first, second) else first * second
+
+
+def _finite(value: Value) -> Value:
+    give_up_if(~value.is_finite())
+    return value
+
+
+def _divisor(value: Value) -> Value:
+    give_up_if(value == 0)
+    return value
+
+
+def _divide(top: Value, bottom: Value) -> Value:
+    ratio = top / _divisor(bottom)
+    if not _may_be_whole(top, bottom):
+        return ratio
+    whole = ratio.intrinsic("rint")  # 25! / 24! must not fall just short of 25.
+    return where((abs(top) >= _EXACT) & (abs(ratio - whole) < abs(ratio) * 1e-13), whole, ratio)
+
+
+def _checked(result: Value, *operands: Value) -> Value:
+    """`math` raises where C gives NaN, or an infinity from finite numbers."""
+    all_finite = reduce(operator.and_, (operand.is_finite() for operand in operands))
+    give_up_if((result != result) | all_finite & ~result.is_finite())
+    return result
+
+
+def _power(base: Value, exponent: Value) -> Value:
+    if may_be(exponent.type, int):
+        give_up_if(abs(exponent) >= _EXACT)
+    return _checked(base.intrinsic("pow", exponent), base, exponent)
+
+
+def _numpy_power(base: Value, exponent: Value) -> Value:
+    if _may_be_whole(base, exponent):
+        give_up_if(exponent < 0)
+    return _power(base, exponent)
+
+
+def _either_power(base: Value, exponent: Value) -> Value:
+    is_numpys = may_be(base.type, np.int64, np.bool_) or may_be(exponent.type, np.int64, np.bool_)
+    return (_numpy_power if is_numpys else _power)(base, exponent)
+
+
+def _compare(comparison: Rule) -> Rule:
+    def rule(first: Value, second: Value) -> Value:
+        if may_be(first.type, int) or may_be(second.type, int):
+            give_up_if((abs(second) >= _EXACT) & (abs(first - second) < abs(second) * 1e-12))
+        return comparison(first, second)
+
+    return rule
+
+
+def _shifted(number: Value, places: Value, direction: int) -> Value:
+    give_up_if((places < 0) | (places > 62))
+    return (number * (places * direction).intrinsic("exp2")).intrinsic("floor")
+
+
+def _log(number: Value, base: Value | None = None) -> Value:
+    logarithm = _checked(number.through(math.log), number)
+    return logarithm if base is None else logarithm / _divisor(_log(base))
+
+
+def _scale_for(number: Value, digits: Value) -> Value:
+    scale = digits.constant(10.0).intrinsic("pow", digits)
+    give_up_if((digits < 0) | (digits > 22) | number.is_finite() & (abs(number * scale) >= _EXACT / 2))
+    return scale
+
+
+def _numpy_round(number: Value, digits: Value | None = None) -> Value:
+    scale = _scale_for(number, number.constant(0.0) if digits is None else digits)
+    return (number * scale).intrinsic("rint") / scale
+
+
+def _round(number: Value, digits: Value | None = None) -> Value:
+    """Python rounds the number as it is held: 0.35 is a little less than that, and goes to 0.3."""
+    if digits is None:
+        return _finite(number).intrinsic("rint")
+    if not may_be(number.type, float):
+        return _numpy_round(number, digits)
+    scale = _scale_for(number, digits)
+    scaled = number * scale
+    whole, lost = scaled.intrinsic("rint"), number.intrinsic("fma", scale, -scaled)
+    is_false_tie = (abs(scaled - whole) == 0.5) & (lost != 0)
+    rounded = where(is_false_tie, scaled + number.constant(0.5).intrinsic("copysign", lost), whole)
+    if may_be(number.type, np.float64):
+        give_up_if(abs(rounded - whole) > 0)
+    return rounded / scale
+
+
+def _maximum(first: Value, second: Value) -> Value:
+    return where((first >= second) | (first != first), first, second)
+
+
+def _minimum(first: Value, second: Value) -> Value:
+    return where((first <= second) | (first != first), first, second)
+
+
+def _on_bits(operate: Rule) -> Rule:
+    return lambda first, second: operate(first.as_integer(), second.as_integer())
+
+
+def _to_whole(how: str) -> Rule:
+    return lambda number: _finite(number).intrinsic(how)
+
+
+def _of_math(name: str) -> Rule:
+    return lambda number: _checked(number.through(getattr(math, name)), number)
+
+
+def _of_numpy(name: str) -> Rule:
+    return lambda number: number.through(getattr(math, name))
+
+
+_COMPARISONS = (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt)
+_GROWING = ("sqrt", "exp", "expm1", "log2", "log10", "log1p", "tanh", "sinh", "cosh")
+_PERIODIC = ("sin", "cos", "tan")
+_INVERSES = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
+_FOR_HUGE_NUMBERS_TOO: dict[Any, Rule] = {
+    operator.add: lambda first, second: _summed(first + second, first, second),
+    operator.sub: lambda first, second: _summed(first - second, first, second),
+    operator.mul: _multiply,
+    operator.truediv: _divide,
+    operator.pow: _either_power,
+    operator.neg: operator.neg,
+    operator.pos: lambda number: number,
+    **{each: _compare(each) for each in _COMPARISONS},
+    abs: abs,
+    float: lambda number: number,
+    int: _to_whole("trunc"),
+    min: lambda first, second: where(second < first, second, first),
+    max: lambda first, second: where(second > first, second, first),
+    pow: _either_power,
+    round: _round,
+    math.copysign: lambda number, sign: number.intrinsic("copysign", sign),
+    math.fabs: abs,
+    math.isfinite: Value.is_finite,
+    math.isinf: lambda number: abs(number) == math.inf,
+    math.isnan: lambda number: number != number,
+    math.log: _log,
+    math.pow: _power,
+    **{getattr(math, name): _to_whole(name) for name in ("floor", "ceil", "trunc")},
+    **{getattr(math, name): _of_math(name) for name in (*_GROWING, "erf", "erfc", "gamma", "lgamma")},
+    np.float64: lambda number: number,
+}
+_FOR_THE_REST: dict[Any, Rule] = {
+    operator.floordiv: lambda top, bottom: top.through(operator.floordiv, _divisor(bottom)),
+    operator.mod: lambda top, bottom: top.through(operator.mod, _divisor(bottom)),
+    operator.invert: lambda number: -number - 1,
+    operator.lshift: lambda number, places: _shifted(number, places, 1),
+    operator.rshift: lambda number, places: _shifted(number, places, -1),
+    **{each: _on_bits(each) for each in (operator.and_, operator.or_, operator.xor)},
+    math.atan2: lambda rise, run: rise.through(math.atan2, run),
+    math.hypot: lambda first, second: _checked(first.through(math.hypot, second), first, second),
+    **{getattr(math, name): _of_math(name) for name in (*_PERIODIC, *_INVERSES)},
+    np.abs: abs,
+    np.ceil: lambda number: number.intrinsic("ceil"),
+    np.clip: lambda number, least, most: _minimum(_maximum(number, least), most),
+    np.floor: lambda number: number.intrinsic("floor"),
+    np.maximum: _maximum,
+    np.minimum: _minimum,
+    np.power: _numpy_power,
+    np.round: _numpy_round,
+    np.sign: lambda number: where(
+        number != number, number, (number > 0).as_float() - (number < 0).as_float()
+    ),
+    np.square: lambda number: number * number,
+    **{
+        getattr(np, name): _FOR_HUGE_NUMBERS_TOO[getattr(math, name)]
+        for name in ("isfinite", "isinf", "isnan")
+    },
+    **{getattr(np, name): _of_numpy(name) for name in (*_GROWING, *_PERIODIC, "log")},
+    **{getattr(np, f"arc{name[1:]}"): _of_numpy(name) for name in _INVERSES},
+}
+FUNCTIONS = {
+    function: _operation(function, rule, rules is _FOR_HUGE_NUMBERS_TOO)
+    for rules in (_FOR_HUGE_NUMBERS_TOO, _FOR_THE_REST)
+    for function, rule in rules.items()
+}
