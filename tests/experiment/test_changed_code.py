@@ -9,7 +9,7 @@ import pytest
 
 import lagado
 from lagado import InputError
-from lagado.experiment.fingerprint import fingerprint
+from lagado.experiment.storage.fingerprint import fingerprint
 
 SMALL = {"agents": 4, "steps": 2, "trials": 3, "seed": 1, "workers": 1}
 SOURCE = """

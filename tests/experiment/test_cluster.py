@@ -59,7 +59,7 @@ def test_the_command_sends_a_users_agents_to_a_scheduler(client, tmp_path):
 
 
 def test_a_scheduler_that_is_not_there_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("lagado.experiment.pools._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("lagado.experiment.playing.pools._CONNECT_SECONDS", 1)
     with socket.socket() as unlistened:
         unlistened.bind(("127.0.0.1", 0))
         with pytest.raises(lagado.InputError, match="no Dask scheduler answers"):

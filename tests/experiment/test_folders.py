@@ -174,7 +174,7 @@ def test_killed_and_interrupted_runs_end_like_an_unbroken_one(tmp_path):
 def test_a_run_with_no_folder_gives_the_same_files_when_its_trials_outgrow_memory(tmp_path, monkeypatch):
     lagado.run(SMALL, seed=1, out=tmp_path)
     for held_bytes in (0, 20_000, 2**30):
-        monkeypatch.setattr("lagado.experiment.journal._HELD_BYTES", held_bytes)
+        monkeypatch.setattr("lagado.experiment.storage.journal._HELD_BYTES", held_bytes)
         results = lagado.run(SMALL, seed=1)
         assert contents(results.folder) == contents(tmp_path)
 
@@ -222,7 +222,7 @@ def stopped(folder, after, **keys):
             raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("lagado.experiment.scheduling._TASK_BYTES", 1)  # a trial at a time
+        patch.setattr("lagado.experiment.playing.scheduling._TASK_BYTES", 1)  # a trial at a time
         lagado.run(SMALL, seed=1, out=folder, progress=stop, **keys)
 
 

@@ -13,7 +13,7 @@ import lagado
 from drivers import command, finished
 from lagado import InputError
 from lagado.experiment.names import from_literal, literal
-from lagado.experiment.network_measures import network_measures
+from lagado.experiment.playing.network_measures import network_measures
 from lagado.experiment.plots import figures_of
 
 KEYS = {"agents": "integers(1, 7)", "steps": 5, "seed": 3, "group": [{"name": "few", "share": 0.3}]}

@@ -12,7 +12,7 @@ from files.test_graph_formats import MIXED
 from files.test_tables import NAMED_FORMS, NUMBERED_FORMS
 from lagado import InputError
 from lagado.scenario import keys_from_upload, limits, load_scenario, make_scenario, to_toml
-from lagado.scenario.files.agent_table import with_agent_table
+from lagado.scenario.files.tables.agent_table import with_agent_table
 
 ENTITIES = '<!DOCTYPE x [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>'
 

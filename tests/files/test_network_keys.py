@@ -56,7 +56,7 @@ def test_a_file_is_read_once_until_it_changes(tmp_path):
     "keys", [{"network": "edges.csv"}, {"network": nx.path_graph(2), "agent_table": "agents.csv"}]
 )
 def test_with_no_folder_the_disk_is_not_touched(keys, monkeypatch):
-    import lagado.scenario.files.agent_table  # noqa: F401
+    import lagado.scenario.files.tables.agent_table  # noqa: F401
 
     with monkeypatch.context() as patch:
         for module, name in ((builtins, "open"), (io, "open"), (os, "stat")):

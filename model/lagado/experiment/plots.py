@@ -14,9 +14,9 @@ from scipy.special import stdtrit
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.experiment.event_marks import EventMarks
-from lagado.experiment.record import Record, cell_keys
 from lagado.experiment.results import Results
 from lagado.experiment.statistics import measures_in
+from lagado.experiment.storage.record import Record, cell_keys
 from lagado.figures import COLOURS, style
 from lagado.scenario.notes import label_text
 

@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from lagado.errors import InputError, quoted, suggestion
-from lagado.experiment import parquet
-from lagado.experiment.record import read_record, trials_asked
-from lagado.experiment.rerunning import recorded_scenario
 from lagado.experiment.statistics import summarise
-from lagado.experiment.store import Store
+from lagado.experiment.storage import parquet
+from lagado.experiment.storage.record import read_record, trials_asked
+from lagado.experiment.storage.rerunning import recorded_scenario
+from lagado.experiment.storage.store import Store
 from lagado.experiment.tables import table_names
 from lagado.scenario.loading import FilePath
 from lagado.scenario.sweep import Experiment
@@ -116,7 +116,7 @@ class Results:
             network: The function that drew the cell's networks, which a folder cannot hold.
             check: Play the trial first, and refuse it unless it ends on its stored row.
         """
-        from lagado.experiment.replaying import refuse_if_trial_differs
+        from lagado.experiment.storage.replaying import refuse_if_trial_differs
         from lagado.society.model import Society
 
         number = self.cell(cell)

@@ -13,18 +13,18 @@ from typing import Any
 import mesa  # noqa: F401
 
 from lagado.errors import InputError, located, quoted
-from lagado.experiment import record
-from lagado.experiment.folder import Folder, claimed, opened
-from lagado.experiment.jobs import cells_by_code, own_classes, recorded_bytes
-from lagado.experiment.network_measures import NETWORK_MEASURES
-from lagado.experiment.own_measures import OwnMeasures, checked_measures
-from lagado.experiment.pools import Pool, cluster_pool, local_pool, worker_count
-from lagado.experiment.progress import reporting
-from lagado.experiment.replaying import refuse_if_trials_differ
-from lagado.experiment.rerunning import experiment_from
+from lagado.experiment.playing.jobs import cells_by_code, own_classes, recorded_bytes
+from lagado.experiment.playing.network_measures import NETWORK_MEASURES
+from lagado.experiment.playing.own_measures import OwnMeasures, checked_measures
+from lagado.experiment.playing.pools import Pool, cluster_pool, local_pool, worker_count
+from lagado.experiment.playing.progress import reporting
+from lagado.experiment.playing.scheduling import TASKS_A_WORKER, play_all
 from lagado.experiment.results import Results
-from lagado.experiment.scheduling import TASKS_A_WORKER, play_all
 from lagado.experiment.statistics import SUFFIXES
+from lagado.experiment.storage import record
+from lagado.experiment.storage.folder import Folder, claimed, opened
+from lagado.experiment.storage.replaying import refuse_if_trials_differ
+from lagado.experiment.storage.rerunning import experiment_from
 from lagado.memory import available_memory
 from lagado.scenario import Scenario, read_keys
 from lagado.scenario.loading import FilePath

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lagado.arrays import Array
-from lagado.experiment.parquet import row_groups
-from lagado.experiment.record import Record
+from lagado.experiment.storage.parquet import row_groups
+from lagado.experiment.storage.record import Record
 from lagado.scenario import limits
 
 # Of a measure's mean, its standard error, and the trials in which it was defined.

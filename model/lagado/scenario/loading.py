@@ -20,10 +20,10 @@ from lagado.scenario.classes import (
     parameters_of,
     resolved,
 )
-from lagado.scenario.files.columns import Columns, parse_columns
 from lagado.scenario.files.disk import check_bytes, contents
 from lagado.scenario.files.laputa import read_laputa
 from lagado.scenario.files.network import read_network
+from lagado.scenario.files.tables.columns import Columns, parse_columns
 from lagado.scenario.files.toml import parse_keys
 from lagado.scenario.networks.direction import DIRECTIONS, turned
 from lagado.scenario.networks.group_labels import in_groups
@@ -194,7 +194,7 @@ def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | No
             raise InputError(f"{'direction' if table is None else 'agent_table'}: {_FIXED_ONLY}")
         return None
     if table is not None:
-        from lagado.scenario.files.agent_table import with_agent_table  # only tables need pandas
+        from lagado.scenario.files.tables.agent_table import with_agent_table  # only tables need pandas
 
         with located("agent_table"):
             path = _path(table, folder)

@@ -9,7 +9,7 @@ from lagado.dashboard.forms.society_controls import controls_of
 from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.errors import InputError
 from lagado.scenario import keys_from_upload
-from lagado.scenario.files import agent_table
+from lagado.scenario.files.tables import agent_table
 from lagado.scenario.networks.roster import Roster
 from lagado.scenario.schema import OTHERS
 

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from lagado.errors import InputError
 from lagado.memory import garbage_collector_paused
-from lagado.scenario.files.columns import Columns
 from lagado.scenario.files.decoding import text_of, unpacked
 from lagado.scenario.files.gml import read_gml
 from lagado.scenario.files.pajek import read_pajek
+from lagado.scenario.files.tables.columns import Columns
 from lagado.scenario.files.xml_graphs import read_xml_graph
 from lagado.scenario.networks.cells import agent_keys, is_export
 from lagado.scenario.networks.raw_network import RawNetwork
@@ -45,7 +45,7 @@ def _network(data: bytes, columns: Columns) -> RawNetwork:
     elif _UCINET.match(text):
         raise InputError("UCINET's DL format is not read here. Export it as Pajek, or as a matrix in CSV.")
     else:
-        from lagado.scenario.files.tables import read_table  # only tables need pandas
+        from lagado.scenario.files.tables.links import read_table  # only tables need pandas
 
         return read_table(text, columns)
     if columns:

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from lagado import __version__
 from lagado.errors import InputError, RunError
-from lagado.experiment.network_measures import NETWORK_MEASURES, network_measures
-from lagado.experiment.own_measures import OwnMeasures, measured
+from lagado.experiment.playing.network_measures import NETWORK_MEASURES, network_measures
+from lagado.experiment.playing.own_measures import OwnMeasures, measured
 from lagado.experiment.tables import AGENT_AND_LINK_TABLES, FinalRows, Piece, measure_tables
 from lagado.scenario import Scenario
 from lagado.society.measures import MEASURES, measure_columns

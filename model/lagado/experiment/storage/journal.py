@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 
 from lagado.errors import InputError
-from lagado.experiment import format_1
-from lagado.experiment.record import Record, cell_keys
+from lagado.experiment.storage import format_1
+from lagado.experiment.storage.record import Record, cell_keys
 from lagado.experiment.tables import Piece
 
 NAME = "unfinished.sqlite"

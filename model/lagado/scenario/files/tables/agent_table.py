@@ -9,9 +9,9 @@ import pandas as pd
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.files.decoding import text_of, unpacked
-from lagado.scenario.files.delimited import read_grid
-from lagado.scenario.files.grid import NAME_HEADINGS
 from lagado.scenario.files.labels import by_label
+from lagado.scenario.files.tables.delimited import read_grid
+from lagado.scenario.files.tables.grid import NAME_HEADINGS
 from lagado.scenario.networks.cells import agent_keys, as_key, ignored, key_columns, loosely, visibly
 from lagado.scenario.networks.raw_network import check_size
 from lagado.scenario.networks.roster import Column, Roster

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.files.grid import TITLE_ROWS, Grid, Texts, are_numbers, is_row_numbers, numbers_in
+from lagado.scenario.files.tables.grid import TITLE_ROWS, Grid, Texts, are_numbers, is_row_numbers, numbers_in
 from lagado.scenario.networks.cells import number_in
 from lagado.scenario.networks.raw_network import RawNetwork
 from lagado.scenario.notes import counted

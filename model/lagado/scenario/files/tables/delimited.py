@@ -9,7 +9,7 @@ import pandas as pd
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.files.grid import Grid, Texts, split
+from lagado.scenario.files.tables.grid import Grid, Texts, split
 from lagado.scenario.networks.cells import visibly
 from lagado.spreadsheet import unguarded
 

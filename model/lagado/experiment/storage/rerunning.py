@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from lagado.errors import InputError, located, quoted
-from lagado.experiment.fingerprint import fingerprint
 from lagado.experiment.names import from_literal
-from lagado.experiment.record import Record, cell_keys, edited, read_record
+from lagado.experiment.storage.fingerprint import fingerprint
+from lagado.experiment.storage.record import Record, cell_keys, edited, read_record
 from lagado.scenario import Scenario, make_scenario
 from lagado.scenario.checking.effects import refuse_inert, refuse_one_trial
 from lagado.scenario.networks.recipes import stands_for_a_function

@@ -11,9 +11,9 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from lagado.errors import InputError, RunError
-from lagado.experiment import format_1, record
 from lagado.experiment.statistics import summarise
-from lagado.experiment.store import Store
+from lagado.experiment.storage import format_1, record
+from lagado.experiment.storage.store import Store
 from lagado.experiment.tables import Piece, table_names
 from lagado.spreadsheet import csv_text
 

@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lagado.experiment.jobs import Job, play, recorded_bytes
-from lagado.experiment.own_measures import OwnMeasures
-from lagado.experiment.pools import Pool
+from lagado.experiment.playing.jobs import Job, play, recorded_bytes
+from lagado.experiment.playing.own_measures import OwnMeasures
+from lagado.experiment.playing.pools import Pool
 from lagado.experiment.tables import Piece
 from lagado.scenario.sweep import Experiment
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError
-from lagado.experiment import format_1
-from lagado.experiment.folder import Folder
-from lagado.experiment.jobs import Job, cells_by_code, play
-from lagado.experiment.own_measures import OwnMeasures
-from lagado.experiment.pools import Pool
-from lagado.experiment.record import Record, cell_keys
+from lagado.experiment.playing.jobs import Job, cells_by_code, play
+from lagado.experiment.playing.own_measures import OwnMeasures
+from lagado.experiment.playing.pools import Pool
+from lagado.experiment.storage import format_1
+from lagado.experiment.storage.folder import Folder
+from lagado.experiment.storage.record import Record, cell_keys
 from lagado.experiment.tables import Piece
 from lagado.scenario import Scenario
 from lagado.scenario.sweep import Experiment

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.files.grid import Grid, Texts, numbers_in
+from lagado.scenario.files.tables.grid import Grid, Texts, numbers_in
 from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.networks.cells import as_key, is_export, loosely, weight_among
 from lagado.scenario.networks.raw_network import RawNetwork, check_size

@@ -9,10 +9,10 @@ from typing import Any
 
 from lagado import __version__
 from lagado.errors import InputError, quoted
-from lagado.experiment import format_1
-from lagado.experiment.fingerprint import fingerprint
 from lagado.experiment.names import literal
-from lagado.experiment.own_measures import OwnMeasures
+from lagado.experiment.playing.own_measures import OwnMeasures
+from lagado.experiment.storage import format_1
+from lagado.experiment.storage.fingerprint import fingerprint
 from lagado.scenario import Scenario
 from lagado.scenario.networks.recipes import DrawnNetwork
 from lagado.scenario.networks.roster import Roster

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.files.columns import Columns
-from lagado.scenario.files.delimited import read_grid
-from lagado.scenario.files.edge_list import edge_list, matrix_market, networkx_edge_list
-from lagado.scenario.files.grid import NAME_HEADINGS, Grid, Texts, are_numbers, is_row_numbers
-from lagado.scenario.files.matrix import read_matrix
+from lagado.scenario.files.tables.columns import Columns
+from lagado.scenario.files.tables.delimited import read_grid
+from lagado.scenario.files.tables.edge_list import edge_list, matrix_market, networkx_edge_list
+from lagado.scenario.files.tables.grid import NAME_HEADINGS, Grid, Texts, are_numbers, is_row_numbers
+from lagado.scenario.files.tables.matrix import read_matrix
 from lagado.scenario.keys import LINK_KEYS
 from lagado.scenario.networks.cells import as_key, is_missing, is_weight, number_in
 from lagado.scenario.networks.raw_network import RawNetwork

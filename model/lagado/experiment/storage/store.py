@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from lagado.experiment import journal, parquet
-from lagado.experiment.journal import Journal
-from lagado.experiment.record import Record
+from lagado.experiment.storage import journal, parquet
+from lagado.experiment.storage.journal import Journal
+from lagado.experiment.storage.record import Record
 from lagado.experiment.tables import table_names
 
 

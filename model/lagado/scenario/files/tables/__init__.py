@@ -1,0 +1,1 @@
+"""Networks and agents in tables: delimited text and workbooks."""
