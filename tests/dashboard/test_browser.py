@@ -75,6 +75,41 @@ def test_the_keyboard_is_enough(teacher):
     teacher.at_step(1)
 
 
+def test_after_enter_space_plays(teacher):
+    keyboard = teacher.page.keyboard
+    teacher.page.get_by_role("button", name="An undecided group").press("Enter")
+    teacher.settle()
+    keyboard.press("Space")
+    teacher.press("Pause")
+    teacher.press("Settings")
+    teacher.field("Steps").fill("2")
+    keyboard.press("Enter")
+    keyboard.press("Space")
+    teacher.at_step(2)
+    expect(teacher.field("Steps")).to_have_value("2")
+
+
+def test_a_double_click_does_a_thing_once_and_text_can_be_presented(teacher):
+    teacher.press("Present the four sentences")
+    expect(teacher.page.locator(".large li")).to_have_count(4)
+    teacher.page.keyboard.press("Escape")
+    teacher.press("Settings")
+    for _ in range(2):
+        teacher.choose("Add a group", "Liars")
+    teacher.page.get_by_role("button", name="Remove group").first.dblclick()
+    teacher.settle()
+    expect(teacher.page.locator("fieldset.group")).to_have_count(1)
+    teacher.page.get_by_role("button", name="Step", exact=True).dblclick()
+    teacher.at_step(2)
+    teacher.press("Agent")
+    teacher.choose("Agent", "Agent 3")
+    teacher.press("Present her reports")
+    size = teacher.page.locator(".large .sum").first.evaluate(
+        "(sum) => parseFloat(getComputedStyle(sum).fontSize)"
+    )
+    assert size > 30
+
+
 def test_every_view_fits_a_projector_and_the_width_of_a_phone(teacher):
     for size, measure, room in (((1366, 768), "Height", 768), ((390, 844), "Width", 390)):
         teacher.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import lagado
-from dashboard.driving import SMALL, control, downloaded, drawn, remark, run_batch, swept, table
+from dashboard.driving import SMALL, control, downloaded, drawn, finish, remark, run_batch, swept, table
 from lagado.dashboard import Dashboard
 from lagado.dashboard.densities import trust_density
 from lagado.dashboard.runs import SocietyRun
@@ -89,37 +89,62 @@ def test_a_fact_checker_enters_without_changing_anyones_past(keys):
         assert (table(session, "links.csv")["source"] == "Fact-checker").sum() == listeners
 
 
-def test_the_paired_verdict_is_the_librarys_difference(tmp_path):
+def test_does_it_help_is_the_librarys_difference_and_leaves_b_as_it_is():
     session = Session(TALKATIVE | {"trials": 200})
-    session.handle("reach_in", "check")
+    session.handle("reach_in", "lie", 1)
     keys = tomllib.loads(downloaded(session, "scenario.toml"))
-    assert session.handle("leave_alone", "compare")["panel"]["headings"][1] == "Left alone"
-    checked, alone = (
+    before = session.handle("show", "compare")["panel"]["headings"]
+    session.handle("ask_whether_it_helps")
+    lying, alone = (
         lagado.run(each, workers=1, progress=False).trials["brier"] for each in (keys, keys | {"event": []})
     )
-    assert f"A does better. The mean is {checked.mean():.3f} in A" in (shown := run_batch(session, "paired"))
-    assert f"B − A = {(alone - checked).mean():.3f}" in shown
+    verdict = finish(session)["text"]
+    assert verdict.startswith("Error (Brier): ")
+    assert f"is {lying.mean():.3f} with events and {alone.mean():.3f} left alone" in verdict
+    assert session.handle("show", "compare")["panel"]["headings"] == before
 
 
-def test_left_alone_a_latecomer_never_comes():
-    session = Session()
-    session.handle("teach", "checker")
-    assert session.handle("leave_alone", "compare")["panel"]["headings"] == [
-        "checker: heard by all at step 10",
-        "Left alone",
+def test_a_cut_link_is_tested_only_where_there_is_one():
+    session = Session(TALKATIVE | {"network": "random(0.2)"})
+    session.handle("select", 0)
+    speaker = session.handle("seek", 2)["stage"]["story"]["speakers"][0]
+    session.handle("reach_in", "cut", 0, speaker)
+    session.handle("ask_whether_it_helps")
+    assert "this run's network" in finish(session)["text"]
+    pairs = table(session, "event-pairs.csv").pivot(index="trial", columns="side")
+    assert (pairs["link_count"]["Left alone"] - pairs["link_count"]["With events"] == 1).all()
+    assert session.society.keys["network"] == "random(0.2)"
+    session.handle("replay", 7)
+    assert table(session, "measures.csv")["brier"].iloc[-1] == pytest.approx(pairs["brier"]["With events"][7])
+
+
+@pytest.mark.parametrize(
+    ("belief", "verdict"), [(0.51, "slightly better"), (0.6, "better"), (0.9, "much better")]
+)
+def test_the_verdict_names_the_measure_and_the_size(belief, verdict):
+    session = Session(SMALL | {"steps": 0, "starting_belief": 0.5})
+    for request in (("turn_to", "b"), ("change", "starting_belief", str(belief))):
+        session.handle(*request)
+    assert f"Error (Brier): B does {verdict}. " in run_batch(session, "paired")
+
+
+def test_compare_lists_the_events_of_each_side():
+    session = Session(TALKATIVE)
+    for request in (("reach_in", "silence", 1), ("turn_to", "b"), ("reach_in", "lie", 2)):
+        session.handle(*request)
+    silenced, lying = (0, "Agent 1: silenced"), (0, "Agent 2: lying")
+    assert session.handle("show", "compare")["panel"]["event_rows"] == [
+        ("a", [silenced]),
+        ("b", [silenced, lying]),
     ]
-    session.handle("turn_to", "b")
-    session.handle("seek", 12)
-    (checker,) = table(session, "agents.csv").query("group == 'checker'")["name"]
-    assert checker not in set(table(session, "links.csv")["source"])
 
 
 def test_what_could_do_nothing_is_refused():
     session = Session({"agent": [{"name": "Ada"}, {"name": "Ben"}], "steps": 2})
-    assert "no link runs" in session.handle("reach_in", "silence", 0)["notice"]["text"]
+    assert "nobody listens to her" in session.handle("reach_in", "silence", 0)["notice"]["text"]
     assert "from 0 to 1" in session.handle("reach_in", "persuade", 0, 0, "2")["notice"]["text"]
     session.handle("seek", 2)
-    assert "The run is over" in session.handle("reach_in", "check")["notice"]["text"]
+    assert "the run is over" in session.handle("reach_in", "check")["notice"]["text"]
     assert not session.handle("refresh")["panel"]["events"]
     honest = Session(SMALL | {"agent_class": "TruthfulSpeaker"})
     assert "cannot lie" in honest.handle("reach_in", "lie", 0)["notice"]["text"]
@@ -231,5 +256,5 @@ def test_reach_in_compare_and_ask_whether_it_helps(visit, url):
     teacher.sees("Left alone")
     teacher.at_step(2)
     teacher.press("Does it help?")
-    teacher.sees(re.compile(r"A does better\. The mean is"))
+    teacher.sees(re.compile(r"Error \(Brier\): the events make it .*better\. The mean is"))
     expect(teacher.page.locator("[data-trial]")).to_have_count(1000)

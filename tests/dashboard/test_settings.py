@@ -1,6 +1,7 @@
 """No work is lost, and the page says only what is so."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -59,7 +60,7 @@ def test_undo_leads_back_to_the_start_and_a_reload_to_the_end(edits):
     reloaded = Session()
     reloaded.handle("open", reply["panel"]["link"], saved, 0)
     assert drawn(reloaded) == drawn(session)
-    while session.handle("undo")["panel"]["can_undo"]:
+    while session.handle("undo")["panel"]["undo"]:
         pass
     session.handle("turn_to", "a")
     session.handle("show", "society")
@@ -290,6 +291,77 @@ def test_a_table_of_agents_keeps_the_direction_and_makes_its_groups():
     assert table(session, "agents.csv")["group"].tolist() == ["others", "others", "papers", "papers"]
     session.handle("change", "network", "ring")
     assert control(session, "group.0.size")["text"] == "2"
+
+
+def test_a_corrected_edge_list_keeps_the_groups_and_the_direction():
+    session = Session(SMALL)
+    session.handle("upload", "ties.csv", False, TIES)
+    session.handle("change", "direction", "reversed")
+    session.handle("upload", "who.csv", True, b"name,group\nAda,liars\nBen,\nCy,press\nDi,press\n")
+    notice = session.handle("upload", "ties.csv", False, b"source,target\nEve,Di\nDi,Cy\nCy,Ben\n")["notice"]
+    assert "keep their groups" in notice["text"] and "still “Reversed”" in notice["text"]
+    groups = table(session, "agents.csv").set_index("name")["group"].to_dict()
+    assert groups == {"Eve": "others", "Di": "press", "Cy": "press", "Ben": "others"}
+    assert sorted(table(session, "links.csv")["source"]) == ["Ben", "Cy", "Di"]
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "shown"),
+    [
+        ("communication_chance", "10%", "0.1"),
+        ("base_rate", "50 %", "0.5"),
+        ("inquiry_chance", "never", "0.0"),
+        ("network", "Nobody talks", "none"),
+        ("group.0.threshold", "All toss a coin", "0.5"),
+    ],
+)
+def test_a_field_takes_what_the_page_shows(key, text, shown):
+    session = Session(SMALL | {"group": [{"name": "few", "count": 2}]})
+    assert not remark(session, key, text)["bad"]
+    assert control(session, key)["text"] == shown
+
+
+def test_a_sweep_takes_what_the_page_shows():
+    session = Session(SMALL)
+    for key, text, values in (
+        ("schedule", "All at once, In turns, in random order", ["simultaneous", "random_order"]),
+        ("inquiry_chance", "Never, 10%", [0, 0.1]),
+    ):
+        swept(session, key, text)
+        assert tomllib.loads(downloaded(session, "scenario.toml"))["sweep"] == {key: values}
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "message"),
+    [
+        ("group.0.size", "120%", "must be from 0% to 100%, but is 120%."),
+        ("group.0.threshold", "7", "must be from 0 to 1, but is 7."),
+        ("group.0.rewire", "random", "“Unfollowing”"),
+        ("steps", "1", "an event no longer fits"),
+    ],
+)
+def test_refusals_are_in_the_pages_words(key, text, message):
+    event = {"step": 3, "source": "few", "cut": True}
+    said = remark(Session(SMALL | {"group": [{"name": "few", "count": 2}], "event": [event]}), key, text)[
+        "text"
+    ]
+    assert message in said and not re.search(r"(group|event) \d|_|\[\[", said)
+
+
+def test_undo_says_what_it_undid():
+    session = Session(SMALL)
+    for request in (("change", "threshold", "0.8"), ("reseed",)):
+        session.handle(*request)
+    told = [session.handle("undo")["notice"]["text"] for _ in range(2)]
+    assert told == ["Undid the new seed.", "Undid the change to Honesty."]
+
+
+def test_a_downloaded_table_is_marked_as_utf_8_for_excel_and_can_be_uploaded_again():
+    session = Session(SMALL)
+    session.handle("upload", "ties.csv", False, "source,target\nZoë,José\n".encode())
+    data = downloaded(session, "links.csv").encode()
+    assert data.startswith(b"\xef\xbb\xbfsource,")
+    assert Session(SMALL).handle("upload", "links.csv", False, data)["panel"]["names"] == ["Zoë", "José"]
 
 
 def test_the_header_says_when_p_is_false():

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
+from dashboard.driving import control
 from lagado.dashboard.session import Session
 
 TRIO = {
@@ -25,6 +26,13 @@ def drawing(keys):
 
 def draw(session, edit, *arguments):
     return session.handle("draw", edit, list(arguments))
+
+
+def typed(session, ends, key, text):
+    """What is said beside the field."""
+    session.handle("pick", ends)
+    form = session.handle("set_value", ends, key, text)["panel"]["sketch"]["form"]
+    return next(field["remark"]["text"] for field in form if field["key"] == key)
 
 
 def middle(locator):
@@ -51,10 +59,14 @@ def test_a_society_is_drawn_by_hand_run_and_shared(url, visit):
     visitor.press("New drawing")
     visitor.type("Name", "<i>Zoë")
     visitor.type("Starting beliefs", "1.5")
-    expect(page.get_by_role("alert")).to_contain_text("1.5")
-    expect(visitor.field("Starting beliefs")).to_have_value("1.5")
+    visitor.sees("Not applied: must be from 0 to 1, but is 1.5")
+    visitor.field("Starting beliefs").fill("0,1")
+    visitor.press("Run it")
+    expect(page.get_by_role("alert")).to_contain_text("Not run")
+    visitor.sees("with a decimal point, but got '0,1'")
+    expect(visitor.field("Starting beliefs")).to_have_value("0,1")
     expect(visitor.field("Starting beliefs")).to_have_attribute("aria-invalid", "true")
-    visitor.type("Starting beliefs", "0.9")
+    visitor.type("Starting beliefs", "90%")
     visitor.press("Add an agent")
     visitor.field("Starting beliefs").fill("0.2")  # It is still hers when the next click is on another.
     agent("<i>Zoë").click()
@@ -99,7 +111,7 @@ def test_links_events_and_her_place_follow_a_new_name_and_undo_takes_it_back():
     events = [{"step": 2, "who": ["Ben", "Cy"], "credence": 0.1}, {"step": 3, "source": "Ben", "cut": True}]
     session = drawing(TRIO | {"event": events})
     draw(session, "move", 1, 0.25, -0.5)
-    sketch = draw(session, "rename", 1, " Bo ")["panel"]["sketch"]
+    sketch = session.handle("set_value", [1], "name", " Bo ")["panel"]["sketch"]
     keys = session.society.keys
     assert keys["link"] == [{"source": "Ada", "target": "Bo"}, {"source": "Bo", "target": "Cy"}]
     assert (keys["event"][0]["who"], keys["event"][1]["source"]) == (["Bo", "Cy"], "Bo")
@@ -119,15 +131,9 @@ def test_drawing_on_a_generated_network_keeps_its_run():
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (("rename", 0, "Ben"), "Another agent is named 'Ben'"),
-        (("rename", 0, " "), "needs a name"),
         (("remove_agent", 3), "no longer there"),
         (("connect", 1, 1), "the same agent"),
         (("move", 0, 2, 0), "no longer on offer"),
-        (("set_link", 1, 0, "threshold", "0.7"), "no longer there"),
-        (("set_link", 0, 1, "source", "Cy"), "no setting 'source'"),
-        (("set_agent", 0, "agent_class", "Popen"), "runs only"),
-        (("set_agent", 0, "inquiry_chance", "2"), "How often they inquire: must be from 0 to 1"),
         (("__init__",), "cannot be done"),
     ],
 )
@@ -139,6 +145,44 @@ def test_a_refused_edit_says_why_and_changes_nothing(edit, message):
     assert session.society.setup() == before
 
 
+@pytest.mark.parametrize(
+    ("ends", "key", "text", "message"),
+    [
+        ([0], "name", "Ben", "another agent is named 'Ben'"),
+        ([0], "name", " ", "an agent needs a name"),
+        ([0], "agent_class", "Popen", "the dashboard runs only"),
+        ([0], "inquiry_chance", "2", "must be from 0 to 1"),
+        ([0, 1], "threshold", "0,1", "expected a number such as 0.25"),
+    ],
+)
+def test_a_refused_value_stays_beside_its_field_and_stops_the_run(ends, key, text, message):
+    session = drawing(TRIO)
+    before = session.society.setup()
+    assert typed(session, ends, key, text).startswith(f"Not applied: {message}")
+    assert session.society.setup() == before
+    session.handle("pick", [2])
+    reply = session.handle("finish")
+    assert (reply["stage"]["view"], reply["panel"]["sketch"]["picked"]) == ("draw", tuple(ends))
+    typed(session, ends, key, "Ada" if key == "name" else "")
+    assert session.handle("finish")["stage"]["view"] == "society"
+
+
+def test_after_a_drawing_a_group_shows_its_size_and_takes_another():
+    session = drawing({"agents": 20, "network": "ring", "seed": 1, "group": [{"name": "liars", "count": 5}]})
+
+    def members():
+        agents = session.handle("refresh")["panel"]["sketch"]["agents"]
+        return {her["name"] for her in agents if her["group"] == 0}
+
+    before = members()
+    draw(session, "add_agent", 0, 0)
+    assert control(session, "group.0.size")["text"] == "5" and members() == before and len(before) == 5
+    for text, count in (("5", 5), ("8", 8), ("10%", 2), ("0", 0), ("3", 3)):
+        session.handle("change", "group.0.size", text)
+        assert len(members()) == count == int(control(session, "group.0.size")["text"])
+        assert count < 5 or before <= members()
+
+
 def test_an_agent_whom_an_event_names_stays():
     session = drawing(TRIO | {"event": [{"step": 2, "who": ["Ada", "Cy"], "credence": 0.1}]})
     assert "An event at step 2 names 'Cy'" in draw(session, "remove_agent", 2)["notice"]["text"]
@@ -148,7 +192,7 @@ def test_a_group_can_lose_its_last_member_and_gain_another():
     session = drawing(TRIO | {"group": [{"name": "liars", "count": 1, "placement": "first"}]})
     draw(session, "remove_agent", 0)
     assert session.society.run.model.agent_table()["group"].tolist() == ["others", "others"]
-    draw(session, "set_agent", 1, "group", "liars")
+    typed(session, [1], "group", "liars")
     assert session.society.run.model.agent_table()["group"].tolist() == ["others", "liars"]
 
 

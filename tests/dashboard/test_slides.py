@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+import lagado
 from lagado.dashboard.permalinks import packed
 from lagado.dashboard.session import Session
 
@@ -82,3 +83,23 @@ def test_a_long_run_keeps_evenly_spaced_steps_and_its_last(show):
     for key, step in (("ArrowRight", 3), ("End", 250), ("ArrowLeft", 249)):
         page.keyboard.press(key)
         expect(page.get_by_text(f"Step {step} of 250")).to_be_visible()
+
+
+class Brittle(lagado.Inquirer):
+    def reflect(self, for_p, against_p):
+        if self.model.steps == 3:
+            raise KeyError("mood")
+
+
+def test_slides_end_where_the_run_failed_and_name_its_events(show):
+    session = Session(
+        PAIR | {"agent_class": Brittle, "event": [{"step": 2, "who": "Ben", "credence": 0.3}]}, [Brittle]
+    )
+    page = show(session.handle("download", "slides.html")["file"]["text"])
+    for text in ("Step 0 of 2", "Step 3 failed", "Step 2: Ben: credence set to 0.3"):
+        expect(page.get_by_text(text)).to_be_visible()
+
+
+def test_the_readers_slides_have_all_five_charts(show):
+    page = show(saved(PAIR, ("show", "reader"), ("change", "steps", "3")))
+    expect(page.get_by_role("img")).to_have_count(5)

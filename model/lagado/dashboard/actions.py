@@ -26,7 +26,7 @@ def _marking(effect: Literal["frame", "action", "edit"]) -> Callable[[Method], M
 
 action = _marking("action")
 frame = _marking("frame")  # It changes nothing in the side panels, which are then not sent again.
-edit = _marking("edit")  # Undo takes it back.
+edit = _marking("edit")  # Undo takes it back. It returns a few words for what it did.
 
 
 def find_action(name: str, *owners: object) -> Any:

@@ -14,6 +14,7 @@ from lagado.arrays import Array
 from lagado.dashboard import caps
 from lagado.dashboard.formats import fault_text
 from lagado.deception import JointPosterior, Readership, joint_posterior
+from lagado.errors import InputError
 from lagado.scenario import make_scenario
 from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.values import as_typed
@@ -140,7 +141,12 @@ class SocietyRun(Run[Society]):
         # With no folder, a key that names a file is refused.
         self.scenario, self.classes = make_scenario(keys), classes
         caps.check(self.scenario, classes)
-        society = _WatchedSociety(self.scenario)
+        try:
+            society = _WatchedSociety(self.scenario)
+        except InputError:
+            raise
+        except Exception as error:  # A user's own class can raise anything.
+            raise InputError(f"an agent could not be made: {fault_text(error)}") from error
         society.watcher = self._hearing
         self.keys = self.scenario.to_keys() | {"trial": society.trial}
         if "direction" in keys and "agent" in keys:  # Keep the links as given, so that it can be undone.
@@ -244,11 +250,19 @@ class SocietyRun(Run[Society]):
             ]
         if "agent" not in self.keys:
             # Events at step 0 stay among the keys, so the links are taken from before them.
-            bare = SocietyRun(without(self.keys, "event"), self.classes) if 0 in self.event_steps else self
+            bare = self.left_alone if 0 in self.event_steps else self
             index, count = bare.sources[0].index, len(self.names)
             ends = zip(index.speakers[count:].tolist(), index.listeners[count:].tolist(), strict=True)
             keys["link"] = [{"source": self.names[one], "target": self.names[other]} for one, other in ends]
         return keys
+
+    @cached_property
+    def on_fixed_network(self) -> "SocietyRun":
+        return SocietyRun(self.spelled_out(), self.classes)
+
+    @cached_property
+    def left_alone(self) -> "SocietyRun":
+        return SocietyRun(without(self.keys, "event"), self.classes) if self.event_steps else self
 
     @cached_property
     def outcome(self) -> dict[str, float]:

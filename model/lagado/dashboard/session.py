@@ -1,9 +1,9 @@
 """One browser tab: its views, what Undo and a reload bring back, and the reply to each request."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
@@ -30,7 +30,7 @@ class Session(Tab):
         self.society = SocietyWorkspace({"seed": OPENING_SEED} if keys is None else keys, classes)
         self.views = {view.name: view(self) for view in VIEWS}
         self.view: View = self.views[VIEWS[0].name]
-        self._history: deque[tuple[Workspace, Setup, str, int]] = deque(maxlen=caps.UNDO_STEPS)
+        self._history: deque[tuple[Workspace, Setup, str, int, str]] = deque(maxlen=caps.UNDO_STEPS)
         self._sizes: dict[str, Size] = {}
         self._notice: dict[str, Any] | None = None
         self._file: dict[str, str] | None = None
@@ -46,7 +46,9 @@ class Session(Tab):
         try:
             method = find_action(name, self, self.view)
             effect = method.effect
-            with self._undoable(self.view.workspace) if effect == "edit" else nullcontext():
+            if effect == "edit":
+                self._undoably(self.view.workspace, partial(method, *arguments))
+            else:
                 method(*arguments)
         except InputError as error:
             self.tell(str(error), bad=True)
@@ -70,31 +72,33 @@ class Session(Tab):
         self._notice = {"bad": bad, "text": text}
 
     def send_file(self, name: str, text: str) -> None:
-        self._file = {"name": name, "text": text}
+        mark = "\ufeff" if name.endswith(".csv") else ""  # Without it, Excel does not read a CSV as UTF-8.
+        self._file = {"name": name, "text": mark + text}
 
-    @contextmanager
-    def _undoable(self, workspace: Workspace) -> Iterator[None]:
+    def _undoably(self, workspace: Workspace, change: Callable[[], str]) -> None:
+        """`change` returns a few words for what it did."""
         before = (workspace, workspace.setup(), self.view.name, workspace.step)
-        yield
+        words = change()
         if workspace.setup() != before[1]:
-            self._history.append(before)
+            self._history.append((*before, words))
 
     @action
     def undo(self) -> None:
         if self._history:
-            workspace, setup, view, step = self._history.pop()
-            workspace.resume(setup)
+            workspace, setup, view, step, words = self._history.pop()
+            workspace.recover(setup)
             workspace.step = step
             self.show(view)
+            self.tell(f"Undid {words}.")
 
     @action
     def open(self, link: Text, saved: str = "", step: int = 0) -> None:
         """Go back to what the tab saved before a reload, and then follow the link if it says otherwise."""
         self._packed = (None, "")
         if saved:
-            with suppress(InputError):  # It may name a class that this server does not offer.
+            with suppress(InputError):  # The browser's copy may be damaged.
                 state = permalinks.unpacked(permalinks.Saved, saved, caps.SAVED_BYTES)
-                self.society.resume(state.society)
+                self.society.recover(state.society)
                 if state.readers:
                     self.readers.resume(state.readers)
                 self.show(state.view)
@@ -104,8 +108,7 @@ class Session(Tab):
             with located("This link cannot be opened"):
                 linked = permalinks.unpacked(permalinks.Permalink, link, caps.UPLOAD_BYTES)
                 if workspace := offered(self.views, linked.view).workspace:
-                    with self._undoable(workspace):
-                        workspace.resume(linked)
+                    self._undoably(workspace, lambda: workspace.resume(linked) or "opening the link")
             self.show(linked.view)
 
     @action
@@ -130,9 +133,11 @@ class Session(Tab):
 
     def _panel(self) -> dict[str, Any]:
         return self.view.panel() | {
-            "views": [(name, view.label) for name, view in self.views.items()],
+            "views": [
+                (name, view.label) for name, view in self.views.items() if view.listed or view is self.view
+            ],
             "link": self._packed[1],
-            "can_undo": bool(self._history),
+            "undo": self._history[-1][-1] if self._history else None,
         }
 
     def _link(self) -> str:

@@ -14,23 +14,22 @@ from lagado.dashboard.charts.svg import Drawing, Size
 MOST_STEPS = 100  # Of a longer run, the file keeps evenly spaced steps.
 
 _WEB = Path(__file__).with_name("web")
-_COLUMN = (480, 440)  # Drawn this small and then enlarged, the text can be read from the back row.
+_SIZE = (960, 440)  # Drawn this small and then enlarged, the text can be read from the back row.
 
 
 def slides_html(
     title: str,
     headings: Sequence[str],
+    captions: Sequence[str],
     length: int,
     columns: Sequence[Sequence[str]],
     charts_at: Callable[[int], Mapping[str, Callable[[Size], Drawing]]],
 ) -> str:
     """`headings` says what sets two runs apart, and is empty for one. `columns` names the charts."""
-    frames = []
+    frames, width = [], _SIZE[0] // len(columns)
     for step in _kept_steps(length):
         charts = charts_at(step)
-        drawings = [
-            [charts[name]((_COLUMN[0], _COLUMN[1] // len(column))) for name in column] for column in columns
-        ]
+        drawings = [[charts[name]((width, _SIZE[1] // len(column))) for name in column] for column in columns]
         frames.append({"step": step, "columns": drawings})
     script = (_WEB / "slides.js").read_text(encoding="utf-8")
     return Template((_WEB / "slides.html").read_text(encoding="utf-8")).substitute(
@@ -38,6 +37,7 @@ def slides_html(
         headings="".join(
             f"<h2><b>{'AB'[side]}</b> {escape(text)}</h2>" for side, text in enumerate(headings)
         ),
+        captions="".join(f"<p>{escape(text)}</p>" for text in captions),
         frames=_base64(zlib.compress(json.dumps(frames).encode())),
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),

@@ -40,6 +40,7 @@ def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[st
     pages = math.ceil(len(rows) / PAGE)
     page = min(page, pages - 1)
     return {
+        "title": f"Agent {name}" if (name := run.names[agent]).isdigit() else name,
         "group": run.group_names[run.groups[agent]] if run.group_names else None,
         "summary": _summary(run, agent, rows, step),
         "reports": _reports(run, agent, step) if step else [],
@@ -130,8 +131,10 @@ def _source(run: SocietyRun, row: int, step: int) -> dict[str, Any]:
 
 
 def reader_story(run: ReaderRun, reader: int, step: int) -> dict[str, Any]:
+    title = f"Reader {reader}"
     if step == 0:
-        return {"summary": f"She starts with a credence in A of {credence_text(run.log_odds[0, reader])}."}
+        credence = credence_text(run.log_odds[0, reader])
+        return {"title": title, "summary": f"She starts with a credence in A of {credence}."}
     supporting, tests_for, tests_against = run.counts[step, reader].tolist()
     article, test_for, test_against = run.counts[step, reader] - run.counts[step - 1, reader]
     news = f"read an article for {'A' if article else 'B'}"
@@ -142,6 +145,7 @@ def reader_story(run: ReaderRun, reader: int, step: int) -> dict[str, Any]:
         totals.append(f"Her own tests: {tests_for:,} for A and {tests_against:,} for B.")
     movement = _movement(*run.log_odds[step - 1 : step + 1, reader])
     return {
+        "title": title,
         "summary": f"In this step she {news}, so her credence in A {movement}.",
         "reports": [{"text": text} for text in totals],
     }

@@ -50,15 +50,15 @@ def spread(size: Size, trials: pd.DataFrame, measure: str, own: float, side: str
     return _dots(size, f"{side}Each dot is a trial", _ENDINGS_LEGEND, axis, values, colours, own)
 
 
-def differences(size: Size, gaps: Array, measure: str, own: float) -> Drawing:
-    """B minus A, for each pair of trials with the same luck."""
+def differences(size: Size, gaps: Array, measure: str, own: float, sides: Sequence[str]) -> Drawing:
+    """The second side minus the first, for each pair of trials with the same luck."""
     widest = float(np.nanmax(np.abs(np.append(gaps, own)), initial=0.01))
     end = Axis.covering("", 0, widest, 2).high
-    axis = Axis.spanning(f"{MEASURES[measure].label} at the end: B minus A", -end, end, 4)
+    axis = Axis.spanning(f"{MEASURES[measure].label} at the end: {sides[1]} minus {sides[0]}", -end, end, 4)
     legend = [
-        Swatch("higher in A", "#5c4bd1"),
+        Swatch(f"higher: {sides[0]}", "#5c4bd1"),
         Swatch("the same", NEUTRAL),
-        Swatch("higher in B", "#00897b"),
+        Swatch(f"higher: {sides[1]}", "#00897b"),
     ]
     colours = np.array([swatch.look for swatch in legend])[np.digitize(gaps, [-1e-9, 1e-9])]
     return _dots(size, "Each dot is a pair of trials", legend, axis, gaps, colours, own, _BINS + 1)

@@ -97,6 +97,11 @@ def group_colour(group: int) -> str:
     return GROUP_COLOURS[group % len(GROUP_COLOURS)]
 
 
+def marker_points(group: int, x: float = 0, y: float = 0, radius: float = 10) -> str:
+    corners = complex(x, y) + radius * _MARKERS[group % len(_MARKERS)]
+    return points(corners.real, corners.imag)
+
+
 def _thinned(ticks: Ticks, pixels: float, each: float) -> Ticks:
     """Every so many ticks, so that labels which need `each` pixels do not touch."""
     gaps = len(ticks) - 1
@@ -265,9 +270,8 @@ class Plot:
         self, x: float, y: float, radius: float, fill: str, group: int, more: str = "", hint: str = ""
     ) -> None:
         """A dot in the shape of a group, outlined in its colour."""
-        corners = complex(x, y) + radius * _MARKERS[group % len(_MARKERS)]
         self.add(
-            f'<polygon points="{points(corners.real, corners.imag)}" fill="{fill}" '
+            f'<polygon points="{marker_points(group, x, y, radius)}" fill="{fill}" '
             f'stroke="{group_colour(group)}" stroke-width="2" {more}>{hint and tip(hint)}</polygon>'
         )
 

@@ -50,15 +50,26 @@ class Control:
             else "",
         }
 
+    def in_words(self, text: str) -> str:
+        """A value's label, if it is among the choices."""
+        return next((label for label, value in self.choices.items() if value == text), text)
+
     def read(self, text: str) -> float | str:
-        """What was typed, as a scenario file would hold it."""
-        text = text.strip()
+        """What was typed, as a scenario file would hold it. It takes labels and percentages as shown."""
+        text = text.strip().replace("−", "-")
+        text = next((value for label, value in self.choices.items() if label.lower() == text.lower()), text)
+        if self.takes == "choice":
+            return text
+        if self.takes != "whole" and (percent := re.fullmatch(r"(-?(?:\d{1,9}\.?\d*|\.\d+)) ?%", text)):
+            if self.takes != "notation" and not 0 <= float(percent[1]) <= 100:
+                raise InputError(f"must be from 0% to 100%, but is {text}.")
+            return round(float(percent[1]) / 100, 12)
         if self.takes == "whole":
             return whole_number(text) if "(" not in text or self.key != "agents" else text
         for number in (int, float):
             with suppress(ValueError):
                 return number(text)
-        if self.takes == "number":
+        if self.takes == "number" or re.fullmatch(r"\d*,\d+%?", text):
             raise InputError(f"expected a number such as 0.25, with a decimal point, but got {quoted(text)}.")
         return text
 

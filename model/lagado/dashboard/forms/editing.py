@@ -26,7 +26,7 @@ def edited(keys: Keys, control: Control, text: str) -> Keys:
     elif key in _TABLES:
         keys = _with_tables(keys, key, text)
     elif key == "network":
-        keys = without_fixed_network(keys) | {key: text.strip()}
+        keys = without_fixed_network(keys) | {key: control.read(text)}
     else:
         keys = with_value(keys, key, control.read(text))
     if key == "trials":

@@ -1,14 +1,14 @@
 """The form for groups. Each of its controls has a key such as "group.0.threshold"."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from lagado.dashboard import caps
 from lagado.dashboard.forms.controls import Control, SweepPreset, whole_number
+from lagado.dashboard.forms.tables import require_in_no_event, with_new_name
 from lagado.dashboard.runs import Keys, without
 from lagado.errors import InputError, quoted
-from lagado.scenario.events import SELECTORS
 
 PRESETS: dict[str, Keys] = {
     "A group of your own": {"name": "group", "share": 0.2},
@@ -16,20 +16,20 @@ PRESETS: dict[str, Keys] = {
     "Experts": {"name": "experts", "share": 0.1, "inquiry_accuracy": 0.9, "inquiry_trust": 0.9},
 }
 _PLACEMENTS = {"Anyone": "random", "The first": "first", "Those with most listeners": "hubs"}
-_SIZES = ("count", "share")
+SIZES = ("count", "share")
 
 
 def controls(keys: Keys, agent_controls: Mapping[str, Control]) -> Iterable[Control]:
     """For each group: its name, size and placement, then all `agent_controls`, whether it differs or not."""
     for at, group in enumerate(keys.get("group", ())):
-        sizes = "1, 2, 4, 6, 8, 10" if "count" in group else "0, 0.1, 0.2, 0.3, 0.4, 0.5"
-        label = f"{'Number' if 'count' in group else 'Share'} of {group['name']}"
+        sizes = "1, 2, 4, 6, 8, 10" if _is_counted(keys, at) else "0, 0.1, 0.2, 0.3, 0.4, 0.5"
+        label = f"{'Number' if _is_counted(keys, at) else 'Share'} of {group['name']}"
         yield Control(f"group.{at}.name", "Name", "", "notation")
         yield Control(
             f"group.{at}.size",
             "How many",
             "A number, or a share such as 20%.",
-            "whole" if "count" in group else "number",
+            "whole" if _is_counted(keys, at) else "number",
             sweep=SweepPreset(sizes, label=label),
         )
         yield Control(f"group.{at}.placement", "Who they are", "", "choice", _PLACEMENTS)
@@ -37,56 +37,89 @@ def controls(keys: Keys, agent_controls: Mapping[str, Control]) -> Iterable[Cont
             yield replace(control, key=f"group.{at}.{key}", help="", basic=False, sweep=SweepPreset())
 
 
+def _is_counted(keys: Keys, at: int) -> bool:
+    return "share" not in keys["group"][at]
+
+
+def _members(keys: Keys, name: str | None) -> list[int]:
+    """The agents whose own tables name this group, or with None, no group."""
+    return [at for at, her in enumerate(keys.get("agent") or ()) if her.get("group") == name]
+
+
+def without_members(keys: Keys, name: str | None) -> Keys:
+    """No agent's own table names this group any longer."""
+    return _with_members(keys, name, [])
+
+
+def _with_members(keys: Keys, name: str | None, members: Sequence[int]) -> Keys:
+    if not keys.get("agent"):
+        return keys
+    old, new = set(_members(keys, name)), set(members)
+    agents = [without(her, "group") if at in old else her for at, her in enumerate(keys["agent"])]
+    return keys | {"agent": [her | {"group": name} if at in new else her for at, her in enumerate(agents)]}
+
+
 def text_of(keys: Keys, key: str) -> str:
     """Empty for a key in which the group does not differ."""
     _, number, name = key.split(".")
     group = keys["group"][int(number)]
+    named = len(_members(keys, group["name"])) if name in ("size", "placement") else 0
+    if name == "size" and "share" in group:
+        return f"{100 * group['share']:.10g}%" + (f" and {named} by name" if named else "")
     if name == "size":
-        return f"{100 * group['share']:.10g}%" if "share" in group else str(group.get("count", ""))
-    return str(group.get(name, "random" if name == "placement" else ""))
+        return str(group.get("count", 0) + named)
+    return str(group.get(name, "random" if name == "placement" and not named else ""))
 
 
 def edited(keys: Keys, control: Control, text: str) -> Keys:
     _, number, name = control.key.split(".")
     at, text = int(number), text.strip()
     group = keys["group"][at]
+    named = _members(keys, group["name"])
     if name == "name":
-        return _renamed(_replaced(keys, at, group | {"name": text}), group["name"], text)
+        return with_new_name(keys, "group", group["name"], text)
     if name == "size":
-        size = _size(text) if text else {}
-        caps.require_at_most(size.get("count", 0), caps.AGENTS, "agents")
-        return _replaced(keys, at, without(group, *_SIZES) | size)
+        return _resized(keys, at, _size(control, text), named)
+    if name == "placement" and named:
+        keys = sized_by(keys, at, group.get("share", group.get("count", 0) + len(named)))
+        group = keys["group"][at]
     return _replaced(keys, at, group | {name: control.read(text)} if text else without(group, name))
 
 
-def _size(text: str) -> Keys:
+def _size(control: Control, text: str) -> Keys:
+    if text.endswith("%") or text.startswith(("0.", ".")):
+        return {"share": replace(control, takes="number").read(text)}
     try:
-        if text.endswith("%"):
-            return {"share": round(float(text[:-1]) / 100, 12)}
-        return {"share": float(text)} if text.startswith(("0.", ".")) else {"count": whole_number(text)}
-    except ValueError:
+        return {"count": whole_number(text)}
+    except InputError:
         raise InputError(
             f"expected a number such as 5, or a share such as 20%, but got {quoted(text)}."
         ) from None
 
 
+def _resized(keys: Keys, at: int, size: Keys, named: list[int]) -> Keys:
+    """Members who are named stay, as far as there is room, and any more are named too."""
+    group = without(keys["group"][at], *SIZES)
+    if not named:
+        caps.require_at_most(size.get("count", 0), caps.AGENTS, "agents")
+        return _replaced(keys, at, group | size)
+    count = size["count"] if "count" in size else int(size["share"] * len(keys["agent"]) + 0.5)
+    available = [*named, *_members(keys, None)]
+    if count > len(available):
+        raise InputError(f"only {len(available):,} agents are in this group or in none.")
+    keys = _with_members(keys, group["name"], available[:count])
+    return _replaced(keys, at, group if count else group | {"count": 0})
+
+
 def sized_by(keys: Keys, at: int, value: float | str) -> Keys:
-    """With `value` as the group's count if it has one, and otherwise as its share."""
+    """With `value` as the group's share if it has one, and otherwise as its count. Nobody is named."""
     group = keys["group"][at]
-    return _replaced(keys, at, group | {"count" if "count" in group else "share": value})
+    size = {"count" if _is_counted(keys, at) else "share": value}
+    return _replaced(without_members(keys, group["name"]), at, group | size)
 
 
 def _replaced(keys: Keys, at: int, *groups: Keys) -> Keys:
     return keys | {"group": [*keys["group"][:at], *groups, *keys["group"][at + 1 :]]}
-
-
-def _renamed(keys: Keys, old: str, new: str) -> Keys:
-    """Named agents and events follow their group."""
-    return keys | {
-        kind: [table | {name: new for name in names if table.get(name) == old} for table in keys[kind]]
-        for kind, names in (("agent", ["group"]), ("event", SELECTORS))
-        if kind in keys
-    }
 
 
 def added(keys: Keys, preset: Keys) -> Keys:
@@ -104,18 +137,14 @@ def unused(name: str, taken: Iterable[str]) -> str:
 
 
 def removed(keys: Keys, at: int) -> Keys:
-    name, keys = keys["group"][at]["name"], _replaced(keys, at)
-    if "agent" not in keys:
-        return keys
-    return keys | {
-        "agent": [without(her, "group") if her.get("group") == name else her for her in keys["agent"]]
-    }
+    require_in_no_event(keys, name := keys["group"][at]["name"])
+    return without_members(_replaced(keys, at), name)
 
 
-def with_members(keys: Keys, names: Iterable[str]) -> Keys:
+def filled_by_name(keys: Keys, names: Iterable[str]) -> Keys:
     """The groups of these names, new or old, get just the members that a table of agents gives them."""
     groups = {group["name"]: group for group in keys.get("group", ())}
-    named = {name: without(groups.get(name, {"name": name}), *_SIZES, "placement") for name in names}
+    named = {name: without(groups.get(name, {"name": name}), *SIZES, "placement") for name in names}
     return keys | {"group": list((groups | named).values())}
 
 
@@ -124,7 +153,17 @@ def counted_instead_of_named(keys: Keys) -> Keys:
     members = [her.get("group") for her in keys.get("agent", ())]
     return keys | {
         "group": [
-            group if group.keys() & _SIZES else group | {"count": members.count(group["name"])}
+            group if group.keys() & SIZES else group | {"count": members.count(group["name"])}
+            for group in keys.get("group", ())
+        ]
+    }
+
+
+def with_empty_ones_counted(keys: Keys) -> Keys:
+    """A group with no size and no named members must say that it has none."""
+    return keys | {
+        "group": [
+            group if group.keys() & SIZES or _members(keys, group["name"]) else group | {"count": 0}
             for group in keys.get("group", ())
         ]
     }

@@ -6,6 +6,7 @@ import numpy as np
 
 from lagado.dashboard.forms.editing import require_effect
 from lagado.dashboard.forms.groups import unused
+from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS
 from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.errors import InputError
 from lagado.scenario.events import SELECTORS, Event
@@ -34,21 +35,26 @@ _NEVER_LIE = ("TruthfulSpeaker", "RandomSpeaker")
 
 
 def with_event(
-    run: SocietyRun, step: int, kind: Intervention, agent: int, speaker: int, credence: float | str
+    run: SocietyRun, step: int, how: Intervention, agent: int, speaker: int, credence: str
 ) -> Keys:
     """The keys with something done to `agent`, or to her link from `speaker`, after `step` steps."""
     if step >= run.length:
-        raise InputError("The run is over. Go back to an earlier step, and reach in there.")
+        raise InputError("the run is over. Go back to an earlier step, and reach in there.")
     if max(agent, speaker) >= len(run.names):
-        raise InputError("There is no such agent on this side.")
+        raise InputError("there is no such agent on this side.")
     keys = run.keys
     event: Keys
-    match kind:
+    match how:
         case "persuade":
-            event = {"who": _selector(run, agent), "credence": credence}
+            event = {
+                "who": _selector(run, agent),
+                "credence": SOCIETY_CONTROLS["starting_belief"].read(credence),
+            }
         case "silence" | "lie":
-            if kind == "lie" and run.setting(agent, "agent_class") in _NEVER_LIE:
-                raise InputError("Her kind of agent cannot lie. Choose another kind for her in Settings.")
+            if how == "lie" and run.setting(agent, "agent_class") in _NEVER_LIE:
+                raise InputError("her kind of agent cannot lie. Choose another kind for her in Settings.")
+            if not _may_be_heard(run, agent, step):
+                raise InputError("nobody listens to her. Add a link from her first.")
             event = {"source": _selector(run, agent)}
         case "cut" | "connect":
             event = {"source": _selector(run, speaker), "target": _selector(run, agent)}
@@ -57,12 +63,22 @@ def with_event(
             keys, name = run.spelled_out(), unused("Fact-checker", [*run.names, *run.group_names])
             keys = keys | {"agent": [*keys["agent"], {"name": name} | FACT_CHECKER]}
             event = {"source": name}
-    event = {"step": step + 1 if step else 0} | event | _EFFECTS.get(kind, ({}, ""))[0]
+    event = {"step": step + 1 if step else 0} | event | _EFFECTS.get(how, ({}, ""))[0]
     if event in (events := keys.get("event", []))[-1:]:
-        raise InputError("That is done already. It shows from the next step on.")
+        raise InputError("that is done already. It shows from the next step on.")
     keys = keys | {"event": [*events, event]}
     require_effect(keys, "event")
     return keys
+
+
+def _may_be_heard(run: SocietyRun, agent: int, step: int) -> bool:
+    index = run.sources[run.play_to(step)].index
+    is_heard = ((index.speakers == agent) & (index.listeners != agent)).any()
+    return (
+        is_heard
+        or run.unfollowing
+        or any(event.connect and event.step > step for event in run.scenario.event)
+    )
 
 
 def _selector(run: SocietyRun, agent: int) -> str | list[str]:
@@ -70,9 +86,9 @@ def _selector(run: SocietyRun, agent: int) -> str | list[str]:
     return [name] if name in run.group_names else name
 
 
-def keeps_waiting(event: Keys) -> bool:
-    """Whether an event only sets a latecomer up with no listeners. A run that is left alone keeps it."""
-    return event["step"] == 0 and event.keys() == {"step", "source", "cut"}
+def names_links(event: Event, run: SocietyRun) -> bool:
+    """Whether it picks links by the names of the agents at both ends."""
+    return all(end is not None and end not in run.group_names for end in (event.source, event.target))
 
 
 def in_words(event: Event) -> str:

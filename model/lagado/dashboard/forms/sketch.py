@@ -1,28 +1,26 @@
 """Drawing a society: edits to its [[agent]] and [[link]] tables, and where each agent stands."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from itertools import chain, count
-from typing import Annotated, Any
+from typing import Any
 
-import pydantic
 from pydantic import NonNegativeInt, validate_call
 
 from lagado.dashboard.charts import trust
 from lagado.dashboard.charts.scene import Scene
-from lagado.dashboard.charts.svg import shortened
-from lagado.dashboard.forms.controls import Control
+from lagado.dashboard.charts.svg import group_colour, marker_points, shortened
+from lagado.dashboard.forms.controls import Control, by_key
+from lagado.dashboard.forms.tables import require_in_no_event, with_new_name
 from lagado.dashboard.permalinks import Coordinate, Places
 from lagado.dashboard.runs import FIXED_NETWORK, without
 from lagado.errors import InputError, quoted
-from lagado.scenario.events import SELECTORS
 from lagado.scenario.keys import LINK_KEYS
 
 MOST_AGENTS = 48
 MOST_LINKS = 500
 
-Text = Annotated[str, pydantic.Field(max_length=1_000)]
 Table = dict[str, Any]
 
 _NAMES = ("Ada", "Ben", "Cy", "Di", "Eve", "Flo", "Gus", "Hal", "Ida", "Jo", "Kit", "Lou")
@@ -49,11 +47,21 @@ class Sketch:
         self._links: list[Table] = self.keys.setdefault("link", [])
         layout = trust.layout(scene).round(3).tolist() if self._fits else []
         self.places: Places = {name: (x, y) for name, (x, y) in zip(self._names, layout, strict=True)}
-        groups = {name: name for name in run.group_names[:-1]}
-        self._agent_controls = dict(controls) | (
-            {"group": Control("group", "Group", "", "choice", groups)} if groups else {}
+        groups = {"None": ""} | {name: name for name in run.group_names[:-1]}
+        self._agent_controls = by_key(
+            Control("name", "Name", "", "notation"),
+            *([Control("group", "Group", "", "choice", groups)] if run.group_names else []),
+            *map(_optional, controls.values()),
         )
-        self._link_controls = {key: controls[key] for key in LINK_KEYS}
+        self._link_controls = {key: self._agent_controls[key] for key in LINK_KEYS}
+
+    def controls(self, ends: Sequence[int]) -> dict[str, Control]:
+        return self._agent_controls if len(ends) == 1 else self._link_controls
+
+    def values(self, ends: Sequence[int]) -> Table | None:
+        if not (self._fits and max(ends) < len(self._agents)):
+            return None
+        return self._agent(*ends) if len(ends) == 1 else self._link(*ends)
 
     @property
     def _names(self) -> list[str]:
@@ -63,37 +71,41 @@ class Sketch:
         if not self._fits:
             return {"too_large": f"{_CAP} This society is larger: start a new drawing, or make it smaller."}
         numbers = {name: number for number, name in enumerate(self._names)}
+        run = self._scene.run
+        groups = [
+            {"name": name, "colour": group_colour(at), "shape": marker_points(at)}
+            for at, name in enumerate(run.group_names[:-1])
+        ]
         return {
             "agents": [
-                {"place": self.places[name], "label": shortened(name), "colour": colour, "values": agent}
-                for name, agent, colour in zip(self._names, self._agents, self._scene.colours, strict=True)
+                {
+                    "name": name,
+                    "place": self.places[name],
+                    "label": shortened(name),
+                    "colour": colour,
+                    "group": group,
+                }
+                for name, colour, group in zip(
+                    self._names, self._scene.colours, run.groups.tolist(), strict=True
+                )
             ],
-            "links": [
-                {"ends": [numbers[link["source"]], numbers[link["target"]]], "values": link}
-                for link in self._links
-            ],
-            "agent_fields": [control.shown("") for control in self._agent_controls.values()],
-            "link_fields": [control.shown("") for control in self._link_controls.values()],
+            "links": [{"ends": [numbers[link["source"]], numbers[link["target"]]]} for link in self._links],
+            "groups": groups,
         }
 
     def edit(self, name: str, arguments: Sequence[Any]) -> None:
         if name not in _EDITS or not (self._fits or name == "start_again"):
             raise InputError(f"{quoted(name)} cannot be done to this drawing.")
         _EDITS[name](self, *arguments)
+        self._count_empty_groups()
+        if len(self._agents) > MOST_AGENTS or len(self._links) > MOST_LINKS:
+            raise InputError(f"{_CAP} For more, upload a network.")
+
+    def _count_empty_groups(self) -> None:
         for group in self.keys.get("group", ()):  # Its members are named, and one with none must say so.
             group.pop("count", None)
             if all(agent.get("group") != group["name"] for agent in self._agents):
                 group["count"] = 0
-        if len(self._agents) > MOST_AGENTS or len(self._links) > MOST_LINKS:
-            raise InputError(f"{_CAP} For more, upload a network.")
-
-    def in_words(self, error: InputError) -> str:
-        """A refusal from the scenario, with the control's label in place of the table's number and key."""
-        place = re.match(r"(?:agent|link) \d+: (?:(\w+): )?", str(error))
-        if not place:
-            return str(error)
-        control = self._agent_controls.get(place[1])
-        return f"{control.label if control else 'Not drawn'}: {str(error)[place.end() :]}"
 
     def start_again(self) -> None:
         """Groups and events go too, since they count or name the agents who were there."""
@@ -117,31 +129,28 @@ class Sketch:
         name = self._agent(agent)["name"]
         if len(self._agents) == 1:
             raise InputError("A society needs at least one agent.")
-        for event in self.keys.get("event", ()):
-            if any(name in _as_list(event.get(key)) for key in SELECTORS):
-                raise InputError(
-                    f"An event at step {event['step']} names {quoted(name)}. Remove it first, in Society."
-                )
+        require_in_no_event(self.keys, name)
         del self._agents[agent], self.places[name]
         self._links[:] = [link for link in self._links if name not in (link["source"], link["target"])]
 
-    def rename(self, agent: NonNegativeInt, text: Text) -> None:
-        table = self._agent(agent)
-        old, new = table["name"], text.strip()
-        if not new:
-            raise InputError("An agent needs a name.")
-        if new != old and new in self._names:
-            raise InputError(f"Another agent is named {quoted(new)}.")
-        table["name"], self.places[new] = new, self.places.pop(old)
-        for other in (*self._links, *self.keys.get("event", ())):
-            for key in other.keys() & set(SELECTORS):
-                if isinstance(other[key], list):
-                    other[key] = [new if name == old else name for name in other[key]]
-                elif other[key] == old:
-                    other[key] = new
+    def set_value(self, ends: Sequence[int], key: str, text: str) -> None:
+        """Of an agent, or the link between two. With no text, it is her group's or the scenario's again."""
+        if (table := self.values(ends)) is None:
+            raise InputError(_GONE)
+        if key == "name":
+            self._rename(table["name"], text.strip())
+        elif text.strip():
+            table[key] = self.controls(ends)[key].read(text)
+        else:
+            table.pop(key, None)
+        self._count_empty_groups()
 
-    def set_agent(self, agent: NonNegativeInt, key: Text, text: Text) -> None:
-        _set(self._agent(agent), self._agent_controls, key, text)
+    def _rename(self, old: str, new: str) -> None:
+        if not new:
+            raise InputError("an agent needs a name.")
+        if new != old and new in self._names:
+            raise InputError(f"another agent is named {quoted(new)}.")
+        self.keys, self.places[new] = with_new_name(self.keys, "agent", old, new), self.places.pop(old)
 
     def connect(self, speaker: NonNegativeInt, listener: NonNegativeInt) -> None:
         if self._link(speaker, listener) is None:
@@ -150,11 +159,6 @@ class Sketch:
     def disconnect(self, speaker: NonNegativeInt, listener: NonNegativeInt) -> None:
         if link := self._link(speaker, listener):
             self._links.remove(link)
-
-    def set_link(self, speaker: NonNegativeInt, listener: NonNegativeInt, key: Text, text: Text) -> None:
-        if (link := self._link(speaker, listener)) is None:
-            raise InputError(_GONE)
-        _set(link, self._link_controls, key, text)
 
     def _agent(self, number: int) -> Table:
         if number >= len(self._agents):
@@ -169,24 +173,14 @@ class Sketch:
         return next((link for link in self._links if ends.items() <= link.items()), None)
 
 
-def _as_list(selector: str | list[str] | None) -> list[Any]:
-    return selector if isinstance(selector, list) else [selector]
-
-
-def _set(table: Table, controls: Mapping[str, Control], key: str, text: str) -> None:
-    """With no text, the value is her group's or the scenario's again."""
-    if key not in controls:
-        raise InputError(f"There is no setting {quoted(key)} here.")
-    if text.strip():
-        table[key] = text if controls[key].takes == "choice" else controls[key].read(text)
-    else:
-        table.pop(key, None)
+def _optional(control: Control) -> Control:
+    return replace(control, help="", choices={"As for the rest": "", **control.choices})
 
 
 _EDITS: Mapping[str, Callable[..., None]] = {
     method.__name__: validate_call(method)
     for method in (
-        *(Sketch.start_again, Sketch.add_agent, Sketch.move, Sketch.remove_agent, Sketch.rename),
-        *(Sketch.set_agent, Sketch.connect, Sketch.disconnect, Sketch.set_link),
+        *(Sketch.start_again, Sketch.add_agent, Sketch.move, Sketch.remove_agent),
+        *(Sketch.connect, Sketch.disconnect),
     )
 }

@@ -29,6 +29,9 @@ def sweepable(run: SocietyRun, controls: Mapping[str, Control]) -> dict[str, Con
 def values_of(control: Control, text: str) -> list[float | str]:
     """Values are parted by commas or spaces. Where there are spaces, 1,000 is one number."""
     text = text.strip(" ,;")
+    for label in sorted(control.choices, key=len, reverse=True):  # A label may hold commas and spaces.
+        if control.sweep.pattern == "x" and " " not in (value := control.choices[label]):
+            text = re.sub(rf"(?i)(?<!\w){re.escape(label)}(?!\w)", value, text)
     words = re.split(r"[,;]*\s[\s,;]*|;" if re.search(r"[\s;]", text) else ",", text)
     caps.require_at_most(len(words), caps.SWEEP_VALUES, "values")
     for word in words:

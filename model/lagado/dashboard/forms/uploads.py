@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from lagado.dashboard.forms import groups, sweeps
 from lagado.dashboard.forms.editing import without_fixed_network
-from lagado.dashboard.forms.society_controls import controls_of
-from lagado.dashboard.runs import Keys, SocietyRun, without
+from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS, controls_of
+from lagado.dashboard.runs import FIXED_NETWORK, Keys, SocietyRun, without
 from lagado.errors import InputError
 from lagado.scenario import keys_from_upload
 from lagado.scenario.files.tables import agent_table
+from lagado.scenario.networks.group_labels import in_groups
 from lagado.scenario.networks.roster import Roster
 from lagado.scenario.schema import OTHERS
 
@@ -20,8 +21,8 @@ def with_file(
     """A scenario replaces the keys, and may bring a sweep. A bare network joins them."""
     given = without(keys_from_upload(name, data), "record")
     if list(given) == ["network"] and isinstance(given["network"], Roster):
-        keys = without(without_fixed_network(keys), "agents") | given
-        return keys, None, ["The other settings are as they were."]
+        keys, notes = _with_network(keys, given["network"])
+        return keys, None, notes
     if "sweep" not in given:
         return given, None, []
     with suppress(InputError):
@@ -36,11 +37,36 @@ def with_file(
     )
 
 
+def _with_network(keys: Keys, roster: Roster) -> tuple[Keys, list[str]]:
+    """Agents who were there before keep their own values, unless the file gives others."""
+    known = {her["name"]: her for her in keys.get("agent", ())}
+    roster = in_groups(roster, [group["name"] for group in keys.get("group", ())])
+    tables = roster.to_tables()
+    returning = [known[her["name"]] for her in tables["agent"] if her["name"] in known]
+    notes = [*_how_it_was_read(roster), "The other settings are as they were."]
+    direction = {"direction": keys["direction"]} if keys.get("direction", "forward") != "forward" else {}
+    if direction:
+        notes.append(f"Direction is still “{SOCIETY_CONTROLS['direction'].in_words(keys['direction'])}”.")
+    if any(len(her) > 1 for her in returning):
+        notes.append("Agents keep their groups and other values, by name.")
+    elif any("group" in her for her in known.values()):
+        notes.append("The groups' members are not in it, so each group is drawn afresh, at its old size.")
+        keys = without_fixed_network(keys)
+    if any(len(link) > 2 for link in keys.get("link", ())):
+        notes.append("The old links' own values went with them.")
+    tables["agent"] = [known.get(her["name"], {}) | her for her in tables["agent"]]
+    keys = without(keys, "agents", "network", *FIXED_NETWORK) | tables | direction
+    return groups.with_empty_ones_counted(keys), notes
+
+
+def _how_it_was_read(roster: Roster) -> list[str]:
+    return [roster.reading.line(len(roster.names), len(roster.speakers))] if roster.reading else []
+
+
 def with_agent_table(keys: Keys, name: str, data: bytes) -> tuple[Keys, list[str]]:
     if "agent" not in keys:
         raise InputError("a table of agents needs a network with names. Upload the network first.")
     roster = agent_table.with_agent_table(Roster.from_tables(keys["agent"], keys.get("link", [])), name, data)
     if column := roster.agent_columns.get("group"):
-        keys = groups.with_members(keys, (label for label in column.values if label != OTHERS))
-    notes = [roster.reading.line(len(roster.names), len(roster.speakers))] if roster.reading else []
-    return keys | roster.to_tables(), notes
+        keys = groups.filled_by_name(keys, (label for label in column.values if label != OTHERS))
+    return keys | roster.to_tables(), _how_it_was_read(roster)

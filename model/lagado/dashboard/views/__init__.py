@@ -1,6 +1,7 @@
 """The views, in the order of their tabs. To add one, see `view.View`."""
 
 from lagado.dashboard.views.draw import DrawView
+from lagado.dashboard.views.left_alone import AloneView, HelpView
 from lagado.dashboard.views.paired import PairedView
 from lagado.dashboard.views.readers import ReadersView
 from lagado.dashboard.views.society import CompareView, SocietyView
@@ -13,6 +14,8 @@ VIEWS: tuple[type[View], ...] = (
     TypicalView,
     CompareView,
     PairedView,
+    AloneView,
+    HelpView,
     SweepView,
     DrawView,
     ReadersView,

@@ -12,7 +12,7 @@ from lagado.dashboard.charts import outcomes
 from lagado.dashboard.views.run_view import Files
 from lagado.dashboard.views.sides_view import SidesView
 from lagado.dashboard.views.view import Charts
-from lagado.errors import InputError, located
+from lagado.errors import InputError
 from lagado.scenario.sweep import Experiment
 
 TIE = 1e-9  # Values nearer than this count as equal.
@@ -50,7 +50,7 @@ class BatchView(SidesView):
     @property
     def side(self) -> str:
         """What goes before each title."""
-        return "B: " if self.workspace.on_b and not self.two_sided else ""
+        return "B: " if self.workspace.on_b and not self.side_names else ""
 
     def _batch(self) -> Batch | None:
         try:
@@ -81,7 +81,7 @@ class BatchView(SidesView):
 
     @action
     def start_batch(self) -> None:
-        with located("Not run"):
+        with self._refused_as("Not run"):
             self.workspace.batches.start(self.inputs(), self.experiment())
 
     @action
@@ -89,14 +89,16 @@ class BatchView(SidesView):
         self.workspace.batches.cancel()
 
     @edit
-    def replay(self, trial: Count) -> None:
+    def replay(self, trial: Count) -> str:
         self.workspace.load(self.workspace.keys | {"trial": trial})
         self.tab.show(self.player)
+        return f"the replay of trial {trial}"
 
     @edit
-    def upload(self, name: str, is_agent_table: bool, data: bytes) -> None:
-        super().upload(name, is_agent_table, data)
+    def upload(self, name: str, is_agent_table: bool, data: bytes) -> str:
+        words = super().upload(name, is_agent_table, data)
         self.tab.show(self.player)
+        return words
 
 
 def trials_to_replay(values: Array) -> dict[str, Any]:

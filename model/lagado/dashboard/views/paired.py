@@ -1,7 +1,7 @@
 """Whether B does better than A, over many pairs of trials with the same luck."""
 
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -10,37 +10,46 @@ from lagado.arrays import Array
 from lagado.dashboard.batches import Batch, affordable_trials
 from lagado.dashboard.charts import outcomes
 from lagado.dashboard.formats import decimal_text
-from lagado.dashboard.measures import MEASURES
-from lagado.dashboard.runs import Keys, without
+from lagado.dashboard.measures import MEASURES, Measure
+from lagado.dashboard.runs import without
 from lagado.dashboard.views.batch_view import TIE, BatchView, trials_to_replay
 from lagado.dashboard.views.run_view import Files
-from lagado.dashboard.views.sides_view import Menu
+from lagado.dashboard.views.sides_view import A_AND_B, Menu
 from lagado.dashboard.views.view import Charts
 from lagado.scenario.sweep import Cell, Experiment
 from lagado.spreadsheet import csv_text
+
+_SLIGHT, _LARGE = 0.05, 0.2  # as shares of a measure's range
 
 
 class PairedView(BatchView):
     name, label = "paired", "A against B"
     question, advice = "Does B do better than A?", "Run both on the same luck, many times."
-    two_sided = True
+    side_names: ClassVar[tuple[str, ...]] = A_AND_B
+    player, file_name = "compare", "pairs.csv"
     menus = (Menu(name, "brier"),)
 
-    def inputs(self) -> list[Keys]:
+    def inputs(self) -> Any:
         return [without(self.workspace.keys, "trial"), self.workspace.changes]
 
     def experiment(self) -> Experiment:
-        a, b = self.workspace.run, self.workspace.run_b
+        a, b = self.sides()
         return Experiment((Cell({"side": "A"}, a.scenario), Cell({"side": "B"}, b.scenario)), ("side",))
 
     def caption(self) -> str:
         return f"Run {affordable_trials(self.experiment()):,} pairs"
 
-    def _sides(self, batch: Batch) -> list[pd.DataFrame]:
+    def _trials(self, batch: Batch) -> list[pd.DataFrame]:
         return [batch.trials[batch.trials["cell"] == cell] for cell in (0, 1)]
 
     def _values(self, batch: Batch) -> list[Array]:
-        return [trials[self.measure].to_numpy(float) for trials in self._sides(batch)]
+        return [trials[self.measure].to_numpy(float) for trials in self._trials(batch)]
+
+    def verdict(self, measure: Measure, gap: float, size: str) -> str:
+        """`gap` is the second side's mean less the first's."""
+        if not measure.better:
+            return f"{size}higher in {'B' if gap > 0 else 'A'}"
+        return f"{'B' if measure.better * gap > 0 else 'A'} does {size}better"
 
     def answer(self, batch: Batch) -> dict[str, Any]:
         a, b = self._values(batch)
@@ -49,34 +58,38 @@ class PairedView(BatchView):
             return {"text": "This measure is defined in too few pairs."}
         gaps, about = pd.Series((b - a)[both]), MEASURES[self.measure]
         error = float(outcomes.margin_of_error(gaps.sem(), len(gaps)))
-        if abs(gaps.mean()) <= error + TIE:
-            verdict = "No clear difference"
-        elif about.better:
-            verdict = f"{'B' if about.better * gaps.mean() > 0 else 'A'} does better"
-        else:
-            verdict = f"It is higher in {'B' if gaps.mean() > 0 else 'A'}"
-        mean_a, mean_b = (decimal_text(side[both].mean()) for side in (a, b))
+        gap, means = gaps.mean(), [side[both].mean() for side in (a, b)]
+        share = abs(gap) / (about.most or max(*means, 1))
+        size = "slightly " if share < _SLIGHT else "much " if share >= _LARGE else ""
+        verdict = self.verdict(about, gap, size) if abs(gap) > error + TIE else "no clear difference"
+        digits = 3 if share < _SLIGHT else 2
+        where = [f"in {name}" if len(name) == 1 else name.lower() for name in self.side_names]
+        first, second = (
+            f"{decimal_text(mean, digits)} {side}" for mean, side in zip(means, where, strict=True)
+        )
         text = (
-            f"{verdict}. The mean is {mean_a} in A and {mean_b} in B: "
-            f"B − A = {decimal_text(gaps.mean(), 3)} ± {decimal_text(error, 3)} (95%)."
+            f"{about.label}: {verdict}. The mean is {first} and {second}, "
+            f"a gap of {decimal_text(abs(gap), 3)} ± {decimal_text(error, 3)} (95%)."
         )
         return {"text": text} | trials_to_replay(b - a)
 
     def charts_of(self, batch: Batch) -> Charts:
-        (a, b), runs = self._values(batch), (self.workspace.run, self.workspace.run_b)
+        (a, b), runs = self._values(batch), self.sides()
         own = runs[1].outcome[self.measure] - runs[0].outcome[self.measure]
         return {
-            "pairs": partial(outcomes.differences, gaps=b - a, measure=self.measure, own=own),
+            "pairs": partial(
+                outcomes.differences, gaps=b - a, measure=self.measure, own=own, sides=self.side_names
+            ),
             **{
-                f"endings-{side}": partial(
-                    outcomes.endings, trials=trials, own=run.outcome, side=f"{side.upper()}: "
+                f"endings-{side}": partial(outcomes.endings, trials=trials, own=run.outcome, side=f"{name}: ")
+                for side, name, trials, run in zip(
+                    "ab", self.side_names, self._trials(batch), runs, strict=True
                 )
-                for side, trials, run in zip("ab", self._sides(batch), runs, strict=True)
             },
         }
 
     def files_of(self, batch: Batch) -> Files:
-        trials = batch.trials.assign(cell=batch.trials["cell"].map({0: "A", 1: "B"})).rename(
+        trials = batch.trials.assign(cell=batch.trials["cell"].map(dict(enumerate(self.side_names)))).rename(
             columns={"cell": "side"}
         )
-        return {"pairs.csv": ("Every pair of trials", partial(csv_text, trials))}
+        return {self.file_name: (f"Every pair of trials in {self.label}", partial(csv_text, trials))}

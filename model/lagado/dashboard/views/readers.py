@@ -35,7 +35,7 @@ class ReadersView(RunView):
         }
 
     def slide_columns(self, charts: Charts) -> list[list[str]]:
-        return [["measures"], ["histogram", "lines"]]
+        return [["histogram", "measures"], ["lines", "sure"], ["posterior"]]
 
     def files(self) -> Files:
         settings = partial(to_toml, {"notes": [_NOTE]} | self.workspace.keys)

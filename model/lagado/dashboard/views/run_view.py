@@ -28,6 +28,10 @@ class RunView(View):
         """What sets its runs apart, if it has two."""
         return ()
 
+    def captions(self) -> list[str]:
+        """What a slide should say besides its charts."""
+        return self.faults()
+
     def faults(self) -> list[str]:
         """What is amiss for as long as these settings stand."""
         return []
@@ -84,8 +88,8 @@ class RunView(View):
     def slides(self) -> str:
         lesson = self.workspace.lesson
         title = lesson.title if lesson and not self.workspace.lesson_altered else "Lagado"
-        columns = self.slide_columns(self.charts_at(0))
-        return slides_html(title, self.headings(), self.length, columns, self.charts_at)
+        columns = self.slide_columns(self.charts_at(self.length))  # A run that fails is shorter after this.
+        return slides_html(title, self.headings(), self.captions(), self.length, columns, self.charts_at)
 
     @frame
     def seek(self, step: int) -> None:
@@ -109,28 +113,35 @@ class RunView(View):
         self.tab.send_file(name, write())
 
     @edit
-    def change(self, key: str, text: Text) -> None:
-        self.workspace.change(offered(self.workspace.controls(), key), text)
+    def change(self, key: str, text: Text) -> str:
+        control = offered(self.workspace.controls(), key)
+        with self.workspace.remarking(key, text):
+            self.workspace.apply(control, text)
+        return f"the change to {control.label}"
 
     @edit
-    def reseed(self) -> None:
+    def reseed(self) -> str:
         self.workspace.load(self.workspace.keys | {"seed": fresh_seed(), "trial": 0})
+        return "the new seed"
 
     @edit
-    def teach(self, name: str) -> None:
+    def teach(self, name: str) -> str:
         lesson = offered({lesson.name: lesson for lesson in self.workspace.lessons}, name)
         self.workspace.teach(lesson)
         self.tab.show(lesson.view)
+        return f"opening the lesson “{lesson.title}”"
 
     @edit
-    def restore_defaults(self) -> None:
+    def restore_defaults(self) -> str:
         self.workspace.restore_defaults()
+        return "restoring the defaults"
 
     @edit
-    def upload(self, name: str, is_agent_table: bool, data: bytes) -> None:
+    def upload(self, name: str, is_agent_table: bool, data: bytes) -> str:
         with located(name[:80]):
             if len(data) > caps.UPLOAD_BYTES:
                 cap = caps.UPLOAD_BYTES // 10**6
                 raise InputError(f"it is past the cap of {cap} MB. Open it with `lagado dashboard FILE`.")
             notes = self.workspace.upload(name, data, is_agent_table)
         self.tab.tell(" ".join(notes) or f"Opened {name[:80]}.")
+        return f"the upload of {name[:80]}"

@@ -1,22 +1,31 @@
 """What the views of a society share: its two sides, its menus, its groups and events, and its files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from lagado.dashboard.actions import Count, Text, action, edit, offered
 from lagado.dashboard.forms import groups, interventions
 from lagado.dashboard.forms.editing import without_idle_parameters
+from lagado.dashboard.forms.wording import in_page_words
 from lagado.dashboard.measures import MEASURES
-from lagado.dashboard.runs import without
+from lagado.dashboard.runs import SocietyRun, without
 from lagado.dashboard.views.run_view import Files, RunView
 from lagado.dashboard.workspaces.sides import headings
 from lagado.dashboard.workspaces.society import SocietyWorkspace
+from lagado.errors import InputError
 from lagado.scenario import to_toml
 from lagado.society.model import Society
 from lagado.society.plumbing import export
 
+A_AND_B = ("A", "B")
 _MEASURE_LABELS = {name: measure.label for name, measure in MEASURES.items()}
+# For each view that tests a run's events: the button that leads there, and its request.
+_EVENT_TESTS = {
+    "alone": ("Beside the run left alone", "show", "alone"),
+    "helps": ("Does it help?", "ask_whether_it_helps"),
+}
 
 
 class Menu(NamedTuple):
@@ -29,9 +38,8 @@ class Menu(NamedTuple):
 
 
 class SidesView(RunView):
-    """It shows the side that is chosen, unless it is `two_sided`."""
-
-    two_sided: ClassVar[bool] = False
+    side_names: ClassVar[tuple[str, ...]] = ()  # If it shows two runs. Otherwise it shows the chosen side.
+    player: ClassVar[str] = "society"  # the view that plays its runs
     menus: ClassVar[tuple[Menu, ...]] = ()
     opens = "A scenario, a Laputa file, or a network: an edge list, a matrix, GraphML, GML, GEXF or Pajek."
 
@@ -40,21 +48,35 @@ class SidesView(RunView):
         return self.tab.society
 
     @property
-    def player(self) -> str:
-        """The view that plays its runs."""
-        return "compare" if self.two_sided else "society"
-
-    @property
     def shows_b(self) -> bool:
-        return self.two_sided or self.workspace.on_b
+        return self.side_names == A_AND_B or self.workspace.on_b
+
+    def sides(self) -> tuple[SocietyRun, SocietyRun]:
+        return self.workspace.run, self.workspace.run_b
+
+    def headings(self) -> Sequence[str]:
+        return headings(*self.sides()) if self.side_names else ()
 
     def chosen(self, menu: Menu) -> str:
         choice = self.workspace.choices.get(menu.name, "")
         return choice if choice in menu.options else menu.first
 
+    def _eventful_sides(self) -> dict[str, SocietyRun]:
+        a, b = self.sides() if self.side_names == A_AND_B else (self.workspace.current,) * 2
+        sides = {"": self.workspace.current} if a.scenario.event == b.scenario.event else {"a": a, "b": b}
+        return {side: run for side, run in sides.items() if run.scenario.event}
+
+    def captions(self) -> list[str]:
+        events = [
+            f"{side.upper()}, step {step}: {text}" if side else f"Step {step}: {text}"
+            for side, run in self._eventful_sides().items()
+            for step, text in _events_of(run)
+        ]
+        return [*events, *self.faults()]
+
     def faults(self) -> list[str]:
         workspace = self.workspace
-        faults = [workspace.run.fault]
+        faults = [workspace.held and workspace.held.reason, workspace.run.fault]
         if self.shows_b:
             aside = "One of B's changes is set aside until it fits A again"
             faults += [workspace.run_b.fault, *(f"{aside}: {fault}" for fault in workspace.misfits.values())]
@@ -64,12 +86,16 @@ class SidesView(RunView):
         workspace, run = self.workspace, self.workspace.current
         return super().panel() | {
             "side": "b" if workspace.on_b else "a",
-            "two_sided": self.two_sided,
-            "headings": headings(workspace.run, workspace.run_b) if self.shows_b else None,
+            "side_names": self.side_names,
+            "has_b": self.shows_b,
+            "headings": self.headings()
+            or (headings(workspace.run, workspace.run_b) if workspace.on_b else None),
             "has_names": "agent" in run.keys,
             "groups": run.group_names[:-1],
             "group_presets": list(groups.PRESETS),
-            "events": [(event.step, interventions.in_words(event)) for event in run.scenario.event],
+            "events": _events_of(run),
+            "event_rows": [(side, _events_of(each)) for side, each in self._eventful_sides().items()],
+            "event_tests": [test for view, test in _EVENT_TESTS.items() if view != self.name],
             "menus": {
                 menu.name: menu._asdict() | {"options": [*menu.options.items()], "value": self.chosen(menu)}
                 for menu in self.menus
@@ -102,6 +128,13 @@ class SidesView(RunView):
     def _export(self, write: Callable[[Society], str]) -> str:
         return write(self.workspace.current.society_at(self.step))
 
+    @contextmanager
+    def _refused_as(self, lead: str, typed_in: str = "") -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{lead}: {in_page_words(error, self.workspace.controls(), typed_in)}") from None
+
     @action
     def choose(self, menu: str, choice: str) -> None:
         offered(offered({each.name: each.options for each in self.menus}, menu), choice)
@@ -112,39 +145,46 @@ class SidesView(RunView):
         self.workspace.turn_to(side == "b")
 
     @edit
-    def add_group(self, preset: str) -> None:
-        self.workspace.revise(groups.added(self.workspace.current.keys, offered(groups.PRESETS, preset)))
+    def add_group(self, preset: str) -> str:
+        with self._refused_as("Not added"):
+            self.workspace.revise(groups.added(self.workspace.current.keys, offered(groups.PRESETS, preset)))
+        return "adding a group"
 
     @edit
-    def remove_group(self, at: Count) -> None:
+    def remove_group(self, at: Count) -> str:
         workspace, keys = self.workspace, self.workspace.current.keys
         offered(dict(enumerate(keys.get("group", ()))), at)
         workspace.revise(without_idle_parameters(groups.removed(keys, at)))
-        workspace.remarks = {key: it for key, it in workspace.remarks.items() if "." not in key}
+        workspace.drop_remarks("group.")
+        return f"removing the group {keys['group'][at]['name']}"
 
     @edit
     def reach_in(
         self, how: interventions.Intervention, agent: Count = 0, speaker: Count = 0, credence: Text = ""
-    ) -> None:
+    ) -> str:
         workspace = self.workspace
         before, step = workspace.current, self.step
-        value = workspace.controls()["starting_belief"].read(credence)
-        workspace.revise(interventions.with_event(before, step, how, agent, speaker, value))
+        with self._refused_as("Not done", "event"):
+            workspace.revise(interventions.with_event(before, step, how, agent, speaker, credence))
         self.seek(step)
         if how == "check":
             self.tab.tell(interventions.arrival_in_words(before, workspace.current, step))
+        return f"“{interventions.in_words(workspace.current.scenario.event[-1])}”"
 
     @edit
-    def remove_event(self, at: Count) -> None:
+    def remove_event(self, at: Count) -> str:
         keys, step = self.workspace.current.keys, self.step
-        self.workspace.revise(
-            keys | {"event": [event for n, event in enumerate(keys.get("event", ())) if n != at]}
-        )
+        with self._refused_as("Not removed"):
+            events = [event for n, event in enumerate(keys.get("event", ())) if n != at]
+            self.workspace.revise(keys | {"event": events})
         self.seek(step)
+        return "removing an event"
 
-    @edit
-    def leave_alone(self, view: Literal["compare", "paired"]) -> None:
-        self.workspace.set_beside_left_alone()
-        self.tab.show(view)
-        if view == "paired":
-            self.tab.views[view].start_batch()
+    @action
+    def ask_whether_it_helps(self) -> None:
+        self.tab.show("helps")
+        self.tab.views["helps"].start_batch()
+
+
+def _events_of(run: SocietyRun) -> list[tuple[int, str]]:
+    return [(event.step, interventions.in_words(event)) for event in run.scenario.event]

@@ -1,13 +1,12 @@
 """One run as it is played, and two side by side."""
 
-from collections.abc import Sequence
 from functools import partial
+from typing import ClassVar
 
 from lagado.dashboard.charts import credences, trust
 from lagado.dashboard.charts.scene import Scene
-from lagado.dashboard.views.sides_view import Menu, SidesView
+from lagado.dashboard.views.sides_view import A_AND_B, Menu, SidesView
 from lagado.dashboard.views.view import Charts
-from lagado.dashboard.workspaces.sides import headings
 
 _FEW_SOURCES = 8
 _MEASURE = Menu("measure", "polarization")
@@ -20,7 +19,7 @@ _CHART = Menu(
 
 
 class SocietyView(SidesView):
-    name, label, component = "society", "Society", "events"
+    name, label = "society", "Society"
     menus = (_MEASURE,)
 
     def charts_at(self, step: int) -> Charts:
@@ -39,21 +38,19 @@ class SocietyView(SidesView):
 
 
 class CompareView(SidesView):
-    name, label = "compare", "Compare"
-    two_sided = True
+    name, label, player = "compare", "Compare", "compare"
+    side_names: ClassVar[tuple[str, ...]] = A_AND_B
     menus = (_MEASURE, _CHART)
 
     @property
     def length(self) -> int:
-        return max(self.workspace.run.length, self.workspace.run_b.length)
-
-    def headings(self) -> Sequence[str]:
-        return headings(self.workspace.run, self.workspace.run_b)
+        return max(run.length for run in self.sides())
 
     def charts_at(self, step: int) -> Charts:
+        scenes = self.workspace.scenes(dict(zip(self.side_names, self.sides(), strict=True)), step)
         return {
-            f"{name}-{scene.side.lower()}": _charts_of(scene, self.chosen(_MEASURE))[name]
-            for scene in self.workspace.scenes({"A": self.workspace.run, "B": self.workspace.run_b}, step)
+            f"{name}-{side}": _charts_of(scene, self.chosen(_MEASURE))[name]
+            for side, scene in zip("ab", scenes, strict=True)
             for name in (self.chosen(_CHART), "measures")
         }
 

@@ -90,15 +90,17 @@ class SweepView(BatchView):
         return to_toml(self.inputs() | {"trials": affordable_trials(self.experiment())})
 
     @edit
-    def set_sweep(self, key: str, values: Text = "") -> None:
+    def set_sweep(self, key: str, values: Text = "") -> str:
         """With no values, the key's usual ones."""
         offered(self.workspace.sweepable(), key)
         self.workspace.sweep = (key, values)
         self.cancel()
+        return "the change to the sweep"
 
     @edit
-    def use_cell(self, cell: Count) -> None:
+    def use_cell(self, cell: Count) -> str:
         (control, _), value = self._swept(), offered(dict(enumerate(self._values())), cell)
         self.workspace.revise(sweeps.with_swept_value(self.workspace.current.keys, control, value))
         self.tab.show(self.player)
         self.tab.tell(f"{control.sweep_label} is now {value}. The sweep is still in its view.")
+        return f"the change to {control.sweep_label}"

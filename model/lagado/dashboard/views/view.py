@@ -36,6 +36,7 @@ class View:
     name: ClassVar[str]  # in links, and the CSS class of its charts
     label: ClassVar[str]
     component: ClassVar[str] = ""
+    listed: ClassVar[bool] = True  # If not, it has a tab only while it is shown.
 
     def __init__(self, tab: Tab) -> None:
         self.tab = tab

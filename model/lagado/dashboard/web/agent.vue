@@ -8,11 +8,10 @@
     <p v-else-if="story.group" class="help">Group: <b>{{ story.group }}</b></p>
     <slot></slot>
     <template v-if="story">
-      <p class="question">{{ story.summary }}</p>
-      <ul v-if="story.reports && story.reports.length" class="reports" tabindex="0" aria-label="Her reports">
-        <li v-for="(report, at) in story.reports" :key="at" :class="report.claim">{{ report.text }} <span class="sum">{{ report.sum }}</span></li>
-      </ul>
-      <p v-if="story.rule" class="help">{{ story.rule }}</p>
+      <div class="presentable">
+        <div class="tools"><button class="enlarge" aria-label="Present her reports" title="Present" @click="$emit('present', 'story')"></button></div>
+        <lagado-reports :story="story"></lagado-reports>
+      </div>
       <template v-if="story.sources">
         <h2>Her trust in each source</h2>
         <p class="help">How reliable she thinks it is: dashed at the start, filled now.</p>
@@ -23,7 +22,7 @@
             <div v-html="source.svg"></div>
           </div>
         </div>
-        <p v-if="story.pages > 1" class="pager">
+        <p v-if="story.pages > 1" class="pager repeats">
           <button class="plain" :disabled="!story.page" @click="turn(-1)">Previous</button>
           <span>{{ story.page + 1 }} of {{ story.pages }}</span>
           <button class="plain" :disabled="story.page + 1 === story.pages" @click="turn(1)">Next</button>

@@ -1,16 +1,24 @@
 <template>
-  <div v-if="panel.events.length" class="bar events">
-    <ul aria-label="Events in this run">
-      <li v-for="([step, text], at) in panel.events" :key="at">
+  <div class="bar events">
+    <b v-if="side" class="tag">{{ side.toUpperCase() }}</b>
+    <ul :aria-label="side ? `Events on side ${side.toUpperCase()}` : 'Events in this run'">
+      <li v-for="([step, text], at) in events" :key="at">
         <span :title="text"><b>Step {{ step }}</b> {{ text }}</span>
-        <button :aria-label="`Remove ${text}`" title="Remove" @click="$emit('act', 'remove_event', at)">×</button>
+        <button :aria-label="`Remove ${text}`" title="Remove" @click="act('remove_event', at)">×</button>
       </li>
     </ul>
-    <button class="link" @click="$emit('act', 'leave_alone', 'compare')">Beside the run left alone</button>
-    <button class="link" @click="$emit('act', 'leave_alone', 'paired')">Does it help?</button>
+    <button v-for="[label, ...message] in tests" :key="label" class="link" @click="act(...message)">{{ label }}</button>
   </div>
 </template>
 
 <script>
-module.exports = { props: ["stage", "panel", "notice"] };
+module.exports = {
+  props: ["events", "side", "tests"], // `side` is given where the two sides have different events.
+  methods: {
+    act(...message) {
+      if (this.side) this.$emit("act", "turn_to", this.side);
+      this.$emit("act", ...message);
+    },
+  },
+};
 </script>

@@ -17,8 +17,9 @@
           <p>{{ open[part] }}</p>
         </details>
       </template>
-      <details :key="String(!open)" :open="!open">
+      <details class="presentable" :key="String(!open)" :open="!open">
         <summary>The model in four sentences</summary>
+        <div class="tools"><button class="enlarge" aria-label="Present the four sentences" title="Present" @click="$emit('present', 'model')"></button></div>
         <p v-for="sentence in panel.model" :key="sentence">{{ sentence }}</p>
       </details>
       <p v-if="!open" class="lead">Press Play, or choose a lesson.</p>

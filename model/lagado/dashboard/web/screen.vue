@@ -1,6 +1,6 @@
 <template>
   <div class="lagado-frame">
-    <div ref="root" class="lagado" :class="{ whole: whole_page, presenting: presented, bare: panel && !panel.form }" :aria-busy="String(!!waiting || !stage)" tabindex="-1" @pointerdown.capture="pointing = true" @click="releaseFocus" @change="releaseFocus">
+    <div ref="root" class="lagado" :class="{ whole: whole_page, presenting: presented, bare: panel && !panel.form }" :aria-busy="String(!!waiting || !stage)" tabindex="-1" @pointerdown.capture="(pointing = true), (entered = null)" @click.capture="ignoreSecondClick" @click="releaseFocus" @change="releaseFocus">
       <lagado-connection v-if="whole_page" @back="act('refresh')"></lagado-connection>
       <template v-if="stage && panel">
         <header>
@@ -9,12 +9,12 @@
             <button v-for="[view, label] in panel.views" :key="view" :aria-current="stage.view === view && 'page'" @click="stopAnd('show', view)">{{ label }}</button>
           </nav>
           <span class="luck">{{ panel.luck }}</span>
-          <button v-if="panel.form" class="plain" @click="stopAnd('reseed')">New seed</button>
-          <button class="plain" title="Ctrl+Z" :disabled="!panel.can_undo" @click="stopAnd('undo')">Undo</button>
+          <button v-if="panel.form" class="plain repeats" @click="stopAnd('reseed')">New seed</button>
+          <button class="plain repeats" :title="`Undo ${panel.undo || ''} (Ctrl+Z)`" :disabled="!panel.undo" @click="stopAnd('undo')">Undo</button>
         </header>
 
         <main>
-          <div v-if="stage.speed" class="bar transport">
+          <div v-if="stage.speed" class="bar transport repeats">
             <button class="strong play" title="Space" @click="toggle">{{ playing || ticking ? "Pause" : "Play" }}</button>
             <button class="plain" title="←" @click="stopAnd('advance', -1)">Back</button>
             <button class="plain" title="→" @click="stopAnd('advance', 1)">Step</button>
@@ -30,7 +30,8 @@
             </select>
             <label title="Tells apart credences that have all but reached 0 or 1"><input type="checkbox" :checked="stage.log" @change="act('rescale', $event.target.checked)" /> Log-odds</label>
           </div>
-          <component :is="'lagado-' + stage.component" v-if="stage.component" :key="stage.view" :stage="stage" :panel="panel" :notice="notice" @act="stopAnd" @replay="replay"></component>
+          <component :is="'lagado-' + stage.component" v-if="stage.component && !presentedText" :key="stage.view" :stage="stage" :panel="panel" :notice="notice" @act="stopAnd" @replay="replay"></component>
+          <lagado-events v-for="[side, events] in panel.event_rows" :key="side" :side="side" :events="events" :tests="panel.event_tests" @act="stopAnd"></lagado-events>
           <p v-if="notice" class="notice" :class="{ bad: notice.bad }" :role="notice.bad ? 'alert' : 'status'">
             <span>{{ notice.text }}</span>
             <button class="link" @click="notice = null">Dismiss</button>
@@ -40,14 +41,23 @@
           </p>
           <div v-if="panel.headings" class="headings">
             <h2 v-for="side in bothSides ? 'ab' : 'b'" :key="side" :title="heading(side)">
-              <b>{{ side.toUpperCase() }}</b>
+              <b class="tag">{{ panel.side_names["ab".indexOf(side)] || "B" }}</b>
               <span>{{ heading(side) }}</span>
-              <button v-if="bothSides" class="link" @click="turnTo(side, 'Settings')">Change {{ side.toUpperCase() }}</button>
-              <button v-else class="link" @click="act('turn_to', 'a')">Show side A</button>
-              <button v-if="side === 'b' && bothSides && stage.speed && panel.events.length" class="link" @click="askOfPairs">Does it help?</button>
+              <button v-if="aAndB" class="link" @click="turnTo(side, 'Settings')">Change {{ side.toUpperCase() }}</button>
+              <button v-else-if="!bothSides" class="link" @click="act('turn_to', 'a')">Show side A</button>
             </h2>
           </div>
-          <div v-if="slots" class="charts" :class="stage.view" @pointerdown="press" @pointerup="pick">
+          <div v-if="presentedText" class="large presentable">
+            <div class="tools"><button class="shrink" aria-label="Back to all charts" title="Back to all charts (Esc)" @click="enlarged = null"></button></div>
+            <template v-if="presented === 'story'">
+              <h2>{{ stage.story.title }}</h2>
+              <lagado-reports :story="stage.story"></lagado-reports>
+            </template>
+            <ol v-else aria-label="The model">
+              <li v-for="sentence in panel.model" :key="sentence">{{ sentence }}</li>
+            </ol>
+          </div>
+          <div v-else-if="slots" class="charts" :class="stage.view" @pointerdown="press" @pointerup="pick">
             <lagado-chart v-for="chart in charts" :key="chart.slot" :name="chart.slot" :drawing="chart.drawing" :menu="chart.menu && panel.menus[chart.menu]" :shortcut="kinds.indexOf(kind(chart.slot)) + 1" :presented="!!presented" @resize="measure" @present="present(kind(chart.slot))" @act="act"></lagado-chart>
           </div>
         </main>
@@ -57,13 +67,13 @@
             <button v-for="name in ['Lessons', 'Settings', 'Agent', 'Share']" :key="name" :aria-current="String(tab === name)" @click="choosePanel(name)">{{ name }}</button>
             <button class="close" aria-label="Close the panel" @click="raised = false">×</button>
           </nav>
-          <div v-if="panel.headings && tab !== 'Lessons'" class="sides" role="group" aria-label="Which side">
+          <div v-if="panel.has_b && tab !== 'Lessons'" class="sides" role="group" aria-label="Which side">
             <button v-for="side in 'ab'" :key="side" :aria-pressed="String(panel.side === side)" @click="act('turn_to', side)">Side {{ side.toUpperCase() }}</button>
           </div>
           <div class="panel" :key="tab + panel.opens">
-            <lagado-lessons v-if="tab === 'Lessons'" :panel="panel" @act="stopAnd"></lagado-lessons>
+            <lagado-lessons v-if="tab === 'Lessons'" :panel="panel" @act="stopAnd" @present="present"></lagado-lessons>
             <lagado-settings v-if="tab === 'Settings'" :panel="panel" @act="stopAnd"></lagado-settings>
-            <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act">
+            <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act" @present="present">
               <lagado-reach-in v-if="panel.events && !stage.batch" :names="panel.names" :story="stage.story" :speaker.sync="speaker" @act="stopAnd"></lagado-reach-in>
             </lagado-agent>
             <lagado-share v-if="tab === 'Share'" :panel="panel" :whole="whole_page" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
@@ -96,9 +106,10 @@ module.exports = {
     notice: null,
     tab: "Lessons",
     raised: false, // On a phone, the panel is a sheet over the foot of the charts.
-    enlarged: null, // the kind of chart that was asked to fill the screen
+    enlarged: null, // the kind of chart, or "story" or "model", that was asked to fill the screen
     speaker: null, // at the far end of the selected link
     pointing: false, // The latest input came from a pointer, not from the keyboard.
+    entered: null, // the control in which Enter was the latest key
     speed: 4,
     playing: false,
     ticking: false, // A step that Play asked for is on its way.
@@ -113,13 +124,19 @@ module.exports = {
       return [...new Set(this.slots.split(" ").map(this.kind))];
     },
     presented() {
-      return this.stage && this.kinds.includes(this.enlarged) && this.enlarged;
+      return this.stage && (this.presentedText || this.kinds.includes(this.enlarged)) && this.enlarged;
+    },
+    presentedText() {
+      return this.enlarged === "model" || (this.enlarged === "story" && !!this.stage.story);
     },
     charts() {
       return this.stage.charts.filter((chart) => !this.presented || this.kind(chart.slot) === this.presented);
     },
     bothSides() {
-      return this.panel.two_sided;
+      return this.panel.side_names?.length;
+    },
+    aAndB() {
+      return String(this.panel.side_names) === "A,B";
     },
   },
   watch: {
@@ -129,6 +146,12 @@ module.exports = {
     "stage.view"() {
       this.enlarged = null;
     },
+  },
+  created() {
+    // ipyvue gives the parts only to this one, and they use each other too.
+    for (const name in this.$options.components) {
+      if (name.startsWith("lagado-")) this.$options._base.component(name, this.$options.components[name]);
+    }
   },
   mounted() {
     // On the window, keys still arrive after the button that had the focus has gone.
@@ -224,10 +247,6 @@ module.exports = {
       this.playing = true;
       this.ticked = performance.now();
     },
-    askOfPairs() {
-      this.stopAnd("show", "paired");
-      this.act("start_batch");
-    },
     // During Play a mark is redrawn between the press and the release, and so never gets a click.
     press(event) {
       const figure = event.target.closest("figure");
@@ -240,7 +259,7 @@ module.exports = {
       if (cell) this.act("use_cell", +cell);
       if (agent) {
         // A finger's click comes after its release, and would land on a sheet that had already risen.
-        const side = this.bothSides ? slot.slice(-1) : this.panel.side;
+        const side = this.aAndB ? slot.slice(-1) : this.panel.side;
         if (pointerType === "touch") setTimeout(this.turnTo, 100, side, "Agent");
         else this.turnTo(side, "Agent");
         this.speaker = speaker ? +speaker : null;
@@ -271,9 +290,17 @@ module.exports = {
       const moved = document.activeElement.matches("input[type=text], textarea");
       if (this.pointing && worked && !moved) this.$refs.root.focus({ preventScroll: true });
     },
+    // A double click would do the thing twice, or land on the button that has moved up in its place.
+    ignoreSecondClick(event) {
+      if (event.detail > 1 && event.target.closest("button") && !event.target.closest(".repeats")) event.stopPropagation();
+    },
     shortcut(event) {
-      const { key, target } = event;
+      const { key } = event;
       this.pointing = false;
+      // Straight after Enter has worked a control, Space plays. Refused text is still being typed.
+      if (key === " " && event.target === this.entered && !event.target.matches("[aria-invalid=true]")) this.$refs.root.focus({ preventScroll: true });
+      const target = document.activeElement;
+      this.entered = key === "Enter" && !target.matches("textarea") && target;
       if (!this.stage || event.altKey || target.closest("input:not([type=range], [type=checkbox]), select, textarea")) return;
       const moves = { ArrowRight: ["advance", 1], ArrowLeft: ["advance", -1], Home: ["seek", 0], End: ["seek", this.stage.length] };
       if (event.ctrlKey || event.metaKey) {

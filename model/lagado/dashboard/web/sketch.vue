@@ -1,10 +1,13 @@
 <template>
   <div class="sketch" @keydown="press">
     <div class="bar line">
-      <button v-if="sketch.agents" class="plain" @click="addAt(freePlace())">Add an agent</button>
+      <button v-if="sketch.agents" class="plain repeats" @click="addAt(freePlace())">Add an agent</button>
       <button class="plain" title="One agent, with no links, groups or events. The other settings stay." @click="startAgain">New drawing</button>
       <span class="help">{{ sketch.agents ? "Drag an agent to move her. Click her, and drag her arrow to a listener to link them." : "" }}</span>
-      <button class="strong" @click="$emit('act', 'show', 'society')">Run it</button>
+      <b v-for="group in sketch.groups" :key="group.name" class="legend">
+        <svg viewBox="-16 -16 32 32" aria-hidden="true"><polygon :points="group.shape" fill="#fff" :stroke="group.colour"></polygon></svg>{{ group.name }}
+      </b>
+      <button class="strong" @click="$emit('act', 'finish')">Run it</button>
     </div>
     <div ref="paper" class="paper">
       <p v-if="!sketch.agents" class="lead">{{ sketch.too_large }}</p>
@@ -14,8 +17,9 @@
           <path :d="arrow(...link.ends.map(spot))"></path>
         </g>
         <g v-if="held && held.linking && held.at" class="tie picked"><path :d="arrow(spot(held.agent), pixels(held.at))"></path></g>
-        <g v-for="(agent, number) in sketch.agents" :key="number" class="node" :class="{ picked: is([number]) }" :transform="`translate(${spot(number)})`" role="button" tabindex="0" :aria-label="agent.values.name" @pointerdown="hold($event, number, false)" @focus="picked = [number]">
-          <circle :r="radius" :fill="agent.colour"></circle>
+        <g v-for="(agent, number) in sketch.agents" :key="number" class="node" :class="{ picked: is([number]) }" :transform="`translate(${spot(number)})`" role="button" tabindex="0" :aria-label="agent.name" @pointerdown="hold($event, number, false)" @focus="picked = [number]">
+          <polygon v-if="sketch.groups[agent.group]" :points="sketch.groups[agent.group].shape" :transform="`scale(${radius / 10})`" :fill="agent.colour" :stroke="sketch.groups[agent.group].colour"></polygon>
+          <circle v-else :r="radius" :fill="agent.colour"></circle>
           <text :y="radius + 17">{{ agent.label }}</text>
         </g>
         <g v-if="picked && picked.length === 1 && chosen" class="handle" :transform="`translate(${handle})`" role="img" aria-label="Drag to a listener" @pointerdown="hold($event, picked[0], true)">
@@ -31,17 +35,7 @@
           <h2>{{ title(picked) }}</h2>
           <button class="link" @click="remove">Remove</button>
         </div>
-        <label v-for="field in fields" :key="field.key" :title="field.help">
-          {{ field.label }}
-          <select v-if="field.takes === 'choice'" :aria-label="field.label" :value="text(field)" @change="commit(field, $event.target.value)">
-            <option value="">{{ field.key === "group" ? "None of her own" : "As for the rest" }}</option>
-            <option v-for="[label, value] in field.choices" :key="value" :value="value">{{ label }}</option>
-          </select>
-          <input v-else type="text" spellcheck="false" autocomplete="off" placeholder="As for the rest" :list="`${_uid}-${field.key}`" :value="text(field)" :aria-invalid="String(isRefused(field))" @input="draft(field, $event.target.value)" @change="commit(field, $event.target.value)" />
-          <datalist v-if="field.takes !== 'choice'" :id="`${_uid}-${field.key}`">
-            <option v-for="[label, value] in field.choices" :key="value" :value="value" :label="label"></option>
-          </datalist>
-        </label>
+        <lagado-field v-for="field in fields" :key="field.key" :field="field" @commit="$emit('act', 'set_value', sketch.picked, field.key, $event)"></lagado-field>
         <button v-if="picked.length === 2" class="plain wide" :disabled="linked(picked[1], picked[0])" @click="edit('connect', picked[1], picked[0])">Link back too</button>
         <fieldset v-else-if="sketch.agents.length > 1">
           <legend>She speaks to</legend>
@@ -58,7 +52,6 @@
 
 <script>
 const MARGIN = 40;
-const NAME = { key: "name", label: "Name", choices: [] };
 const inRange = (value) => Math.round(Math.min(Math.max(value, -1), 1) * 1000) / 1000;
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
@@ -69,7 +62,6 @@ module.exports = {
     picked: null, // [agent] or [speaker, listener]
     held: null, // the agent who is being moved, or linked from
     moved: {}, // places that are on their way to Python
-    drafts: {}, // typed text, by agent or link and key, until Python takes it
   }),
   computed: {
     sketch: ({ panel }) => panel.sketch,
@@ -81,7 +73,7 @@ module.exports = {
       return this.picked.length === 1 ? this.sketch.agents[this.picked[0]] : this.sketch.links.find((link) => this.is(link.ends));
     },
     fields() {
-      return this.picked.length === 1 ? [NAME, ...this.sketch.agent_fields] : this.sketch.link_fields;
+      return this.is(this.sketch.picked) ? this.sketch.form : [];
     },
     handle() {
       const [x, y] = this.spot(this.picked[0]);
@@ -91,10 +83,10 @@ module.exports = {
   watch: {
     sketch() {
       this.moved = {};
-      for (const [id, draft] of Object.entries(this.drafts)) {
-        if (draft.sent && this.notice?.bad) this.drafts[id] = { text: draft.text, refused: true };
-        else if (draft.sent) this.$delete(this.drafts, id);
-      }
+      if (this.notice?.bad && this.sketch.picked.length) this.picked = this.sketch.picked;
+    },
+    picked(ends) {
+      if (String(ends ?? "") !== String(this.sketch.picked)) this.$emit("act", "pick", ends);
     },
   },
   mounted() {
@@ -115,7 +107,7 @@ module.exports = {
       return this.sketch.links.some((link) => String(link.ends) === String(ends));
     },
     title(ends) {
-      return ends.map((number) => this.sketch.agents[number].values.name).join(" to ");
+      return ends.map((number) => this.sketch.agents[number].name).join(" to ");
     },
 
     pixels(place) {
@@ -145,18 +137,16 @@ module.exports = {
     },
 
     addAt(place) {
-      this.picked = [this.sketch.agents.length];
       this.edit("add_agent", ...place);
+      this.picked = [this.sketch.agents.length];
     },
     startAgain() {
       this.picked = [0];
-      this.drafts = {};
       this.edit("start_again");
     },
     remove() {
       this.edit(this.picked.length === 1 ? "remove_agent" : "disconnect", ...this.picked);
       this.picked = null;
-      this.drafts = {};
     },
     pick(ends) {
       document.activeElement.closest("input")?.blur(); // What was typed is for whoever was picked until now.
@@ -192,48 +182,34 @@ module.exports = {
       event.preventDefault();
       event.stopPropagation();
     },
-
-    id(field) {
-      return `${this.picked} ${field.key}`;
-    },
-    text(field) {
-      return this.drafts[this.id(field)]?.text ?? String(this.chosen.values[field.key] ?? "");
-    },
-    isRefused(field) {
-      return !!this.drafts[this.id(field)]?.refused;
-    },
-    draft(field, text) {
-      this.$set(this.drafts, this.id(field), { text });
-    },
-    commit(field, text) {
-      this.$set(this.drafts, this.id(field), { text, sent: true });
-      if (field === NAME) this.edit("rename", ...this.picked, text);
-      else this.edit(this.picked.length === 1 ? "set_agent" : "set_link", ...this.picked, field.key, text);
-    },
   },
 };
 </script>
 
 <style>
-.lagado .sketch { flex: 1; display: grid; grid-template: auto minmax(0, 1fr) / minmax(0, 1fr) 250px; gap: 8px; min-height: 0; }
+.lagado .sketch { flex: 1; display: grid; grid-template: auto minmax(0, 1fr) / minmax(0, 1fr) 290px; gap: 8px; min-height: 0; }
 .lagado .sketch > .bar { grid-column: 1 / -1; gap: 8px; }
 .lagado .sketch > .bar span { flex: 1 1 160px; }
 .lagado .sketch :is(.paper, .values) { border: 1px solid var(--line); border-radius: 8px; background: #fff; }
 .lagado .sketch .paper { position: relative; overflow: hidden; }
 .lagado .sketch .paper:last-child { grid-column: 1 / -1; display: grid; place-items: center; padding: 24px; font-size: 16px; text-align: center; }
-.lagado .sketch svg { position: absolute; user-select: none; -webkit-user-select: none; touch-action: none; }
+.lagado .sketch .paper svg { position: absolute; user-select: none; -webkit-user-select: none; touch-action: none; }
 .lagado .sketch .tie { fill: none; stroke: #7d8b9b; stroke-width: 2; stroke-linejoin: round; cursor: pointer; }
 .lagado .sketch .tie .margin { stroke: transparent; stroke-width: 11; }
 .lagado .sketch .tie:is(:hover, .picked) { stroke: var(--ink); stroke-width: 3.5; }
 .lagado .sketch .node { outline: none; cursor: grab; }
+.lagado .sketch polygon { stroke-width: 3; vector-effect: non-scaling-stroke; }
+.lagado .sketch .legend { display: flex; align-items: center; gap: 4px; font-weight: 400; }
+.lagado .sketch .legend svg { width: 18px; }
+.lagado .sketch .node.picked polygon { stroke-width: 6; }
 .lagado .sketch .node.picked circle { stroke: var(--ink); stroke-width: 3; }
 .lagado .sketch .node text { fill: var(--ink); stroke: #fff; stroke-width: 4; paint-order: stroke; font-size: 15px; text-anchor: middle; }
 .lagado .sketch .handle { fill: var(--accent); stroke: #fff; stroke-width: 2; cursor: crosshair; }
 .lagado .sketch .values { padding: 8px 12px; overflow-y: auto; }
 .lagado .sketch .values > div { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; }
 .lagado .sketch .values h2 { flex: 1; overflow-wrap: anywhere; }
-.lagado .sketch .values > div > label { display: grid; grid-template-columns: minmax(0, 1fr); font-weight: 500; }
-.lagado .sketch .values :is(input, select) { font-weight: 400; }
+.lagado .sketch .field { padding-bottom: 0; }
+.lagado .sketch .shape .inputs:not(:has(.preview)) select { grid-column: 1 / 3; }
 .lagado .sketch fieldset { display: flex; flex-wrap: wrap; gap: 4px 12px; padding: 0; border: 0; }
 .lagado .sketch legend { font-weight: 500; }
 @container (max-width: 880px) {

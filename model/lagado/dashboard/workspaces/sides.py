@@ -1,32 +1,32 @@
 """Side B of a comparison: side A with some changes, and the same luck."""
 
+from collections.abc import Iterator
+
+from lagado.dashboard.forms import groups
 from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.editing import text_of
 from lagado.dashboard.forms.interventions import in_words
-from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS, parameter_controls
+from lagado.dashboard.forms.society_controls import controls_of
+from lagado.dashboard.forms.wording import in_page_words
 from lagado.dashboard.runs import Keys, SocietyRun
+from lagado.dashboard.workspaces import differences
 from lagado.errors import InputError
+from lagado.scenario.notes import counted
 
-LUCK = ("seed", "trial")
 # These replace each other, so they fit or fail together.
 _NETWORK = ("agents", "network", "agent", "link", "direction")
-
-
-def changes_between(a: Keys, b: Keys) -> Keys:
-    """What makes B of A. None removes a key."""
-    return {key: b.get(key) for key in a | b if key not in LUCK and b.get(key) != a.get(key)}
+_MOST_LISTED = 3  # of the values in which single agents and links differ
 
 
 def side_b(a: SocietyRun, changes: Keys) -> tuple[SocietyRun, dict[str, str]]:
     """B with as many of its changes as fit A, and for each key that does not, the reason."""
 
-    def run_with(chosen: Keys) -> SocietyRun:
-        return SocietyRun(
-            {key: value for key, value in (a.keys | chosen).items() if value is not None}, a.classes
-        )
+    def run_with(chosen: Keys) -> tuple[SocietyRun, dict[str, str]]:
+        keys, missing = differences.applied(a.keys, chosen)
+        return SocietyRun(keys, a.classes), missing
 
     try:
-        return run_with(changes), {}
+        return run_with(changes)
     except InputError:
         pass
     parts = [{key: changes[key] for key in _NETWORK if key in changes}]
@@ -36,34 +36,65 @@ def side_b(a: SocietyRun, changes: Keys) -> tuple[SocietyRun, dict[str, str]]:
     misfits: dict[str, str] = {}
     for part in filter(None, parts):
         try:
-            run = run_with(fitting | part)
-            fitting |= part
+            run, missing = run_with(fitting | part)
+            fitting, misfits = fitting | part, misfits | missing
         except InputError as error:
-            misfits |= dict.fromkeys(part, str(error))
+            misfits |= dict.fromkeys(part, in_page_words(error, controls_of(a)))
     return run, misfits
 
 
 def headings(a: SocietyRun, b: SocietyRun) -> list[str]:
     """What sets A and B apart, in the words of the controls."""
-    changed = {"agent" if key == "link" else key for key in changes_between(a.keys, b.keys)}
-    parameters = parameter_controls([*a.scenario.agent_classes, *b.scenario.agent_classes])
-    differing = [control for key, control in (SOCIETY_CONTROLS | parameters).items() if key in changed]
-    return [
-        "; ".join(_setting(run, other, control) for control in differing) or "The same settings"
-        for run, other in ((a, b), (b, a))
-    ]
+    return ["; ".join(_own_settings(run, other)) or "The same settings" for run, other in ((a, b), (b, a))]
 
 
-def _setting(run: SocietyRun, other: SocietyRun, control: Control) -> str:
-    match control.key:
-        case "event":
+def _own_settings(run: SocietyRun, other: SocietyRun) -> Iterator[str]:
+    controls = controls_of(other) | controls_of(run)
+    for key, control in controls.items():
+        if "." in key or key in differences.LUCK:
+            continue
+        if key == "group":
+            yield from _own_groups(run, other, controls)
+        elif key == "agent":
+            yield from _own_tables(run, other, controls)
+        elif key == "event" and run.scenario.event != other.scenario.event:
             own = [event for event in run.scenario.event if event not in other.scenario.event]
             none = "No more events" if any(run.event_steps) else "Left alone"
-            return "; ".join(f"{in_words(event)} at step {event.step}" for event in own) or none
-        case "group":
-            return f"Groups: {', '.join(run.group_names[:-1]) or 'none'}"
-    text = text_of(run, control.key)
-    ready = {value: label for label, value in control.choices.items()}
-    if control.takes == "tables" or not text:
-        return f"{control.label}: {ready.get(text, 'its own')}"
-    return f"{control.label}: {ready.get(text, text)}"
+            yield "; ".join(f"{in_words(event)} at step {event.step}" for event in own) or none
+        elif key != "event" and (text := text_of(run, key)) != text_of(other, key):
+            yield f"{control.label}: {control.in_words(text) or 'its own'}"
+
+
+def _own_groups(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]) -> Iterator[str]:
+    ours, theirs = run.group_names[:-1], other.group_names[:-1]
+    if ours != theirs:
+        yield f"Groups: {', '.join(ours) or 'none'}"
+    for at, name in enumerate(ours):
+        for key, control in controls.items():
+            if name in theirs and key.startswith(prefix := f"group.{at}."):
+                twin = f"group.{theirs.index(name)}.{key.removeprefix(prefix)}"
+                if (text := groups.text_of(run.keys, key)) != groups.text_of(other.keys, twin):
+                    value = control.in_words(text) or "as for the rest"
+                    yield f"{name}: {value}" if key.endswith(".size") else f"{name}, {control.label}: {value}"
+
+
+def _own_tables(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]) -> Iterator[str]:
+    ours, theirs = _tables_by_name(run.keys), _tables_by_name(other.keys)
+    if ours.keys() != theirs.keys():
+        agents, links = counted(len(run.names), "named agent"), counted(run.link_count(0), "link")
+        yield from [f"{agents} and {links}"] if ours else []
+        return
+    own = [
+        f"{name}, {controls[key].label}: {controls[key].in_words(str(table.get(key, 'as for the rest')))}"
+        for name, table in ours.items()
+        for key in table | theirs[name]
+        if key != "group" and table.get(key) != theirs[name].get(key)
+    ]
+    yield from own if len(own) <= _MOST_LISTED else ["Its own values for single agents and links"]
+    if ours and sorted(run.groups) == sorted(other.groups) and (run.groups != other.groups).any():
+        yield "Its own members of the groups"
+
+
+def _tables_by_name(keys: Keys) -> dict[str, Keys]:
+    agents = {her["name"]: her for her in keys.get("agent", ())}
+    return agents | {f"{link['source']} → {link['target']}": link for link in keys.get("link", ())}

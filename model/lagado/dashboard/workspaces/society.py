@@ -1,26 +1,25 @@
 """The society's settings: a run, a second one to compare with it, and batches of trials."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from lagado.dashboard.batches import Batches
 from lagado.dashboard.charts.scene import Scale, Scene
-from lagado.dashboard.forms import interventions, sweeps, uploads
+from lagado.dashboard.forms import sweeps, uploads
 from lagado.dashboard.forms.controls import Control
-from lagado.dashboard.forms.editing import (
-    caveat,
-    edited,
-    text_of,
-)
-from lagado.dashboard.forms.society_controls import (
-    controls_of,
-)
+from lagado.dashboard.forms.editing import caveat, edited, text_of
+from lagado.dashboard.forms.society_controls import controls_of
 from lagado.dashboard.lessons import SOCIETY_LESSONS
 from lagado.dashboard.permalinks import Places, Setup
 from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.dashboard.story import inquirer_story
-from lagado.dashboard.workspaces.sides import LUCK, changes_between, side_b
+from lagado.dashboard.workspaces import differences
+from lagado.dashboard.workspaces.differences import LUCK
+from lagado.dashboard.workspaces.missing import KEPT, Held, nearest_run
+from lagado.dashboard.workspaces.sides import side_b
 from lagado.dashboard.workspaces.workspace import OPENING_SEED, Remarks, Workspace
+from lagado.errors import InputError
 from lagado.scenario import make_scenario
 from lagado.seeds import fresh_seed
 
@@ -41,7 +40,8 @@ class SocietyWorkspace(Workspace):
     def __init__(self, keys: Keys, classes: Sequence[type] = ()) -> None:
         super().__init__()
         self.classes = classes
-        self.run = SocietyRun({"seed": fresh_seed()} | keys, classes)
+        # Keys that cannot be run here are held, with the reason, and saved in place of the run's.
+        self.run, self.held = nearest_run({"seed": fresh_seed()} | keys, classes)
         self.changes: Keys = {"trust_update": "fixed"}
         self.on_b = False
         self.choices: dict[str, str] = {}
@@ -58,17 +58,20 @@ class SocietyWorkspace(Workspace):
         if without(run.keys, "trial") != without(self.keys, "trial"):
             self.batches.cancel()
         self.run, self._b, self.step, self.remarks = run, None, 0, self.refusals
+        self.held = None
 
     def revise(self, keys: Keys) -> None:
         """Load these keys on the side that is shown."""
         if not self.on_b:
+            old = self.keys
             self.load(keys)
+            self.changes = differences.following(self.changes, old, self.keys)
             return
         before, run = self.run_b, SocietyRun(keys | {key: self.keys[key] for key in LUCK}, self.classes)
         waiting = {
             key: self.changes[key] for key in self.misfits if run.keys.get(key) == before.keys.get(key)
         }
-        self.changes = changes_between(self.keys, run.keys) | waiting
+        self.changes = differences.between(self.keys, run.keys) | waiting
         self._b, self.step, self.remarks = None if waiting else (run, {}), 0, self.refusals
         self.batches.cancel()
 
@@ -77,12 +80,32 @@ class SocietyWorkspace(Workspace):
 
     def setup(self) -> Setup:
         more = {"changes": self.changes, "on_b": self.on_b, "sweep": self.sweep, "choices": self.choices}
-        return super().setup().model_copy(update=more | {"places": self.places})
+        return (
+            super()
+            .setup()
+            .model_copy(
+                update=more | {"places": self.places, "keys": self.held.keys if self.held else self.keys}
+            )
+        )
 
     def resume(self, setup: Setup) -> None:
         super().resume(setup)
         self.changes, self.on_b, self.sweep = without(setup.changes, *LUCK), setup.on_b, setup.sweep
         self.choices, self.places, self._other_remarks = setup.choices, setup.places, {}
+        if any(isinstance(value, list) for value in self.changes.values()) and not self.misfits:
+            self.changes = differences.between(self.keys, self.run_b.keys)  # Lessons give whole tables.
+
+    def recover(self, setup: Setup) -> None:
+        """Resume what this tab had, though the server may have been restarted with other classes."""
+        try:
+            self.resume(setup)
+        except InputError as error:
+            held: Held | None
+            run, held = self.run, Held(setup.keys, f"This tab's settings cannot be run here: {error} {KEPT}")
+            with suppress(InputError):
+                run, held = nearest_run(setup.keys, self.classes)
+            self.resume(setup.model_copy(update={"keys": run.keys}))
+            self.held = held
 
     def restore_defaults(self) -> None:
         self.revise({"seed": OPENING_SEED})
@@ -95,6 +118,10 @@ class SocietyWorkspace(Workspace):
             return notes
         keys, sweep, notes = uploads.with_file(self.current.keys, name, data, self.classes)
         self.revise(keys)
+        luck = {"trial": 0} | {key: keys[key] for key in LUCK if key in keys}
+        if self.on_b and not luck.items() <= self.keys.items():
+            self.load(self.keys | luck)
+            notes.append("The sides share their luck, so A now has its seed and trial too.")
         self.lesson, self.selected, self.remarks, self.places = None, None, {}, {}
         self.sweep = sweep or self.sweep
         return [*self.current.scenario.notes, *notes]
@@ -119,15 +146,6 @@ class SocietyWorkspace(Workspace):
     def turn_to(self, on_b: bool) -> None:
         if on_b != self.on_b:
             self.on_b, self.remarks, self._other_remarks = on_b, self._other_remarks, self.refusals
-
-    def set_beside_left_alone(self) -> None:
-        """Make A the run that is shown, and B the same run without its events."""
-        step = self.step
-        if self.on_b:
-            self.load(self.run_b.keys)
-            self.turn_to(False)
-        waiting = [event for event in self.keys.get("event", ()) if interventions.keeps_waiting(event)]
-        self.changes, self._b, self.step = {"event": waiting or None}, None, step
 
     def controls(self) -> dict[str, Control]:
         return controls_of(self.current)

@@ -1,9 +1,12 @@
 """What the society and the readers have in common on the page: settings, a run, and a place in it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from lagado.dashboard.forms.controls import Control
+from lagado.dashboard.forms.wording import in_page_words
 from lagado.dashboard.lessons import Lesson
 from lagado.dashboard.permalinks import Setup
 from lagado.dashboard.runs import Keys, Run
@@ -70,6 +73,10 @@ class Workspace(ABC):
         self.lesson = next((lesson for lesson in self.lessons if lesson.name == setup.lesson), None)
         self.log, self.remarks = setup.log, {}
 
+    def recover(self, setup: Setup) -> None:
+        """Resume what this tab itself had."""
+        self.resume(setup)
+
     def teach(self, lesson: Lesson) -> None:
         self.resume(lesson.setup(OPENING_SEED))
         self.selected = None
@@ -83,16 +90,24 @@ class Workspace(ABC):
         luck = {"seed": 0, "trial": 0}
         return self.lesson is not None and self.keys | luck != self.completed(self.lesson.keys) | luck
 
-    def change(self, control: Control, text: str) -> None:
-        """Take what was typed, and say beside it what came of that. Refused text stays until it is mended."""
+    @contextmanager
+    def remarking(self, key: str, text: str) -> Iterator[None]:
+        """Say beside a control what came of the text in it. Refused text stays until it is mended."""
         try:
-            self.apply(control, text)
+            yield
         except InputError as error:
-            fault = str(error).removeprefix(f"{control.key}: ")
+            control = self.controls().get(key)
+            if control and control.takes == "tables":  # What was typed is in the file's own words.
+                fault = str(error).removeprefix(f"{key}: ")
+            else:
+                fault = in_page_words(error, self.controls(), key)
             remark = {"bad": True, "typed": text, "text": f"Not applied: {fault}"}
         else:
             remark = {"bad": False, "text": "Applied. The run is back at step 0."}
-        self.remarks = self.refusals | {control.key: remark}
+        self.remarks = self.refusals | {key: remark}
+
+    def drop_remarks(self, prefix: str) -> None:
+        self.remarks = {key: remark for key, remark in self.remarks.items() if not key.startswith(prefix)}
 
     @property
     def refusals(self) -> Remarks:
