@@ -105,7 +105,7 @@ class Visitor:
 
     def settle(self):
         self.page.wait_for_function(
-            """() => document.querySelector('.lagado[aria-busy=false] :is(figure, .sketch)')
+            """() => document.querySelector('.lagado[aria-busy=false] :is(figure, .large, .sketch)')
                 && !document.querySelector('figure:not(:has(svg))')"""
         )
 

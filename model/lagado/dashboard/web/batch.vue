@@ -32,7 +32,7 @@ module.exports = {
   data: () => ({ values: "" }),
   computed: {
     batch: ({ stage }) => stage.batch,
-    menu: ({ stage, panel }) => panel.menus[stage.view],
+    menu: ({ panel }) => Object.values(panel.menus)[0],
     sweep: ({ panel }) => panel.sweep,
     given: ({ sweep }) => sweep && sweep.key + sweep.values,
   },
