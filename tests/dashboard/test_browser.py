@@ -294,7 +294,7 @@ def test_the_readers_page(teacher):
     teacher.sees("Articles so far")
     teacher.press("Settings")
     teacher.type("Own tests", "2")
-    teacher.sees("Not applied: own_tests must be a number from 0 to 1")
+    teacher.sees("Not applied: “Own tests” must be a number from 0 to 1")
     teacher.type("Own tests", "0.2")
     teacher.type("Time", "500")
     teacher.sees("99 of A")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lagado.dashboard import caps
 from lagado.dashboard.formats import fault_text
+from lagado.experiment.results import Results
 from lagado.experiment.runner import run
 from lagado.scenario.sweep import Experiment
 
@@ -23,6 +24,8 @@ class _Cancelled(Exception):
 
 class Batch:
     """Starts at once. The page asks for its `status` until it is no longer running."""
+
+    results: Results  # once it has finished
 
     def __init__(self, experiment: Experiment) -> None:
         self.trials, self.summary, self.finished = pd.DataFrame(), pd.DataFrame(), False
@@ -53,7 +56,8 @@ class Batch:
                 self._report(0, self._total)
                 results = run(experiment, workers=1, progress=self._report)
             self._report(self._total, self._total)
-            self.trials, self.summary, self.finished = results.trials, results.summary, True
+            self.results, self.trials, self.summary = results, results.trials, results.summary
+            self.finished = True
         except _Cancelled:
             pass
         except Exception as error:  # A user's own class can raise anything.

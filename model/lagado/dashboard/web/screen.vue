@@ -19,7 +19,7 @@
             <button class="plain" title="←" @click="stopAnd('advance', -1)">Back</button>
             <button class="plain" title="→" @click="stopAnd('advance', 1)">Step</button>
             <button class="plain" title="Home" @click="stopAnd('seek', 0)">Reset</button>
-            <span class="clock"><b>Step {{ stage.step }}</b> of {{ stage.length }}</span>
+            <span class="clock"><b>{{ stage.unit || "Step" }} {{ stage.step }}</b> of {{ stage.length }}</span>
             <span class="time">
               <input type="range" aria-label="Time" min="0" :max="stage.length" :value="sought === null ? stage.step : sought" @input="seek(+$event.target.value)" />
               <i v-for="([step, text], at) in panel.events" :key="at" :title="`Step ${step}: ${text}`" :style="{ '--at': step / stage.length }"></i>
@@ -292,7 +292,9 @@ module.exports = {
     },
     // A double click would do the thing twice, or land on the button that has moved up in its place.
     ignoreSecondClick(event) {
-      if (event.detail > 1 && event.target.closest("button") && !event.target.closest(".repeats")) event.stopPropagation();
+      if (event.detail < 2 || !event.target.closest("button") || event.target.closest(".repeats")) return;
+      event.stopPropagation();
+      this.releaseFocus(event);
     },
     shortcut(event) {
       const { key } = event;
