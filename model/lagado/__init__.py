@@ -17,6 +17,7 @@ _HOMES = {
     "Society": "society.model",
     "Link": "society.plumbing.link",
     "Parameter": "society.plumbing.attributes",
+    "LinkParameter": "society.plumbing.link_parameters",
     "Inquirer": "society.inquirer",
     "TruthfulSpeaker": "society.inquirer",
     "MisleadingSpeaker": "society.inquirer",
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from lagado.society.model import Society as Society
     from lagado.society.plumbing.attributes import Parameter as Parameter
     from lagado.society.plumbing.link import Link as Link
+    from lagado.society.plumbing.link_parameters import LinkParameter as LinkParameter
     from lagado.society.ready_made import Averager as Averager
     from lagado.society.ready_made import EvidenceSharer as EvidenceSharer
     from lagado.society.ready_made import OnceOnlyListener as OnceOnlyListener

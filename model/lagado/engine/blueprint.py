@@ -21,7 +21,7 @@ from lagado.engine.timetable import Change, Timetable
 from lagado.errors import InputError, located
 from lagado.memory import available_memory
 from lagado.scenario import Scenario
-from lagado.scenario.classes import parameters_of
+from lagado.scenario.classes import parameters_of, refuse_two_meanings
 from lagado.scenario.events import Newcomer
 from lagado.scenario.keys import AGENT_KEYS, Key, Owner
 from lagado.scenario.networks.recipes import GeneratedNetwork
@@ -80,7 +80,11 @@ class Blueprint:
         require_memory(self.memory)
 
     def _plan_keys(self) -> None:
-        declared = {name: Key(name, 0) for cls in self.classes for name in parameters_of(cls)}
+        declared = {
+            name: Key(name, 0, owner=each.owner)
+            for cls in self.classes
+            for name, each in parameters_of(cls).items()
+        }
         self.entries = {name: AGENT_KEYS.get(name) or declared[name] for name in self.keys}
         self.plan.streams = [*map(_stream_of, self.entries.values())]
         self.plan.owners = [get_args(Owner).index(key.owner) for key in self.entries.values()]
@@ -90,6 +94,11 @@ class Blueprint:
     def agent_numbers(self) -> list[str]:
         """The keys that give each agent a number."""
         return [name for name, key in self.entries.items() if (key.form, key.owner) == ("number", "agent")]
+
+    @property
+    def link_numbers(self) -> list[str]:
+        """The keys that are held in `link_values`."""
+        return [self.keys[key] for key in self.plan.link_keys if key >= plan.FIRST_LINK_VALUE]
 
     def _plan_network(self) -> None:
         network, roster, most = self.scenario.network, self.roster, self.scenario.most_links
@@ -118,6 +127,7 @@ class Blueprint:
 
     def add_class(self, cls: type, kind: int) -> None:
         """For an agent who joins later. Any parameters that only her class has become keys."""
+        refuse_two_meanings([*self.classes, cls])
         new = [key for key in parameters_of(cls) if key not in self.keys]
         self.plan.group_traits = np.pad(
             self.plan.group_traits, [(0, 0), (0, len(new))], constant_values=INHERITED
@@ -125,6 +135,8 @@ class Blueprint:
         self.keys += new
         self.classes.append(cls)
         self._plan_keys()
+        more = len(self.plan.link_keys) - self.plan.link_traits.shape[1]
+        self.plan.link_traits = np.pad(self.plan.link_traits, [(0, 0), (0, more)], constant_values=INHERITED)
         self.plan.kinds = self.built_in_kinds = np.append(self.built_in_kinds, kind)
         self._plan_classes()
 
@@ -217,9 +229,13 @@ class Blueprint:
     def _row_length(self) -> int:
         return self.programs.density_size * self.plan.densities_each
 
+    @property
+    def _link_value_count(self) -> int:
+        return max(self.plan.link_keys.item(-1) + 1 - plan.FIRST_LINK_VALUE, 0)
+
     def bytes_for(self, agents: int, links: int) -> int:
         return (agents + links) * (
-            _BYTES_A_ROW + 8 * (self._row_length + self.programs.density_size)
+            _BYTES_A_ROW + 8 * (self._row_length + self.programs.density_size + self._link_value_count)
         ) + agents * _BYTES_AN_AGENT
 
     def new_state(self, on_mesa: bool = False, remembers: bool = False) -> State:
@@ -248,7 +264,7 @@ class Blueprint:
         self.programs.write_into(self.plan)
         columns = dict.fromkeys(("traits", "values", "first_values", "old_values"), len(self.keys))
         columns |= {"means": 2 if self.plan.densities_each == 1 else 6, "densities": self._row_length}
-        columns["opening_densities"] = self.programs.density_size
+        columns |= {"opening_densities": self.programs.density_size, "link_values": self._link_value_count}
         state.reserve(agents, links, columns)
         spare, length = self.programs.spare_registers
         state.grow("registers", self.plan.register_count + spare, length)

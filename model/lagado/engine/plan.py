@@ -3,10 +3,14 @@
 import numpy as np
 
 from lagado.engine.compiler.structs import Struct, array, number
-from lagado.scenario.keys import AGENT_KEYS, AGENT_NUMBERS
+from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 
 # A key's number is its place here. The parameters of a scenario's classes follow.
-KEYS = tuple(sorted(AGENT_KEYS, key=lambda name: name in AGENT_NUMBERS))
+_WITH_ARRAYS = ("communication_chance", "threshold", "communication_trust")
+KEYS = tuple(sorted(AGENT_KEYS, key=lambda name: name in LINK_KEYS and name not in _WITH_ARRAYS))
+FIRST_LINK_VALUE = (
+    len(KEYS) - len(LINK_KEYS) + len(_WITH_ARRAYS)
+)  # From here on, `link_values` holds a link's.
 # Only the keys that compiled code mentions need a name.
 STARTING_BELIEF = KEYS.index("starting_belief")
 INQUIRY_CHANCE = KEYS.index("inquiry_chance")

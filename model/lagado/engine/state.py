@@ -66,6 +66,7 @@ class State(Struct):
     serials = array(np.int64, per="source")  # the order in which the links were made
     chances = array(np.float64, per="source")
     thresholds = array(np.float64, per="source")
+    link_values = array(np.float64, 0, per="source")  # by key, from FIRST_LINK_VALUE on
     uses = array(np.uint32, per="source")
     last_spoke = array(np.int16, per="source")
     counts = array(np.int16, 2, per="source")  # of its true and its false reports

@@ -1,7 +1,7 @@
 """Agent classes as a scenario knows them: by name, and by the parameters that they declare."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any
 
@@ -36,12 +36,19 @@ class Declaration:
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
-        if name in TAKEN_NAMES:  # parameters_of refuses it, since Python 3.11 hides an error raised here.
-            return
+        if name not in TAKEN_NAMES:  # parameters_of refuses it, since Python 3.11 hides an error raised here.
+            self.register()
+
+    def __setstate__(self, values: dict[str, Any]) -> None:
+        """A class that is sent to a worker is put together there without `__set_name__`."""
+        vars(self).update(values)
+        self.register()
+
+    def register(self) -> None:
         if self.owner == "agent":
-            OWN_NAMES[name] = ANY_NUMBER
+            OWN_NAMES[self.name] = ANY_NUMBER
         else:
-            LINK_PARAMETERS.add(name)
+            LINK_PARAMETERS.add(self.name)
 
     def parse(self, value: object) -> Distribution:
         return parse_number(value, self.least, self.most)
@@ -77,6 +84,17 @@ def parameters_of(cls: str | type) -> dict[str, Declaration]:
 def agent_parameters_of(cls: str | type) -> dict[str, Declaration]:
     """Without those that are for each of her sources."""
     return {name: each for name, each in parameters_of(cls).items() if each.owner == "agent"}
+
+
+def refuse_two_meanings(classes: Iterable[str | type]) -> None:
+    owners: dict[str, Owner] = {}
+    for cls in classes:
+        for name, each in parameters_of(cls).items():
+            if owners.setdefault(name, each.owner) != each.owner:
+                raise InputError(
+                    f"{as_typed(cls)}: {name} is a Parameter of one class and a LinkParameter of another. "
+                    "Rename one of them."
+                )
 
 
 def parameter_parsers() -> dict[str, Callable[[object], Distribution]]:

@@ -6,7 +6,7 @@ from lagado.arrays import Array
 from lagado.engine.compiler.kernels import call, inlined, kernel
 from lagado.engine.drawing.chance import GROUPS, SIZE, TRUTH, below, position, trial_key, uniform
 from lagado.engine.drawing.draws import AT_START
-from lagado.engine.drawing.sources import assign, start_links, start_records
+from lagado.engine.drawing.sources import assign, covers_inquiry, start_links, start_records
 from lagado.engine.plan import AGENT_CLASS, AT_RANDOM, HUBS, INHERITED, INQUIRY_TRUST
 from lagado.engine.playing.beliefs import clear_evidence
 from lagado.engine.state import LEANING, NEVER, NO_SIDE, NOT_P, P, State
@@ -89,11 +89,18 @@ def start_agents(state: State, first: int, draw_order: int) -> None:
         state.thresholds[row] = 0
     start_records(state, count)
     keys = plan.draw_orders[draw_order]
-    for turn in range(len(keys) + 1):
-        key = keys[turn] if turn < len(keys) else INQUIRY_TRUST
-        for i in range(count):
-            state.row_programs[i] = state.traits[first + i, key]
-        assign(state, count, key, AT_START)
+    for turn in range(len(keys)):
+        _draw_for_inquiries(state, first, keys[turn])
+    for key in range(len(plan.owners)):  # These may name any of those.
+        if key == INQUIRY_TRUST or covers_inquiry(state, key):
+            _draw_for_inquiries(state, first, key)
+
+
+@inlined
+def _draw_for_inquiries(state: State, first: int, key: int) -> None:
+    for number in range(first, state.agent_count):
+        state.row_programs[number - first] = state.traits[number, key]
+    assign(state, state.agent_count - first, key, AT_START)
 
 
 @inlined

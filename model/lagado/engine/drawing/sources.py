@@ -10,9 +10,11 @@ from lagado.engine.plan import (
     COMMUNICATION_CHANCE,
     COMMUNICATION_TRUST,
     CREDENCE,
+    FIRST_LINK_VALUE,
     INHERITED,
     INQUIRY_CHANCE,
     INQUIRY_TRUST,
+    LISTENER,
     SPEAKER,
     STARTING_BELIEF,
     THRESHOLD,
@@ -51,10 +53,19 @@ def assign(state: State, count: int, key: int, step: int) -> None:
             state.values[state.listeners[rows[i]], key] = values[i]
             if step == AT_START:
                 state.first_values[state.listeners[rows[i]], key] = values[i]
+    elif key >= FIRST_LINK_VALUE:
+        for i in range(count):
+            state.link_values[rows[i], key - FIRST_LINK_VALUE] = values[i]
     if drawn_as == STARTING_BELIEF:
         for i in range(count):
             set_credence(state, state.listeners[rows[i]], values[i])
             settle(state, state.listeners[rows[i]])
+
+
+@inlined
+def covers_inquiry(state: State, key: int) -> bool:
+    """Whether it is a number that a listener has for each of her sources."""
+    return key >= FIRST_LINK_VALUE and state.plan.owners[key] == LISTENER
 
 
 @kernel

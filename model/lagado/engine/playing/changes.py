@@ -6,7 +6,7 @@ The present change lies just past the end of `state.history`, and stays there if
 from typing import Any
 
 from lagado.engine.compiler.kernels import inlined, kernel
-from lagado.engine.drawing.sources import NOBODY, assign, open_gaps, remove_links, set_ends
+from lagado.engine.drawing.sources import NOBODY, assign, covers_inquiry, open_gaps, remove_links, set_ends
 from lagado.engine.plan import A_GROUP, A_LIST, AGENT, EVERYONE, JOIN, NO_ONE
 from lagado.engine.state import ABSENT, State, is_in, links_to, sources_of
 from lagado.errors import InputError
@@ -102,13 +102,15 @@ def dismiss(state: State, change: Any) -> None:
 @inlined
 def set_value(state: State, change: Any) -> None:
     count, of_links = 0, change.key >= 0 and state.plan.owners[change.key] != AGENT
+    # Her inquiry is among her sources if no speaker is picked, or she alone is picked at both ends.
+    picks_inquiry = change.speakers == EVERYONE or change.speakers == change.listeners >= 0
+    of_inquiries = not of_links or (picks_inquiry and covers_inquiry(state, change.key))
     for listener in _candidates(state, int(change.listeners)):
         if picks(state, change, listener):
             for row in sources_of(state, listener):
                 speaker, state.rows[count] = state.speakers[row], row
-                count += (speaker != listener) == of_links and _covers(
-                    state, change, change.speakers, speaker
-                )
+                fits = of_inquiries if speaker == listener else of_links
+                count += fits and _covers(state, change, change.speakers, speaker)
     _set_listed(state, change, count)
     if of_links:
         _keep_in_history(state, change)

@@ -210,7 +210,7 @@ def _why_idle(event: Event, members: Membership) -> str | None:
     for key in SELECTORS:
         if not members.most_picked(selection := getattr(event, key)):
             return f"{key}: {quoted(selection)} has no agents. Give the group some, or remove the event."
-    reaches_inquiries = event.source is None and event.link_values.keys() - LINK_KEYS.keys()
+    reaches_inquiries = event.source in (None, event.target) and event.link_values.keys() - LINK_KEYS.keys()
     if not event.changes_links or reaches_inquiries:
         return None
     speakers, listeners = merged(members.picked(event.source)), merged(members.picked(event.target))

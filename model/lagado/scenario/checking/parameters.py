@@ -16,6 +16,7 @@ from lagado.scenario.classes import (
     agent_parameters_of,
     is_unknown,
     parameters_of,
+    refuse_two_meanings,
     resolved,
     unknown_class,
 )
@@ -56,7 +57,7 @@ def _with_columns(scenario: Scenario, **columns: Any) -> Scenario:
 
 def with_parameters(scenario: Scenario, undeclared: dict[str, str]) -> Scenario:
     """Check each parameter's range. Leave out any that none of its agents has, and say so in `undeclared`."""
-    _refuse_two_meanings(scenario)
+    refuse_two_meanings(scenario.agent_classes)
     members = Membership(scenario)
 
     def parsed(place: str, values: Mapping[str, Any], classes: list[str | type]) -> dict[str, Any]:
@@ -106,17 +107,6 @@ def with_parameters(scenario: Scenario, undeclared: dict[str, str]) -> Scenario:
         ),
         link_columns=_checked_columns("link", roster.link_columns, roster.listeners, members, undeclared),
     )
-
-
-def _refuse_two_meanings(scenario: Scenario) -> None:
-    declared = scenario.declarations
-    for cls in scenario.agent_classes:
-        for name, each in parameters_of(cls).items():
-            if each.owner != declared[name].owner:
-                raise InputError(
-                    f"{as_typed(cls)}: {name} is a Parameter of one class and a LinkParameter of another. "
-                    "Rename one of them."
-                )
 
 
 def _checked(name: str, value: object, classes: Iterable[str | type]) -> Distribution | None:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.keys import LINK_KEYS, parsers_of
+from lagado.scenario.classes import link_parsers
 from lagado.scenario.networks.cells import (
     Cells,
     agent_keys,
@@ -94,7 +94,7 @@ class RawNetwork:
         kept = first[order]
         link_columns = {
             key: self._merged(key, column, rows, first, link_of).take(order)
-            for key, column in key_columns(self.link_cells, parsers_of(LINK_KEYS), self.place).items()
+            for key, column in key_columns(self.link_cells, link_parsers(), self.place).items()
         }
         repeats = np.count_nonzero(tied & ~loop) - np.count_nonzero(np.bincount(rows[kept]))
         tallies = [
@@ -105,7 +105,7 @@ class RawNetwork:
         ]
         remarks = [words.format(counted(int(count), noun)) for count, words, noun in tallies if count]
         remarks += ignored(self.agent_cells, agent_keys(), "agents' ")
-        remarks += ignored(self.link_cells, [*LINK_KEYS, weight])
+        remarks += ignored(self.link_cells, [*link_parsers(), weight])
         direction = "directed" if not two_way.any() else "undirected" if two_way.all() else "partly directed"
         return Roster(
             tuple(self.names),

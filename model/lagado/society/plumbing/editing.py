@@ -16,7 +16,7 @@ from lagado.engine.priors.filling import split_trust
 from lagado.engine.state import ABSENT
 from lagado.engine.timetable import Change
 from lagado.errors import InputError, located, quoted, suggestion
-from lagado.scenario.classes import parameters_of
+from lagado.scenario.classes import agent_parameters_of, parameters_of
 from lagado.scenario.events import AGENT_VALUES, Newcomer, starting_keys
 from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 from lagado.scenario.notation.certainty import check_run_length
@@ -147,9 +147,11 @@ class Editor:
         keys = {"communication_trust" if key == "trust" else key: value for key, value in given.items()}
         if len(keys) < len(given):
             raise InputError("trust and communication_trust are one key. Give only one of them.")
-        for key in keys.keys() - LINK_KEYS.keys():
-            raise InputError(f"a link has no key {quoted(key)}. {suggestion(key, LINK_KEYS)}")
-        values = {key: self._parsed(key, value) for key, value in keys.items()}
+        cls = type(self._society.by_number[listeners]) if listeners >= 0 else object
+        known = [*LINK_KEYS, *(name for name, each in parameters_of(cls).items() if each.owner != "agent")]
+        for key in keys.keys() - known:
+            raise InputError(f"a link has no key {quoted(key)}. {suggestion(key, known)}")
+        values = {key: self._parsed(key, value, cls) for key, value in keys.items()}
         return [self._blueprint.change(key, speakers, listeners, values[key]) for key in values]
 
     def _plan_newcomer(self, row: int, name: Any, keys: dict[str, Any]) -> type:
@@ -199,7 +201,9 @@ class Editor:
             parsed = entries[key].parse(value)
             if key in AGENT_KEYS and AGENT_KEYS[key].form == "trust":
                 check_run_length(parsed, self._society.length)
-            for name in getattr(parsed, "own_keys", set()).difference([*self._blueprint.keys, *parameters]):
+            for name in getattr(parsed, "own_keys", set()).difference(
+                self._blueprint.agent_numbers, agent_parameters_of(cls)
+            ):
                 raise InputError(f"no agent here has {name}.")
         return parsed
 

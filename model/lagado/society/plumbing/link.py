@@ -10,7 +10,7 @@ from lagado.arrays import Array
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.compiler.views import Column
 from lagado.engine.drawing.luck import happens, luck_of
-from lagado.engine.plan import JOINT, TRUST_UPDATE
+from lagado.engine.plan import FIRST_LINK_VALUE, JOINT, KEYS, TRUST_UPDATE
 from lagado.engine.playing import questions
 from lagado.engine.playing.trust import DISTRUST, TRUST, means_given, nodes_of, normalised_weights
 from lagado.engine.state import IN_NOT_P, IN_P, LAST_REPORT, NOT_P, REPORT, SAID_NOT_P, SAID_P, SILENT, P
@@ -132,6 +132,10 @@ class Link:
 def reopen_trust(source: Link) -> None:
     """Put τ back to what it was as this question opened."""
     questions.reopen_trust(source._state, source.number)
+
+
+for _column, _name in enumerate(KEYS[FIRST_LINK_VALUE:]):  # any further keys of links in the table
+    setattr(Link, _name, _Value(_name, "link_values", _column))
 
 
 @inlined

@@ -31,6 +31,7 @@ from lagado.society.plumbing.attributes import (
     with_keys,
 )
 from lagado.society.plumbing.link import Link
+from lagado.society.plumbing.link_parameters import LINK_NAMES, LinkParameter
 from lagado.society.plumbing.read_only import read_only
 
 if TYPE_CHECKING:
@@ -82,7 +83,11 @@ class Member(FixedAgent):
                 f"{cls.__name__}: step is never called. Override inquire, speak or update instead."
             )
         members = members_of(cls)
-        for name in parameters_of(cls):  # It refuses the name of a scenario key.
+        for name, parameter in parameters_of(cls).items():  # It refuses the name of a scenario key.
+            if isinstance(parameter, LinkParameter) and name in LINK_NAMES:
+                raise InputError(
+                    f"{cls.__name__}: links already have {name}. Give the parameter another name."
+                )
             taken = {"model", "number", "unique_id", "pos", *next(iter(AS_DEFINED.values()), ())}
             if name in taken and name != "heeds" and not isinstance(vars(Member).get(name), Yielding):
                 raise InputError(

@@ -108,21 +108,36 @@ class Snapshot:
         beliefs, values = state.beliefs[numbers], state.values[numbers]
         columns |= {"credence": beliefs[:, IN_P], "log_odds": self._log_odds()}
         for name in self.blueprint.agent_numbers:
-            key = self.blueprint.keys.index(name)
-            columns[name] = values[:, key]
-            if key >= len(plan.KEYS):
-                has_it = np.array([name in parameters_of(cls) for cls in self.blueprint.classes])
-                columns[name] = np.where(
-                    has_it[state.traits[numbers, plan.AGENT_CLASS]], values[:, key], np.nan
-                )
+            columns[name] = self._where_declared(name, values[:, self.blueprint.keys.index(name)], numbers)
+        of_inquiry = [
+            name for name in self.blueprint.link_numbers if self.blueprint.entries[name].owner == "listener"
+        ]
+        columns |= self._link_values(self.wiring.inquiries, of_inquiry)
         out_degree = np.bincount(self.ends[0], minlength=len(numbers))
         degrees = {"in_degree": state.source_counts[numbers] - np.int64(1), "out_degree": out_degree}
         return columns | self._track_record(self.wiring.inquiries) | degrees
 
+    def _where_declared(self, name: str, values: Array, agents: Array) -> Array:
+        """A parameter is missing for those of the agents whose class lacks it."""
+        if name in plan.KEYS:
+            return values
+        has_it = np.array([name in parameters_of(cls) for cls in self.blueprint.classes])
+        return np.where(has_it[self.state.traits[agents, plan.AGENT_CLASS]], values, np.nan)
+
+    def _link_values(self, rows: Array, names: list[str]) -> dict[str, Array]:
+        values, keys = self.state.link_values, self.blueprint.keys
+        return {
+            name: self._where_declared(
+                name, values[rows, keys.index(name) - plan.FIRST_LINK_VALUE], self.state.listeners[rows]
+            )
+            for name in names
+        }
+
     def link_columns(self) -> dict[str, Array]:
         rows, (source, target) = self.wiring.links, map(self._named, self.ends)
         chances = {"communication_chance": self.state.chances[rows], "threshold": self._thresholds(rows)}
-        return {"source": source, "target": target} | chances | self._track_record(rows)
+        own = self._link_values(rows, self.blueprint.link_numbers)
+        return {"source": source, "target": target} | chances | own | self._track_record(rows)
 
     def source_columns(self) -> dict[str, Array]:
         """A row for each agent's inquiry and then each link, with what it did in the latest step."""

@@ -3,21 +3,19 @@
 from collections.abc import Mapping
 
 from lagado.errors import InputError, quoted, suggestion
-from lagado.scenario.keys import LINK_KEYS
+from lagado.scenario.classes import link_parsers
 
 Columns = tuple[tuple[str, str | int], ...]  # each role, with a heading or a position from 1
-
-_ROLES = ("source", "target", "weight", *LINK_KEYS)
 
 
 def parse_columns(value: object) -> Columns:
     if not isinstance(value, Mapping):
         raise InputError(f'expected a table such as {{source = "caller", target = 2}}, not {quoted(value)}.')
-    columns = []
+    columns, roles = [], ("source", "target", "weight", *link_parsers())
     value = {str(role).lower(): given for role, given in value.items()}
     for role, given in value.items():
-        if role not in _ROLES:
-            raise InputError(f"there is no key {quoted(role)}. {suggestion(role, _ROLES)}")
+        if role not in roles:
+            raise InputError(f"there is no key {quoted(role)}. {suggestion(role, roles)}")
         for column in given if role == "target" and isinstance(given, list | tuple) and given else [given]:
             if not (type(column) is int and column > 0) and not (isinstance(column, str) and column):
                 raise InputError(f"{role}: expected a heading or a position from 1, not {quoted(column)}.")

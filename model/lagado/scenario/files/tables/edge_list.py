@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
+from lagado.scenario.classes import LINK_PARAMETERS
 from lagado.scenario.files.tables.grid import Grid, Texts, numbers_in
 from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.networks.cells import as_key, is_export, loosely, weight_among
@@ -57,7 +58,7 @@ def edge_list(header: list[str], body: Grid, ends: list[int], roles: dict[int, s
 def _check_zeros(columns: dict[str, Texts], ends: list[int]) -> None:
     """In a column that is not named as a weight, 0 may or may not mean that there is no tie."""
     for heading, cells in columns.items():
-        if as_key(heading) in AGENT_KEYS or _NO_WEIGHT.fullmatch(as_key(heading)):
+        if as_key(heading) in (*AGENT_KEYS, *LINK_PARAMETERS) or _NO_WEIGHT.fullmatch(as_key(heading)):
             continue
         if (numbers := numbers_in(cells)) is not None and (numbers == 0).any():
             raise InputError(

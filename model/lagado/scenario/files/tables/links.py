@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lagado.errors import InputError, quoted
+from lagado.scenario.classes import link_parsers
 from lagado.scenario.files.tables.columns import Columns
 from lagado.scenario.files.tables.delimited import read_grid
 from lagado.scenario.files.tables.edge_list import edge_list, matrix_market, networkx_edge_list
 from lagado.scenario.files.tables.grid import NAME_HEADINGS, Grid, Texts, are_numbers, is_row_numbers
 from lagado.scenario.files.tables.matrix import read_matrix
-from lagado.scenario.keys import LINK_KEYS
 from lagado.scenario.networks.cells import as_key, is_missing, is_weight, number_in
 from lagado.scenario.networks.raw_network import RawNetwork
 from lagado.scenario.notes import listed
@@ -94,7 +94,7 @@ def _plain_ends(header: list[str], body: Grid) -> list[int]:
     names = {
         column: set(body.cells[:, column]) - {""}
         for column, heading in enumerate(header)
-        if not is_weight(heading) and as_key(heading) not in LINK_KEYS
+        if not is_weight(heading) and as_key(heading) not in link_parsers()
     }
     if any(header) and not header[0] and is_row_numbers(body.cells[:, 0]):
         del names[0]
