@@ -151,3 +151,51 @@ def test_a_density_that_comes_near_the_end_keeps_the_odds_finite():
     assert make_scenario({"inquiry_trust": "0.5*beta(2, 2) + 0.5*1", "steps": 20_000}).steps == 20_000
     with pytest.raises(InputError, match="overflow"):
         make_scenario({"inquiry_trust": "0.5*normal(0.5, 0.001) + 0.5*1", "steps": 1000})
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"every": 5, "reveal": True, "new_question": True}, "answer revealed; new question (every 5 steps)"),
+        ({"who": "liars", "reveal": True, "leave": True}, "answer revealed to liars; remove liars"),
+        (
+            {"join": {"name": 50, "group": "liars", "threshold": 0.25}, "source": "50", "connect": True},
+            "50 joins; connect 50 → everyone",
+        ),
+    ],
+)
+def test_the_newer_events_are_described_and_written_back(keys, words):
+    event = event_of(**keys)
+    assert (event.describe(), event.to_keys()) == (words, {"step": 3} | keys)
+    scenario = load_scenario(group=LIARS, event=[event.to_keys()])
+    assert make_scenario(parse_keys(to_toml(scenario.to_keys()).encode())).event == (event,)
+
+
+def test_a_repeating_event_happens_up_to_the_last_step():
+    assert [*event_of(every=9, new_question=True).occurrences(30)] == [3, 12, 21, 30]
+    assert [*event_of(new_question=True).occurrences(30)] == [3]
+
+
+@pytest.mark.parametrize(
+    ("events", "message"),
+    [
+        ([{"every": 0, "reveal": True}], "every: expected a whole number from 1"),
+        ([{"every": 2}], "does nothing"),
+        ([{"every": 2, "join": {"name": "Cy"}}], "only once"),
+        ([{"join": "Cy"}], "join: expected her name and keys"),
+        ([{"join": {"name": "Cy", "treshold": 1}}], "join: .* Did you mean 'threshold'"),
+        ([{"join": {"name": "Cy", "group": "liar"}}], "join: group: .* Did you mean 'liars'"),
+        ([{"join": {"name": "Cy", "tolerance": 0.5}}], "join: tolerance: it is not a parameter"),
+        ([{"join": {"name": "Cy", "inquiry_chance": "inquiry_chance"}}], "join: .*circle"),
+        ([{"join": {"name": 49}}], "'49' is taken"),
+        ([{"join": {"name": "Cy"}}, {"join": {"name": "Cy"}}], "event 2: join: the name 'Cy' is taken"),
+        ([{"who": "Cy", "reveal": True}, {"join": {"name": "Cy"}}], "event 1: 'Cy' joins only later"),
+        ([{"who": "liars", "new_question": True}], "who has no effect"),
+        ([{"source": "liars", "reveal": True}], "pick agents by who"),
+        ([{"leave": True}], "would remove everyone"),
+        ([{"leave": "liars"}], "true or false"),
+    ],
+)
+def test_faults_in_the_newer_events(events, message):
+    with pytest.raises(InputError, match=message):
+        load_scenario(group=LIARS, event=[{"step": 3} | event for event in events])

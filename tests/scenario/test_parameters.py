@@ -1,12 +1,16 @@
 """A class's own parameters as scenario keys, and an agent's own values in notation."""
 
 import pickle
+import subprocess
+import sys
 
+import networkx as nx
 import pytest
 
+import lagado
 from lagado import InputError
 from lagado.scenario import make_scenario
-from lagado.scenario.classes import AGENT_CLASSES, Declaration, parameters_of
+from lagado.scenario.classes import AGENT_CLASSES, READY_MADE, Declaration, parameters_of
 from lagado.scenario.notation.parsing import parse_plain_probability, parse_probability, parse_trust
 from lagado.scenario.sweep import make_experiment
 
@@ -119,3 +123,51 @@ def test_an_own_value_stops_at_the_ends_of_its_place(parse, text, place, expecte
 def test_a_readers_prior_cannot_name_an_agents_value():
     with pytest.raises(InputError, match="Only an agent's"):
         parse_plain_probability("normal(inquiry_accuracy, 0.1)")
+
+
+def test_a_parameter_keeps_its_meaning_in_an_event_that_has_a_key_of_that_name():
+    periodic = type("Periodic", (), {name: Declaration(1) for name in ("every", "leave", "reveal")})
+    table = {"step": 1, "every": 2.0, "leave": 0.5, "reveal": True}
+    event = make_scenario({"agent_class": periodic, "event": [table]}).event[0]
+    assert (event.every, event.leave, event.reveal, [*event.agent_values]) == (
+        0,
+        False,
+        True,
+        ["every", "leave"],
+    )
+    assert event.to_keys() == table
+    assert make_scenario({"event": [{"step": 1, "every": 2, "reveal": True}]}).event[0].every == 2
+    with pytest.raises(InputError, match="Rename the parameter"):
+        make_experiment({"event": [table], "sweep": {"agent_class": [periodic, "Inquirer"]}})
+
+
+def test_what_a_scenario_knows_of_the_ready_made_agents_is_so():
+    def declared(cls):
+        return {name: (each.default, each.least, each.most) for name, each in parameters_of(cls).items()}
+
+    for name, stand_in in READY_MADE.items():
+        assert declared(stand_in) == declared(getattr(lagado, name))
+
+
+def test_a_ready_made_agent_can_be_named_without_mesa():
+    code = (
+        "import sys; from lagado.scenario import make_scenario;"
+        "keys = make_scenario({'agent_class': 'Averager', 'tolerance': 0.2}).to_keys();"
+        "print(keys['tolerance'], 'mesa' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["0.2", "False"]
+
+
+def test_a_users_class_keeps_the_name_of_a_ready_made_one(monkeypatch):
+    monkeypatch.setitem(AGENT_CLASSES, "Averager", Proud)
+    assert make_scenario({"agent_class": "Averager", "pride": 3}).agent_classes == [Proud]
+
+
+def test_a_files_tolerance_counts_only_for_a_class_that_declares_it():
+    graph = nx.path_graph(2)
+    graph.nodes[0]["tolerance"] = "high"
+    plain = make_scenario({"network": graph})
+    assert (plain.roster.agent_columns, "ignored agents' 'tolerance'" in plain.notes[0]) == ({}, True)
+    graph.nodes[0]["tolerance"] = 0.25
+    averagers = make_scenario({"network": graph, "agent_class": "Averager"})
+    assert typed(averagers.roster.agent_columns["tolerance"].values) == [0.25]

@@ -167,6 +167,16 @@ def _means_parameter(key: str, value: object, declared: Mapping[str, Declaration
     return key not in _OWN_PARSERS or not isinstance(value, bool | Mapping)
 
 
+def refuse_two_meanings_of_every(events: Iterable[Event]) -> None:
+    """For the events of all the cells of a sweep."""
+    meanings = {(event.every > 0, "every" in event.agent_values | event.link_values) for event in events}
+    if {(True, False), (False, True)} <= meanings:
+        raise InputError(
+            "event: every would set a parameter in some cells, and repeat the event in others. "
+            "Rename the parameter."
+        )
+
+
 def _check_meaning(event: Event) -> None:
     picks_links = event.source is not None or event.target is not None
     if not event.does_something:

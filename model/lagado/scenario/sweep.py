@@ -21,6 +21,7 @@ from lagado.scenario.checking.effects import (
     why_inert,
 )
 from lagado.scenario.classes import parameter_parsers
+from lagado.scenario.events import refuse_two_meanings_of_every
 from lagado.scenario.loading import make_scenario
 from lagado.scenario.schema import Scenario
 
@@ -84,6 +85,7 @@ def make_experiment(
     )
     made = [_cell(base, given, points, variables, folder) for points in itertools.product(*axes)]
     refuse_unless_effective(verdict for _, found in made for verdict in found)
+    refuse_two_meanings_of_every(event for cell, _ in made for event in cell.scenario.event)
     return Experiment(tuple(cell for cell, _ in made), tuple(axis[0].key for axis in axes), record)
 
 

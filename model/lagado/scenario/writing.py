@@ -19,7 +19,7 @@ def to_toml(keys: Mapping[str, Any]) -> str:
     if isinstance(keys.get("network"), Roster):
         keys = keys.pop("network").to_tables() | keys
     tables = [
-        f"\n[[{heading}]]\n{tomli_w.dumps(_plain(table))}"
+        "\n" + tomli_w.dumps({heading: _plain(table)}).replace(f"[{heading}]", f"[[{heading}]]", 1)
         for heading in ("group", "event", "agent", "link")
         for table in keys.pop(heading, ())
     ]
