@@ -348,3 +348,39 @@ def any_scenario(random, steps=6):
         ],
         "event": [any_event() for _ in range(random.randint(0, 5))],
     }
+
+
+def with_memory_and_questions(random, keys):
+    """The same scenario, with ready-made agents, and events of the kinds that it lacks."""
+
+    def any_class(rule):
+        name = random.choice(
+            ["Inquirer", "OnceOnlyListener", "EvidenceSharer", "SelectiveSharer", "Averager"]
+        )
+        if name == "Averager":
+            return {"agent_class": name, "tolerance": random.uniform(0.1, 0.7), "trust_update": rule}
+        return {"agent_class": name}
+
+    def any_event():
+        event, kind = (
+            {"step": random.randint(1, keys["steps"])},
+            random.choice(["reveal", "new_question", "both"]),
+        )
+        event |= dict.fromkeys(["reveal", "new_question"] if kind == "both" else [kind], True)
+        event |= (
+            {"who": random.choice(keys["agent"])["name"]}
+            if "reveal" in event and random.random() < 0.5
+            else {}
+        )
+        return event | ({"every": random.randint(1, 3)} if random.random() < 0.3 else {})
+
+    newcomer = {"name": "Z", "starting_belief": random.uniform(0.05, 0.95)} | any_class("fixed")
+    step = random.randint(1, keys["steps"])
+    comings_and_goings = [
+        {"step": step, "join": newcomer, random.choice(["source", "target"]): "Z", "connect": True},
+        {"step": random.randint(1, keys["steps"]), "who": "C", "leave": True},
+    ]
+    events = [*keys["event"], *(any_event() for _ in range(random.randint(1, 3)))]
+    events += random.sample(comings_and_goings, random.randint(0, 2))
+    agents = [agent | any_class("expectation") for agent in keys["agent"]]
+    return keys | {"agent": agents, "event": random.sample(events, len(events))}

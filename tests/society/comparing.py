@@ -5,7 +5,7 @@ import pytest
 
 from lagado import InputError, Society
 from lagado.scenario import make_scenario
-from society.by_the_book import Book, any_scenario
+from society.by_the_book import Book, any_scenario, with_memory_and_questions
 
 
 class Watched(Society):
@@ -17,10 +17,11 @@ class Watched(Society):
         return order
 
 
-def allowed_scenario(random):
+def allowed_scenario(random, with_questions=False):
     """Some events that are drawn reach nobody, and those are refused."""
     while True:
         keys = any_scenario(random)
+        keys = with_memory_and_questions(random, keys) if with_questions else keys
         try:
             return keys, Watched(make_scenario(keys), rng=1), Book(keys)
         except InputError as error:
