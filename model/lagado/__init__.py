@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from lagado import loaded_source  # noqa: F401  It must see the files before they are imported.
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each name is imported on first use: Mesa, numba and pandas take seconds that `lagado --help` must not.
 _HOMES = {

@@ -19,6 +19,7 @@ from lagado.errors import InputError
 from lagado.scenario.classes import AGENT_CLASSES, parameters_of, unknown_class
 from lagado.scenario.keys import TRUST_UPDATES
 from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
+from lagado.society.plumbing.attributes import Yielding
 from lagado.society.plumbing.member import AS_DEFINED, Member, members_of
 from lagado.society.plumbing.own_code import class_views
 from lagado.society.ready_made import Averager, EvidenceSharer, OnceOnlyListener, SelectiveSharer
@@ -223,7 +224,7 @@ def python_overrides(cls: type) -> Iterator[str]:
     """A line for each override that is not one of the equations."""
     members, own = members_of(cls), own_methods_of(cls, kind_of(cls))
     for name, standard in (members_of(Member) | dict.fromkeys(LOOPS)).items():
-        matters = name in _HOOKS or not name.startswith("_")
+        matters = name in _HOOKS or not (name.startswith("_") or isinstance(standard, Yielding))
         if name in own if name in LOOPS else matters and members[name] is not standard:
             yield f"{cls.__name__}.{name} runs in Python, since {_ONLY_EQUATIONS}."
 
