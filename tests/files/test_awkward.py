@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import tomllib
 from pathlib import Path
 
 import openpyxl
@@ -19,7 +20,7 @@ AWKWARD = Path(__file__).parent / "awkward"
 
 
 def load(kind, **keys):
-    (path,) = (path for path in AWKWARD.glob(f"*/{kind}.*") if "agents" not in path.name)
+    (path,) = (path for path in AWKWARD.glob(f"*/{kind}.*") if path.suffixes[-2] not in (".agents", ".keys"))
     return load_scenario(path, **keys)
 
 
@@ -28,6 +29,10 @@ def load(kind, **keys):
     [
         *((kind, "René>Bo Bo>Zoë") for kind in ("packed", "unicodetext", "windows1252", "workbook")),
         *((kind, "Oda>Pim Pim>Ruf") for kind in ("edgedirected", "undeclared", "yedgroup", "timedweight")),
+        *((kind, "Ana>Ben Ben>Cy Cy>Ana") for kind in ("cellsresplit", "vertexpair")),
+        ("directioncolumn", "Ana>Ben Ben>Ana Ben>Cy Cy>Ben Cy>Di"),
+        ("namesincell", "Ana>Ben Ana>Cy Ben>Ana Cy>Ana Cy>Ben Cy>Di Di>Cy"),
+        ("secondsheet", "Ana>Ben Ben>Cy Di>Ana"),
         ("nested", "René>Bo Bo>René Bo>Zoë"),
         ("strayspace", "1>2 2>3 3>4 4>5 5>6 6>1"),
         ("timefirst", "71>72 72>73 71>73"),
@@ -39,6 +44,15 @@ def test_these_are_read(kind, expected):
     scenario = load(kind)
     assert links(scenario) == pairs(expected)
     assert set(scenario.network.names) == {name for link in pairs(expected) for name in link}
+
+
+@pytest.mark.parametrize("kind", ["idsheader", "onepick", "nobodycode", "rna"])
+def test_these_keep_their_agents_with_no_links(kind):
+    keys = {"agent_table": "idsheader.4.3.agents.csv"} if kind == "idsheader" else {}
+    for path in AWKWARD.glob(f"*/{kind}.*.keys.toml"):
+        keys |= tomllib.loads(path.read_text())
+    scenario = load(kind, **keys)
+    assert list(AWKWARD.glob(f"*/{kind}.{scenario.size.most}.{scenario.most_links}.csv"))
 
 
 def test_a_table_of_agents_with_its_header_in_a_comment():

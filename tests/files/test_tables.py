@@ -139,7 +139,7 @@ def test_columns_with_no_known_headings_give_the_right_links_or_none(seed):
 
 
 def test_names_are_kept_as_typed():
-    scenario = read('source,target\nNA,007\n7,Zoë\n"King, Ada",null\n"#ai",1e3\nO\'Neil,C#\n')
+    scenario = read('source,target\nNA,007\n7,Zoë\n"King, Ada",null\n"#ai",1e3\nO\'Neil,C#\nnull,NA\n')
     assert scenario.network.names == (
         "NA",
         "007",

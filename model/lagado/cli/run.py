@@ -105,6 +105,8 @@ class _ShellPath:
 def _from_shell_folder(value: Any, is_file: bool) -> Any:
     from lagado.scenario.networks.recipes import names_a_file
 
+    if is_file and isinstance(value, dict) and "file" in value:
+        return value | {"file": _from_shell_folder(value["file"], is_file)}
     if isinstance(value, list):
         return [_from_shell_folder(item, is_file) for item in value]
     if not (isinstance(value, str) and (is_file or names_a_file(value) or os.path.isfile(value))):

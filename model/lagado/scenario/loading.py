@@ -23,7 +23,7 @@ from lagado.scenario.classes import (
 from lagado.scenario.files.disk import check_bytes, contents
 from lagado.scenario.files.laputa import read_laputa
 from lagado.scenario.files.network import read_network
-from lagado.scenario.files.tables.columns import Columns, parse_columns
+from lagado.scenario.files.tables.columns import UNSAID, Columns, parse_columns, parse_text
 from lagado.scenario.files.toml import parse_keys
 from lagado.scenario.networks.direction import DIRECTIONS, turned
 from lagado.scenario.networks.group_labels import in_groups
@@ -143,15 +143,16 @@ def read_keys(path: FilePath) -> dict[str, Any]:
     return _keys_in(Path(path).name, contents(Path(path)))
 
 
-def keys_from_upload(filename: str, data: bytes) -> dict[str, Any]:
+def keys_from_upload(filename: str, data: bytes, columns: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """The keys in the bytes of a file. The name gives only the ending, and the disk is never touched."""
     check_bytes(len(data))
     keys = _keys_in(re.split(r"[/\\]", filename)[-1], bytes(data))
     if isinstance(file := keys.get("network"), _NetworkFile):
-        column = read_network(file.name, file.data).agent_columns.get("agent_class")
+        given = parse_columns(columns or {})
+        column = read_network(file.name, file.data, given).agent_columns.get("agent_class")
         own = [cls for cls in map(resolved, AGENT_CLASSES) if isinstance(cls, type)]  # She may choose one.
         with _reading_columns_of([*own, *(column.values if column else ())]):
-            return {"network": read_network(file.name, file.data)}
+            return {"network": read_network(file.name, file.data, given)}
     return keys
 
 
@@ -177,7 +178,7 @@ def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | No
     spelled_out = "agent" in keys or "link" in keys
     with located("columns"):
         given = keys.pop("columns", None)
-        columns = () if given is None else parse_columns(given)
+        columns = UNSAID if given is None else parse_columns(given)
     with located("network"):
         roster = _network(keys.get("network"), folder, columns)
     if spelled_out:
@@ -197,9 +198,10 @@ def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | No
         from lagado.scenario.files.tables.agent_table import with_agent_table  # only tables need pandas
 
         with located("agent_table"):
-            path = _path(table, folder)
+            file, sheet = _file_and_sheet(table)
+            path = _path(file, folder)
             with located(path):
-                roster = with_agent_table(roster, path.name, contents(path))
+                roster = with_agent_table(roster, path.name, contents(path), sheet)
     if not roster.names:
         raise InputError("network: it has no agents. Add nodes or links to it.")
     roster = turned(roster, direction)
@@ -213,11 +215,19 @@ def _network(value: Any, folder: Path | None, columns: Columns) -> Roster | None
         path = _path(value, folder)
         with located(path):
             return read_network(path.name, contents(path), columns)
-    if columns:
+    if columns != UNSAID:
         raise InputError("it is not a file, so columns has no effect. Name a table here, or remove that key.")
     if hasattr(value, "to_directed"):
         return RawNetwork.from_graph(value).to_roster("")
     return value if isinstance(value, Roster) else None
+
+
+def _file_and_sheet(value: object) -> tuple[object, str | None]:
+    if not isinstance(value, Mapping):
+        return value, None
+    if value.keys() != {"file", "sheet"}:
+        raise InputError(f'expected {{file = "class.xlsx", sheet = "Pupils"}}, but got {quoted(value)}.')
+    return value["file"], parse_text("sheet", value["sheet"])
 
 
 def _path(value: object, folder: Path | None) -> Path:

@@ -1,16 +1,14 @@
-"""From the bytes of a file to what it holds: archives, workbooks and text encodings."""
+"""From the bytes of a file to what it holds: archives and text encodings."""
 
-import csv
 import gzip
 import io
-import zipfile
 import zlib
 from pathlib import PurePath
 
 import charset_normalizer
 
-from lagado.errors import InputError, quoted
-from lagado.scenario.files.disk import check_bytes, read_within_limit
+from lagado.errors import InputError
+from lagado.scenario.files.disk import read_within_limit
 
 _OTHER_KINDS = {
     "is not read here. Save it as .xlsx or CSV": (".xls", ".xlsb", ".ods", ".numbers"),
@@ -22,8 +20,11 @@ _OTHER_KINDS = {
 }
 
 
-def unpacked(name: str, data: bytes) -> tuple[str, bytes]:
-    """What to call the contents, and their bytes. A workbook gives its first sheet, separated by tabs."""
+def is_workbook(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith((".xlsx", ".xlsm"))
+
+
+def unpacked(name: str, data: bytes) -> bytes:
     ending = PurePath(name.lower().removesuffix(".gz")).suffix
     for fault, endings in _OTHER_KINDS.items():
         if ending in endings:
@@ -33,27 +34,7 @@ def unpacked(name: str, data: bytes) -> tuple[str, bytes]:
             data = read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(data)))
         except (OSError, EOFError, zlib.error):
             raise InputError("the archive is damaged or cut short. Download or pack it again.") from None
-    return _first_sheet(name, data) if ending in (".xlsx", ".xlsm") else (name, data)
-
-
-def _first_sheet(name: str, data: bytes) -> tuple[str, bytes]:
-    import openpyxl
-
-    text = io.StringIO()
-    try:
-        check_bytes(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        sheets = [sheet for sheet in book if sheet.sheet_state == "visible"]
-        sheets[0].reset_dimensions()  # Some programs state a wrong size, which would cut the rows short.
-        for row in sheets[0].values:
-            csv.writer(text, delimiter="\t").writerow(row)
-            check_bytes(text.tell())
-    except InputError:
-        raise
-    except Exception:  # openpyxl has no one error for a damaged file.
-        raise InputError("it cannot be opened as a workbook. Save it again, with no password.") from None
-    which = f" (only {quoted(sheets[0].title)}, the first of {len(sheets)} sheets)" if sheets[1:] else ""
-    return name + which, text.getvalue().encode()
+    return data
 
 
 def text_of(data: bytes) -> str:

@@ -8,30 +8,37 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.files.decoding import text_of, unpacked
+from lagado.scenario.files.decoding import is_workbook, text_of, unpacked
 from lagado.scenario.files.labels import by_label
 from lagado.scenario.files.tables.delimited import read_grid
-from lagado.scenario.files.tables.grid import NAME_HEADINGS
-from lagado.scenario.networks.cells import agent_keys, as_key, ignored, key_columns, loosely, visibly
+from lagado.scenario.files.tables.grid import NAME_HEADINGS, Grid
+from lagado.scenario.files.tables.links import known_header
+from lagado.scenario.networks.cells import (
+    agent_keys,
+    as_key,
+    ignored,
+    key_columns,
+    loosely,
+    number_in,
+    visibly,
+)
 from lagado.scenario.networks.raw_network import check_size
 from lagado.scenario.networks.roster import Column, Roster
 from lagado.scenario.notes import counted, listed
 
 
-def with_agent_table(roster: Roster, name: str, data: bytes) -> Roster:
+def with_agent_table(roster: Roster, name: str, data: bytes, sheet: str | None = None) -> Roster:
     """The table's agents come first, in its order, and its values go over those of the network."""
-    return _merged(roster, name, data, tuple(agent_keys()))
+    return _merged(roster, name, data, sheet, tuple(agent_keys()))
 
 
 @lru_cache(maxsize=8)  # The cells of a sweep share one reading, until a class declares more keys.
-def _merged(roster: Roster, name: str, data: bytes, keys: tuple[str, ...]) -> Roster:
-    name, data = unpacked(name, data)
-    table = read_grid(text_of(data))
-    grid = table.from_header(_has_key) or table.from_header(_has_name)
-    if grid is None:
-        raise InputError("found no header. Start with one such as name,starting_belief.")
-    header, body = grid.split_header()
+def _merged(roster: Roster, name: str, data: bytes, sheet: str | None, keys: tuple[str, ...]) -> Roster:
     known = [str(agent) for agent in roster.names]
+    name, table = _table(name, unpacked(name, data), sheet, set(known))
+    if (grid := _from_header(table, set(known))) is None:
+        raise InputError(f"found no header. {table.start} Start with one such as name,starting_belief.")
+    header, body = grid.split_header()
     spelt = {visibly(agent): agent for agent in known}
     cells = {
         heading: [spelt.get(visibly(cell), cell) for cell in column]
@@ -75,6 +82,33 @@ def _merged(roster: Roster, name: str, data: bytes, keys: tuple[str, ...]) -> Ro
         listeners=moved_to[roster.listeners],
         agent_columns=columns,
     ).remarking("; ".join([remark, *ignored(others, keys), *body.check_skipped()]))
+
+
+def _table(name: str, data: bytes, sheet: str | None, known: set[str]) -> tuple[str, Grid]:
+    if not is_workbook(name):
+        if sheet is not None:
+            raise InputError("it is not a workbook, so it has no sheets. Give only its name.")
+        return name, read_grid(text_of(data))
+    from lagado.scenario.files.tables.workbook import Workbook
+
+    def holds_agents(grid: Grid) -> bool:
+        return not known_header(grid) and not known.isdisjoint(grid.cells.flat)
+
+    book = Workbook(data)
+    advice = f'Choose one, as in agent_table = {{file = "{name}", sheet = "{"".join(book.titles[-1:])}"}}.'
+    title, grid = book.chosen(sheet, holds_agents, advice)
+    return book.called(name, title), grid
+
+
+def _from_header(table: Grid, known: set[str]) -> Grid | None:
+    """With no well-known heading, a header is a row of words that are no agents and do not come up again."""
+    if headed := table.from_header(_has_key) or table.from_header(_has_name):
+        return headed
+    table = table.below_title()
+    taken = known.union(table.cells[1:].flat) - {""}
+    return table.from_header(
+        lambda row: taken.isdisjoint(row) and all(number_in(cell) is None for cell in row)
+    )
 
 
 def _has_key(cells: Sequence[str]) -> bool:

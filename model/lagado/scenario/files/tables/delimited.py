@@ -3,15 +3,13 @@
 import io
 import itertools
 import re
+from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
-from lagado.scenario.files.tables.grid import Grid, Texts, split
-from lagado.scenario.networks.cells import visibly
-from lagado.spreadsheet import unguarded
+from lagado.scenario.files.tables.grid import Grid, Texts, check_shape, grid_of, split, tidied
 
 _SAMPLE_ROWS = 60
 _COMMENT = re.compile(r"^ *[#%].*", re.MULTILINE)
@@ -30,20 +28,9 @@ def read_grid(text: str) -> Grid:
         ending = r"[ \t]#++[^#\"\n]*+$" if separator == " " else rf" # [^#\"\n{separator}]*+$"
         body = re.sub(ending, "", body, flags=re.MULTILINE)
     width = max(len(split(line, separator)) for line in sample)
-    if width > limits.TABLE_COLUMNS or width * count > limits.TABLE_CELLS:
-        raise InputError(
-            f"it is past the limit of {limits.TABLE_COLUMNS:,} columns or {limits.TABLE_CELLS:,} cells "
-            "for a table. Give the network as a list of links."
-        )
-    cells = _cells(body, separator, width)
-    filled = cells != ""
-    rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
-    if not len(rows):
-        raise InputError("all its cells are empty.")
+    check_shape(count, width)
     start = f"It starts {' / '.join(map(quoted, sample[:3]))}."
-    return Grid(
-        cells[np.ix_(rows, columns)], rows + 1, columns + 1, comments, separator, '"' in sample[-1], start
-    )
+    return grid_of(_cells(body, separator, width), comments, separator, '"' in sample[-1], start)
 
 
 def _separator(sample: list[str]) -> str:
@@ -76,10 +63,10 @@ def _cells(text: str, separator: str, width: int) -> Texts:
                 "Put quotes round a name that holds the separator."
             ) from None
         raise InputError('a quote (") is opened and never closed. Close or remove it.') from None
-    codes, texts = pd.factorize(frame.to_numpy().ravel())
+    return tidied(frame.to_numpy(), partial(_refuse_swallowed_rows, separator, width))
+
+
+def _refuse_swallowed_rows(separator: str, width: int, texts: Texts) -> None:
     for cell in texts:
         if "\n" in cell and separator in cell and cell.count(separator) >= (width - 1) * cell.count("\n") > 0:
             raise InputError(f'the cell {quoted(cell)} seems to hold whole rows. Check its quotes (").')
-    spellings: dict[str, str] = {}  # Cells that look the same take the first spelling.
-    tidy = [spellings.setdefault(visibly(cell), cell) for cell in (unguarded(cell.strip()) for cell in texts)]
-    return np.array(tidy, object)[codes].reshape(frame.shape)

@@ -8,15 +8,25 @@ import pandas as pd
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import LINK_PARAMETERS
+from lagado.scenario.files.tables.columns import UNSAID, Columns, UnclearColumns
 from lagado.scenario.files.tables.grid import Grid, Texts, numbers_in
+from lagado.scenario.files.tables.mentions import Mentions
 from lagado.scenario.keys import AGENT_KEYS
-from lagado.scenario.networks.cells import as_key, is_export, loosely, weight_among
+from lagado.scenario.networks.cells import as_key, is_export, is_missing, loosely, number_in, weight_among
 from lagado.scenario.networks.raw_network import RawNetwork, check_size
 from lagado.scenario.notes import listed
 
 _SAYS_UNDIRECTED = re.compile(r" *[#%]+\s*(sym\b|undirected|matrixmarket.*symmetric)", re.IGNORECASE)
 _NO_WEIGHT = re.compile(r"(.*_)?(id|key|index|label|type|time|timestamp|t|date|year|step|wave|layer|group)")
-_TWO_WAY = {"directed": False, "undirected": True, "mutual": True}
+_TWO_WAY = {
+    **dict.fromkeys(("directed", "one-way", "one way", "unidirectional", "forward", "->", "→"), False),
+    **dict.fromkeys(
+        ("undirected", "mutual", "two-way", "two way", "bidirectional", "both", "<->", "↔"), True
+    ),
+    "reciprocal": True,
+}
+_DIRECTION_HEADING = re.compile(r"((edge|link|tie)_)?direction(ality)?")
+_YES_OR_NO_HEADING = re.compile(r"(is_)?(directed|undirected|mutual|bidirectional|reciprocal|two_way)")
 # Gephi writes the Type column in its user's language.
 _A_DIRECTION = re.compile(
     r"(un|non?[ -]|não |nie|не)?(directed|mutual|orienté|orientato|dirigid[oa]|direcionad[oa]|diretto"
@@ -24,20 +34,23 @@ _A_DIRECTION = re.compile(
 )
 
 
-def edge_list(header: list[str], body: Grid, ends: list[int], roles: dict[int, str]) -> RawNetwork:
-    """Links from the first of `ends` to each of the others. `roles` holds what the `columns` key gave."""
+def edge_list(
+    header: list[str], body: Grid, ends: list[int], roles: dict[int, str], given: Columns = UNSAID
+) -> RawNetwork:
+    """Links from the first of `ends` to each of the others. `roles` are those of the `given` columns."""
     cells = body.cells[:, ends]
-    named = cells != ""
-    if len(ends) > 2:  # A pupil need not use all her nominations.
-        named[:, 1:] &= ~np.isin(cells[:, 1:], ["NA", "N/A", "#N/A", "-"])
-    for row, end in np.argwhere(~named[:, : 2 if len(ends) == 2 else 1])[:1]:
-        raise InputError(
+    mentions = Mentions.in_cells(cells, body.place, given)
+    needed = cells[:, : 1 if mentions.are_nominations else 2]  # A pupil need not name anyone.
+    for row, end in np.argwhere(needed == "")[:1]:
+        raise UnclearColumns(
             f"{body.place(row)}: the {('source', 'target')[end]} is empty, and the other end is "
-            f"{quoted(cells[row, 1 - end])}. Fill it in, check the separator, or remove the row."
+            f"{quoted(cells[row, 1 - end])}. Fill it in, check the separator, or remove the row.",
+            f"If it names nobody, set columns = {{source = {body.positions[ends[0]]}, "
+            f"target = [{body.positions[ends[1]]}]}}."
+            if end
+            else "",
         )
-    agents = np.zeros(cells.shape, np.intp)
-    agents[named], names = pd.factorize(cells[named])
-    rows, targets = np.nonzero(named[:, 1:])
+    rows, pairs = mentions.links()
     columns = {
         roles.get(column, body.heading(header, column)): body.cells[rows, column]
         for column, heading in enumerate(header)
@@ -45,11 +58,10 @@ def edge_list(header: list[str], body: Grid, ends: list[int], roles: dict[int, s
     }
     if any(header) and not header[0]:
         columns.pop(body.heading(header, 0), None)  # R's and pandas' row numbers
-    pairs = np.column_stack([agents[rows, 0], agents[rows, targets + 1]])
-    network = RawNetwork("an edge list", names.tolist(), pairs, place=lambda link: body.place(rows[link]))
-    network.two_way = _pop_type(columns, network, any(map(_SAYS_UNDIRECTED.match, body.comments)))
+    network = RawNetwork("an edge list", mentions.names, pairs, place=lambda link: body.place(rows[link]))
+    network.two_way = _pop_direction(columns, network, any(map(_SAYS_UNDIRECTED.match, body.comments)))
     network.link_cells = {heading: column.tolist() for heading, column in columns.items()}
-    network.remarks = body.check_skipped() + _check_names(names.tolist())
+    network.remarks = body.check_skipped() + mentions.remarks + _check_names(mentions.names)
     if "source" not in roles.values() and weight_among(columns) is None and not is_export(columns):
         _check_zeros(columns, [body.positions[end] for end in ends])
     return network
@@ -61,10 +73,11 @@ def _check_zeros(columns: dict[str, Texts], ends: list[int]) -> None:
         if as_key(heading) in (*AGENT_KEYS, *LINK_PARAMETERS) or _NO_WEIGHT.fullmatch(as_key(heading)):
             continue
         if (numbers := numbers_in(cells)) is not None and (numbers == 0).any():
-            raise InputError(
-                f"{quoted(heading)} is 0 in some rows, which may or may not mean no tie. To keep those rows, "
+            raise UnclearColumns(
+                f"{quoted(heading)} is 0 in some rows, which may or may not mean no tie.",
+                "To keep those rows, "
                 f"set columns = {{source = {ends[0]}, target = {ends[1]}}}. To drop them, head that column "
-                "weight, or give it as weight in columns."
+                "weight, or give it as weight in columns.",
             )
 
 
@@ -99,20 +112,31 @@ def matrix_market(header: list[str], grid: Grid) -> RawNetwork:
     return replace(network, names=names.tolist(), ends=numbers[network.ends])
 
 
-def _pop_type(columns: dict[str, Texts], network: RawNetwork, two_way: bool) -> bool | list[bool]:
-    """Which links are two-way, going by Gephi's Type column if there is one."""
-    for heading, cells in columns.items():
-        if as_key(heading) == "type" and any(_A_DIRECTION.fullmatch(cell.lower()) for cell in set(cells)):
-            meanings = _TWO_WAY | {"": two_way}
-            kinds = [meanings.get(cell.lower()) for cell in columns.pop(heading)]
+def _pop_direction(columns: dict[str, Texts], network: RawNetwork, two_way: bool) -> bool | list[bool]:
+    """Which links are two-way, going by a column such as Direction, Directed or Gephi's Type."""
+    for heading in sorted(columns, key=lambda heading: as_key(heading) == "type"):
+        if meanings := _meanings(as_key(heading), columns[heading]):
+            cells = columns.pop(heading)
+            kinds = [meanings.get(cell.lower(), two_way if is_missing(cell) else None) for cell in cells]
             if None in kinds:
                 row = kinds.index(None)
                 raise InputError(
                     f"{network.place(row)}: {heading} must be Directed or Undirected, in English, "
-                    f"but is {quoted(cells[row])}."
+                    f"but is {quoted(cells[row])}. If that column means something else, rename it."
                 )
             return list(map(bool, kinds))
     return two_way
+
+
+def _meanings(key: str, cells: Texts) -> dict[str, bool]:
+    """Whether each word in a column means two-way. Empty if the column is not about that."""
+    if found := _YES_OR_NO_HEADING.fullmatch(key):
+        answers = {cell.lower(): number_in(cell) for cell in set(cells) if not is_missing(cell)}
+        if set(answers.values()) <= {0, 1}:
+            return {word: bool(yes) != (found[2] == "directed") for word, yes in answers.items()}
+        return _TWO_WAY if found[2].endswith("directed") else {}
+    is_gephis = key == "type" and any(_A_DIRECTION.fullmatch(cell.lower()) for cell in set(cells))
+    return _TWO_WAY if is_gephis or _DIRECTION_HEADING.fullmatch(key) else {}
 
 
 def _check_names(names: list[str]) -> list[str]:

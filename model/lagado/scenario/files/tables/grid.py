@@ -12,8 +12,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.networks.cells import as_key, is_missing, number_in
+from lagado.scenario import limits
+from lagado.scenario.networks.cells import as_key, is_missing, number_in, visibly
 from lagado.scenario.notes import listed
+from lagado.spreadsheet import unguarded
 
 Texts = NDArray[np.object_]
 
@@ -30,10 +32,11 @@ class Grid:
     separator: str
     has_quotes: bool
     start: str  # a sentence that shows the file's first rows
+    row_word: str = "line"
     title_end: int = 0  # the first line below a title that was skipped
 
     def place(self, row: int) -> str:
-        return f"line {self.lines[row]}"
+        return f"{self.row_word} {self.lines[row]}"
 
     def rows(self, which: slice | NDArray[np.bool_]) -> Grid:
         return replace(self, cells=self.cells[which], lines=self.lines[which])
@@ -99,7 +102,7 @@ class Grid:
                 f"{quoted(like_rows[0])} could be a comment or a row. "
                 "Put a space after the first mark of a comment, or quotes round the name."
             )
-        remarks = [f"skipped the title above line {self.title_end}"] if self.title_end else []
+        remarks = [f"skipped the title above {self.row_word} {self.title_end}"] if self.title_end else []
         return [*remarks, f"skipped {listed(like_rows)} as comments"] if like_rows else remarks
 
     def split_header(self) -> tuple[list[str], Grid]:
@@ -124,6 +127,34 @@ class Grid:
         if twice := [name for name, uses in pd.Series(header).value_counts().items() if name and uses > 1]:
             raise InputError(f"{self.place(0)}: two columns are headed {quoted(twice[0])}. Rename one.")
         return header, body
+
+
+def check_shape(height: int, width: int) -> None:
+    if width > limits.TABLE_COLUMNS or width * height > limits.TABLE_CELLS:
+        raise InputError(
+            f"it is past the limit of {limits.TABLE_COLUMNS:,} columns or {limits.TABLE_CELLS:,} cells "
+            "for a table. Give the network as a list of links."
+        )
+
+
+def tidied(cells: Texts, check: Callable[[Texts], None] = lambda texts: None) -> Texts:
+    """Stripped, and with the first spelling for all cells that look the same."""
+    codes, texts = pd.factorize(cells.ravel())
+    check(texts)
+    spellings: dict[str, str] = {}
+    tidy = [spellings.setdefault(visibly(cell), cell) for cell in (unguarded(cell.strip()) for cell in texts)]
+    return np.array(tidy, object)[codes].reshape(cells.shape)
+
+
+def grid_of(
+    cells: Texts, comments: list[str], separator: str, has_quotes: bool, start: str, row_word: str = "line"
+) -> Grid:
+    filled = cells != ""
+    rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
+    if not len(rows):
+        raise InputError("all its cells are empty.")
+    cells = cells[np.ix_(rows, columns)]
+    return Grid(cells, rows + 1, columns + 1, comments, separator, has_quotes, start, row_word)
 
 
 def split(line: str, separator: str) -> list[str]:

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import link_parsers
-from lagado.scenario.files.tables.columns import Columns
+from lagado.scenario.files.tables.columns import UNSAID, Columns, UnclearColumns
 from lagado.scenario.files.tables.delimited import read_grid
 from lagado.scenario.files.tables.edge_list import edge_list, matrix_market, networkx_edge_list
 from lagado.scenario.files.tables.grid import NAME_HEADINGS, Grid, Texts, are_numbers, is_row_numbers
@@ -22,69 +24,147 @@ _ENDS = {
 _END = r"(node_?)?({})_?(node|vertex|user)?_?(id|name|label)?"
 _SOURCE = re.compile(_END.format("|".join(_ENDS)))
 _TARGET = re.compile(_END.format("|".join([*_ENDS.values(), "tgt", "trg", "dest", "recipient"])))
+_NUMBERED_END = re.compile(r"(vertex|node|actor|person)_?(\d+)")
 # The first two headings, such as node1,node2 or name_a,name_b, unless a third goes on with the series.
 _PAIRED_HEADINGS = re.compile(r"(([^\d,]+)1,\2[2](?!,\2[3])|([^,]+_)a,\3b(?!,\3c)|i,j|u,v)(,|$)")
 
 
 def read_table(text: str, columns: Columns) -> RawNetwork:
-    if not columns and re.match(r"(#.*\n|\n)*+\S+ \S+ \{.*\}$", text, re.MULTILINE):
+    if columns == UNSAID and re.match(r"(#.*\n|\n)*+\S+ \S+ \{.*\}$", text, re.MULTILINE):
         return networkx_edge_list(text)
-    grid = read_grid(text)
-    headings = {as_key(column) for _, column in columns if isinstance(column, str)}
-    headed = grid.from_header(lambda row: headings <= set(map(as_key, row)) if headings else _named_ends(row))
-    if headed is not None:
+    return _network(read_grid(text), columns)
+
+
+def read_workbook(name: str, data: bytes, columns: Columns) -> tuple[str, RawNetwork]:
+    """What to call the sheet that was read, and its network."""
+    from lagado.scenario.files.tables.workbook import Workbook
+
+    book = Workbook(data)
+    advice = f'Choose the sheet, as in columns = {{sheet = "{"".join(book.titles[-1:])}"}}.'
+    title, grid = book.chosen(columns.sheet, partial(_holds_links, columns), advice)
+    try:
+        return book.called(name, title), _network(grid, columns)
+    except InputError as error:
+        if len(book.titles) == 1 or columns.sheet is not None:
+            raise
+        sheets = f"That is the sheet {quoted(title)}, of {listed(book.titles)}."
+        if isinstance(error, UnclearColumns):
+            raise UnclearColumns(f"{error.cause} {sheets}", f"{advice} {error.advice}") from None
+        raise UnclearColumns(f"{error} {sheets}", advice) from None
+
+
+def _holds_links(columns: Columns, grid: Grid) -> bool:
+    """Whether it has an edge list's header, a matrix's shape, or two columns of much the same names."""
+    if known_header(grid, columns):
+        return True
+    if _headings(columns):
+        return False
+    grid = grid.below_title()
+    try:
+        if read_matrix(grid):
+            return True
+    except InputError:
+        return True  # A matrix with a fault must not give way to another sheet.
+    sources, *others = (set(column) - {""} for column in grid.cells.T)
+    return any(2 * len(sources & targets) > len(sources | targets) for targets in others)
+
+
+def _headings(columns: Columns) -> set[str]:
+    return {as_key(column) for _, column in columns.roles if isinstance(column, str)}
+
+
+def known_header(grid: Grid, columns: Columns = UNSAID) -> Grid | None:
+    """The grid from its header down, if that has the headings that were given, or well-known ones."""
+    if headings := _headings(columns):
+        return grid.from_header(lambda row: headings <= set(map(as_key, row)))
+    if headed := grid.from_header(_named_ends):
+        return headed
+    headed = grid.from_header(_numbered_ends)
+    if headed and not any(map(_NUMBERED_END.fullmatch, map(as_key, set(headed.cells[1:].flat)))):
+        return headed  # Its agents are not themselves called node1, node2…
+    return None
+
+
+def likely_header(grid: Grid) -> tuple[list[str], Grid]:
+    """For a preview: a first row that could be a header is shown as one."""
+    headed = known_header(grid)
+    grid = headed or grid.below_title()
+    with suppress(UnclearColumns):
+        if not headed and not _has_header(grid):
+            return [""] * len(grid.positions), grid
+    with suppress(InputError):
+        return grid.split_header()
+    return list(grid.cells[0]), grid.rows(slice(1, None))
+
+
+def _network(grid: Grid, columns: Columns) -> RawNetwork:
+    if headed := known_header(grid, columns):
         return _links(*headed.split_header(), columns)
     grid = grid.below_title()
     width = grid.cells.shape[1]
-    if headings:
-        raise InputError(f"no row at its top has the headings {listed(sorted(headings))}. {grid.start}")
+    if headings := _headings(columns):
+        raise UnclearColumns(f"no row at its top has the headings {listed(sorted(headings))}. {grid.start}")
     if width < 2:
-        raise InputError(
-            f"{grid.place(0)}: expected two names, with a comma, semicolon, tab or space between."
+        apart = (
+            "with a comma, semicolon, tab or space between"
+            if grid.row_word == "line"
+            else "each in its own cell"
         )
+        raise InputError(f"{grid.place(0)}: expected two names, {apart}.")
     banner = grid.comments[0].lower() if grid.comments else ""
     if re.match(r"%\s*bip\b", banner):
         raise InputError(
             "it links two kinds of node, numbered alike (KONECT's bip). Project it onto one kind."
         )
-    if not columns and re.match(r"%\s*a?sym\b|%+matrixmarket", banner):  # these formats fix their columns
+    if not columns.roles and re.match(
+        r"%\s*a?sym\b|%+matrixmarket", banner
+    ):  # these formats fix their columns
         header = ["source", "target", "weight", *[""] * width][:width]
-        return matrix_market(header, grid) if "matrixmarket" in banner else _links(header, grid, ())
-    if not columns and (network := read_matrix(grid)):
+        return matrix_market(header, grid) if "matrixmarket" in banner else _links(header, grid, columns)
+    if not columns.roles and (network := read_matrix(grid)):
+        if columns.split is not None or columns.nobody is not None:
+            raise InputError("it is a matrix, so split and nobody have no effect. Remove them from columns.")
         return network
     if _has_header(grid):
         return _links(*grid.split_header(), columns)
-    if not columns:
+    if not columns.roles:
         _check_bare_rows(grid)
     return _links([""] * width, grid, columns)
 
 
 def _links(header: list[str], body: Grid, columns: Columns) -> RawNetwork:
     """The ends are those that `columns` gives, or else those with known headings, or else the plain ones."""
-    roles = {body.find_column(header, column): role for role, column in columns}
-    if len(roles) < len(columns):
+    roles = {body.find_column(header, column): role for role, column in columns.roles}
+    if len(roles) < len(columns.roles):
         raise InputError("columns names one column twice. Give each role its own.")
     given = sorted(roles, key=lambda column: roles[column] != "source")
-    ends = [column for column in given if roles[column] in ("source", "target")] or _named_ends(header)
+    ends = [column for column in given if roles[column] in ("source", "target")]
+    ends = ends or _named_ends(header) or _numbered_ends(header)
     remarks = []
-    if ends is None:
+    if not ends:
         ends = _plain_ends(header, body)
         if any(header) or len(header) > 2:
             source, target = (quoted(body.heading(header, end)) for end in ends)
             remarks.append(f"took links to run from {source} to {target}")
-    network = edge_list(header, body, ends, roles)
+    network = edge_list(header, body, ends, roles, columns)
     network.remarks += remarks
     return network
 
 
-def _named_ends(header: Sequence[str]) -> list[int] | None:
+def _named_ends(header: Sequence[str]) -> list[int]:
     keys = [as_key(heading) for heading in header]
     sources, targets = ([n for n, key in enumerate(keys) if end.fullmatch(key)] for end in (_SOURCE, _TARGET))
     for source in sources:  # in source,from,to the first is no end
         partner = re.sub("|".join(_ENDS), lambda word: _ENDS[word[0]], keys[source], count=1)
         if partner in keys:
             return [source, keys.index(partner)]
-    return [sources[0], targets[0]] if sources and targets else None
+    return [sources[0], targets[0]] if sources and targets else []
+
+
+def _numbered_ends(header: Sequence[str]) -> list[int]:
+    """NodeXL's Vertex 1 and Vertex 2, and their like."""
+    found = {match[2]: n for n, cell in enumerate(header) if (match := _NUMBERED_END.fullmatch(as_key(cell)))}
+    return [found["1"], found["2"]] if found.keys() == {"1", "2"} else []
 
 
 def _plain_ends(header: list[str], body: Grid) -> list[int]:
@@ -105,11 +185,12 @@ def _plain_ends(header: list[str], body: Grid) -> list[int]:
     ends = [column for column in names if len(names) == 2 or any(uses[name] > 1 for name in names[column])]
     if len(ends) == 2 and not _describes_agents(header, body, names, ends):
         return ends
-    raise InputError(
-        f"it is unclear which columns hold the links. {body.start} Head the ends source and target, or give "
+    raise UnclearColumns(
+        f"it is unclear which columns hold the links. {body.start}",
+        "Head the ends source and target, or give "
         "their headings or positions, as in columns = {source = 1, target = 2}; for nominations, "
         "target = [2, 3]. A matrix needs the same labels on its rows and columns. A table of agents goes in "
-        "agent_table."
+        "agent_table.",
     )
 
 
@@ -145,10 +226,11 @@ def _has_header(grid: Grid) -> bool:
     names_look_alike = len(rest[0, 0]) == 1 or rest[0, 0][-1:].isdigit()  # as k does to i, and n3 to n1
     if _PAIRED_HEADINGS.match(",".join(first[:2]).lower()) and not names_look_alike:
         return True
-    raise InputError(
+    raise UnclearColumns(
         f"{grid.place(0)}: {quoted(first[0])} and {quoted(first[1])} could be headings or two agents. "
-        f"{grid.start} Head the ends source and target, or give their headings, as in "
-        'columns = {source = "pupil", target = ["first", "second"]}.'
+        f"{grid.start}",
+        "Head the ends source and target, or give their headings, as in "
+        'columns = {source = "pupil", target = ["first", "second"]}.',
     )
 
 
@@ -160,7 +242,8 @@ def _check_bare_rows(grid: Grid) -> None:
             "Remove it if it counts them; if not, start the file with the header source and target."
         )
     for row in (grid.cells[:, 2:] == "").any(axis=1).nonzero()[0][:1]:
-        raise InputError(
-            f"{grid.place(row)} has fewer cells than others. {grid.start} Put quotes round names with "
-            "spaces. If a row lists several targets, say so, as in columns = {source = 1, target = [2, 3]}."
+        raise UnclearColumns(
+            f"{grid.place(row)} has fewer cells than others. {grid.start}",
+            "Put quotes round names with "
+            "spaces. If a row lists several targets, say so, as in columns = {source = 1, target = [2, 3]}.",
         )
