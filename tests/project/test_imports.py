@@ -57,6 +57,7 @@ def test_imports_point_down():
 
 
 def test_imports_run_in_no_circle():
-    """An agent and her society name each other in annotations, as is usual in Mesa."""
-    graph = {module: imported_by(module, for_types=".society." not in module) for module in MODULES}
+    """But that an agent's attributes and trust rules name her in their annotations."""
+    hers = ("lagado.society.plumbing.attributes", "lagado.society.trust_rules")
+    graph = {module: imported_by(module, for_types=module not in hers) for module in MODULES}
     assert set(TopologicalSorter(graph).static_order()) == MODULES.keys()

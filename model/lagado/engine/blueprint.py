@@ -266,8 +266,8 @@ class Blueprint:
         columns |= {"means": 2 if self.plan.densities_each == 1 else 6, "densities": self._row_length}
         columns |= {"opening_densities": self.programs.density_size, "link_values": self._link_value_count}
         state.reserve(agents, links, columns)
-        spare, length = self.programs.spare_registers
-        state.grow("registers", self.plan.register_count + spare, length)
+        working, length = self.programs.working_registers
+        state.grow("registers", self.plan.register_count + working, length)
         if self.programs.needs_discretising:
             state.discretise = discretise_each
 

@@ -145,7 +145,7 @@ class ProgramTable:
         target.rescales, target.register_count = self._rescales, self._most_instructions
 
     @property
-    def spare_registers(self) -> tuple[int, int]:
+    def working_registers(self) -> tuple[int, int]:
         """How many the parts need, and how long."""
         return REGISTERS_BEFORE_TERMS + self._most_terms, max(BATCH, self._most_arguments)
 

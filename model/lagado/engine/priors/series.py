@@ -27,7 +27,7 @@ _PAIR = 2 * LANES
 # A root of a weight is fitted: it is nearly as smooth as the log, and far cheaper to undo.
 _SQUARINGS = 4
 ROOT = 2**_SQUARINGS
-# The spare registers hold each axis's polynomials, then each source's piece, then one for each term.
+# The working registers hold each axis's polynomials, then each source's piece, then one for each term.
 _PIECE = AXES * ORDERS
 REGISTERS_BEFORE_TERMS = _PIECE + 1
 
@@ -40,14 +40,14 @@ def header_length(terms: int) -> int:
 @inlined
 def sum_series(state: State, prior: Any, part: Any, rows: Array, filled: int) -> None:
     """Write the part's weights, and its nodes if they are not shared, `filled` places into each trust."""
-    terms, width, spare = part.term_count, part.width, state.registers[state.plan.register_count :]
-    pieces, basis, shares = spare[_PIECE], spare[REGISTERS_BEFORE_TERMS:], state.registers[part.share]
+    terms, width, working = part.term_count, part.width, state.registers[state.plan.register_count :]
+    pieces, basis, shares = working[_PIECE], working[REGISTERS_BEFORE_TERMS:], state.registers[part.share]
     for i in range(len(rows)):
         pieces[i] = 0
     if part.kind == LINEAR:
         _normalise_heights(state, part, basis, len(rows))
     else:
-        _evaluate_terms(state, part, spare, len(rows))
+        _evaluate_terms(state, part, working, len(rows))
     table, with_nodes = state.plan.numbers[part.numbers + header_length(terms) :], prior.shared_nodes < 0
     is_root, first_node = part.kind != LINEAR, prior.width + filled
     # Two sets of lanes at a time, so that the processor can overlap their sums.
@@ -81,18 +81,18 @@ def _normalise_heights(state: State, part: Any, basis: Array, count: int) -> Non
 
 
 @inlined
-def _evaluate_terms(state: State, part: Any, spare: Array, count: int) -> None:
+def _evaluate_terms(state: State, part: Any, working: Array, count: int) -> None:
     numbers = state.plan.numbers[part.numbers :]
     for axis in range(AXES):
         for i in range(count):
-            spare[axis * ORDERS, i] = 1
+            working[axis * ORDERS, i] = 1
         if axis < part.argument_count:
             drawn = state.registers[state.plan.arguments[part.arguments + axis]][:count]
-            _chebyshev(drawn, numbers[axis * AXIS_NUMBERS :], spare[_PIECE], spare[axis * ORDERS :])
+            _chebyshev(drawn, numbers[axis * AXIS_NUMBERS :], working[_PIECE], working[axis * ORDERS :])
     orders = numbers[AXES * AXIS_NUMBERS :]
     for term in range(part.term_count):
-        first, second = spare[int(orders[term])], spare[ORDERS + int(orders[part.term_count + term])]
-        product = spare[REGISTERS_BEFORE_TERMS + term]
+        first, second = working[int(orders[term])], working[ORDERS + int(orders[part.term_count + term])]
+        product = working[REGISTERS_BEFORE_TERMS + term]
         for i in range(count):
             product[i] = first[i] * second[i]
 

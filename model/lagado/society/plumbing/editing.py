@@ -1,9 +1,7 @@
 """Edits by hand. One after k steps is an event at step k + 1, and one before any is part of the set-up."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from mesa import Agent
@@ -21,6 +19,7 @@ from lagado.scenario.events import AGENT_VALUES, Newcomer, starting_keys
 from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 from lagado.scenario.notation.certainty import check_run_length
 from lagado.society.events import make_change
+from lagado.society.plumbing.member import Member
 from lagado.society.plumbing.methods import (
     agent_class_of,
     built_in_methods,
@@ -28,17 +27,14 @@ from lagado.society.plumbing.methods import (
     refuse_if_bypassed,
     refuse_if_unseeded,
 )
+from lagado.society.plumbing.mirror import MirroredSociety
 from lagado.society.questions import new_question
-
-if TYPE_CHECKING:
-    from lagado.society.plumbing.live import LiveSociety
-    from lagado.society.plumbing.member import Member
 
 
 class Editor:
     in_event = False  # whether it is making the changes of an event, as a step begins
 
-    def __init__(self, society: LiveSociety) -> None:
+    def __init__(self, society: MirroredSociety) -> None:
         self._society, self._state, self._blueprint = society, society.state, society.blueprint
         self._programs_fitted = len(self._blueprint.programs)
 

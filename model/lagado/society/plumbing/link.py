@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from lagado.engine.playing import questions
 from lagado.engine.playing.trust import DISTRUST, TRUST, means_given, nodes_of, normalised_weights
 from lagado.engine.state import IN_NOT_P, IN_P, LAST_REPORT, NOT_P, REPORT, SAID_NOT_P, SAID_P, SILENT, P
 from lagado.errors import InputError
-
-if TYPE_CHECKING:
-    from lagado.society.plumbing.live import LiveSociety
+from lagado.society.plumbing.mirror import MirroredSociety
 
 
 class _Value(Column):
@@ -71,7 +69,7 @@ class Link:
     report, last_report = _Memory(REPORT), _Memory(LAST_REPORT)
     said_p, said_not_p = _Memory(SAID_P), _Memory(SAID_NOT_P)
 
-    def __init__(self, society: LiveSociety, row: int) -> None:
+    def __init__(self, society: MirroredSociety, row: int) -> None:
         self._society, self._state, self._wiring, self._row = society, society.state, society.wiring, row
         self._ends = self._state.speakers.item(row), self._state.listeners.item(row)
 

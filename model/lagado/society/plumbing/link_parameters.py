@@ -1,8 +1,6 @@
 """Numbers that a class keeps on each of an agent's sources."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.compiler.views import Column
@@ -11,9 +9,6 @@ from lagado.engine.state import State
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import Declaration
 from lagado.society.plumbing.link import Link
-
-if TYPE_CHECKING:
-    from lagado.society.plumbing.member import Member
 
 # The attributes of links, and the columns of their table.
 LINK_NAMES = {*dir(Link), "reports", "reliability"}
@@ -42,7 +37,7 @@ class LinkParameter(Declaration):
             return self
         raise AttributeError(f"each of her sources has its own {self.name}. Read source.{self.name}.")
 
-    def __set__(self, agent: Member, value: Any) -> None:
+    def __set__(self, agent: Any, value: Any) -> None:
         agent.model.editor.set_agent(agent, self.name, value)
 
     @staticmethod

@@ -9,7 +9,7 @@ import numbers
 import sys
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from mesa.discrete_space import FixedAgent
@@ -32,10 +32,8 @@ from lagado.society.plumbing.attributes import (
 )
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.link_parameters import LINK_NAMES, LinkParameter
+from lagado.society.plumbing.mirror import MirroredSociety
 from lagado.society.plumbing.read_only import read_only
-
-if TYPE_CHECKING:
-    from lagado.society.plumbing.live import LiveSociety
 
 AS_DEFINED: dict[type, dict[str, Any]] = {}  # the members of each built-in class, before anyone patches it
 # The engine does these things itself, and would never call an override.
@@ -64,7 +62,7 @@ def _reflect(agent: Any, *counts: Any, **others: Any) -> Any:
 
 @with_keys
 class Member(FixedAgent):
-    model: LiveSociety
+    model: MirroredSociety
     number: int
     _own_methods: set[str]  # those that have to be called in Python
     likelihood: Callable[..., float]
@@ -110,7 +108,7 @@ class Member(FixedAgent):
             AGENT_CLASSES[cls.__name__] = cls
 
     @classmethod
-    def join(cls, society: LiveSociety, number: int) -> Any:
+    def join(cls, society: MirroredSociety, number: int) -> Any:
         """Everyone joins before anyone's __init__ runs, so that it can read her neighbours."""
         agent = cls.__new__(cls)
         FixedAgent.__init__(agent, society)
@@ -119,7 +117,7 @@ class Member(FixedAgent):
         FixedAgent.__setattr__(agent, "cell", society.grid[agent.name])
         return agent
 
-    def __init__(self, model: LiveSociety, number: int = 0) -> None:
+    def __init__(self, model: MirroredSociety, number: int = 0) -> None:
         if "number" not in vars(self):
             raise InputError(
                 f"to add an agent, use society.add_agent(name, agent_class={type(self).__name__})."

@@ -3,22 +3,16 @@
 The engine hands back each change that may call a user's Python, and it is then made as if by hand.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.playing.changes import NOBODY_STAYS, list_picked
+from lagado.engine.state import State
 from lagado.engine.timetable import Change
 from lagado.errors import InputError
 from lagado.society.events import apply_events
-
-if TYPE_CHECKING:
-    from lagado.engine.state import State
-    from lagado.society.plumbing.live import LiveSociety
+from lagado.society.plumbing.mirror import MirroredSociety
 
 
 def has_events(state: State, step: int) -> bool:
@@ -32,7 +26,7 @@ def _changes_in(state: State, step: int) -> Array:
     return changes[(since == 0) | (since > 0) & (every > 0) & (since % np.maximum(every, 1) == 0)]
 
 
-def reserve_for_events(society: LiveSociety, step: int) -> None:
+def reserve_for_events(society: MirroredSociety, step: int) -> None:
     """After edits by hand, those of a step may make more links than was planned."""
     state = society.state
     if not has_events(state, step):
@@ -54,13 +48,13 @@ def reserve_for_events(society: LiveSociety, step: int) -> None:
         society.editor.reserve(agents=newcomers, rows=newcomers + min(pairs, agents**2))
 
 
-def play_events(society: LiveSociety) -> None:
+def play_events(society: MirroredSociety) -> None:
     apply_events(society.state)
     society.follow_links()
     finish_events(society)
 
 
-def finish_events(society: LiveSociety) -> None:
+def finish_events(society: MirroredSociety) -> None:
     """Those of this step, from the change that the engine has handed back, if any."""
     state, editor = society.state, society.editor
     if not state.next_change:
@@ -78,7 +72,7 @@ def finish_events(society: LiveSociety) -> None:
         editor.in_event, state.next_change = False, 0
 
 
-def _make_by_hand(society: LiveSociety, change: Change) -> None:
+def _make_by_hand(society: MirroredSociety, change: Change) -> None:
     state = society.state
     if change.key == plan.JOIN:
         newcomer = society.blueprint.newcomers[change.program]

@@ -5,9 +5,11 @@ from random import Random
 from typing import Any
 
 import networkx as nx
+import numpy as np
 from mesa.agent import Agent, AgentSet
 from mesa.discrete_space import Cell, DiscreteSpace, Network
 
+from lagado.arrays import Array
 from lagado.errors import InputError
 from lagado.scenario.schema import ALL_KEYS
 
@@ -120,6 +122,8 @@ class Space(Network):
         DiscreteSpace.__init__(self, cell_klass=_Cell, random=random)
         self.graph = nx.DiGraph()
         self.graph.__class__ = _Graph
+        self._pairs = np.empty(0, np.int64)  # the links at the last `show_links`, as speaker << 32 | listener
+        self._toggled: set[int] = set()  # those that it has gained or lost since
 
     @property
     def G(self) -> nx.Graph:
@@ -143,7 +147,25 @@ class Space(Network):
             cell.coordinate = place
         self.__dict__.pop("all_cells", None)
 
-    def relink(self, cut: Iterable[Pair], made: Iterable[Pair]) -> None:
+    def show_link(self, names: Sequence[Hashable], speaker: int, listener: int, made: bool) -> None:
+        pair = [(names[speaker], names[listener])]
+        self._relink(cut=[] if made else pair, made=pair if made else [])
+        self._toggled ^= {speaker << 32 | listener}
+
+    def show_links(self, names: Sequence[Hashable], speakers: Array, listeners: Array) -> None:
+        """These and no others."""
+        before = (
+            np.setxor1d(self._pairs, [*self._toggled], assume_unique=True) if self._toggled else self._pairs
+        )
+        self._pairs, self._toggled = speakers.astype(np.int64) << 32 | listeners, set()
+
+        def only_in(these: Array, those: Array) -> Iterator[Pair]:
+            ends = np.divmod(np.setdiff1d(these, those, assume_unique=True), 2**32)
+            return zip(*(map(names.__getitem__, end.tolist()) for end in ends), strict=True)
+
+        self._relink(cut=only_in(before, self._pairs), made=only_in(self._pairs, before))
+
+    def _relink(self, cut: Iterable[Pair], made: Iterable[Pair]) -> None:
         """It writes networkx's own dictionaries, which is several times as fast as its methods."""
         forward, backward, cells = self.graph._succ, self.graph._pred, self._cells
         for speaker, listener in cut:
