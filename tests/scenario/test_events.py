@@ -192,6 +192,8 @@ def test_a_repeating_event_happens_up_to_the_last_step():
         ([{"who": "Cy", "reveal": True}, {"join": {"name": "Cy"}}], "event 1: 'Cy' joins only later"),
         ([{"who": "liars", "new_question": True}], "who has no effect"),
         ([{"source": "liars", "reveal": True}], "pick agents by who"),
+        ([{"base_rate": 0.5, "reveal": True}], "Add new_question"),
+        ([{"base_rate": 2, "new_question": True}], "base_rate: expected a number from 0 to 1"),
         ([{"leave": True}], "would remove everyone"),
         ([{"leave": "liars"}], "true or false"),
     ],

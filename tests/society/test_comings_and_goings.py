@@ -56,6 +56,7 @@ EVENTS = {
     "leave": ({"who": "liars", "leave": True}, remove_liars),
     "reveal": ({"who": "others", "reveal": True}, lambda s: s.reveal("others")),
     "new-question": ({"new_question": True}, Society.new_question),
+    "new-base-rate": ({"new_question": True, "base_rate": 0}, lambda s: s.new_question(base_rate=0)),
     "all-in-order": (
         {"leave": True, "connect": True, "inquiry_chance": "uniform(0, 1)", "new_question": True}
         | {"reveal": True, "join": {"name": "Cy", "starting_belief": 0.9}}
@@ -127,6 +128,13 @@ def test_a_repeating_event_is_those_events_written_out():
     repeating = compiled(event=[first | {"step": 2, "every": 3}, second], **keys)
     written_out = compiled(event=[*(first | {"step": step} for step in (2, 5, 8, 11)), second], **keys)
     np.testing.assert_array_equal(repeating.measures, written_out.measures)
+
+
+def test_an_events_base_rate_is_for_its_own_question_alone():
+    events = [{"step": 1, "new_question": True, "base_rate": 0}, {"step": 2, "new_question": True}]
+    keys = {"agents": 2, "steps": 2, "event": events, "seed": 1}
+    assert measures(finished(**keys))["truth"].tolist() == [1, 0, 1]
+    assert lagado.run(keys, trials=2, record="steps", workers=1).steps["truth"].tolist() == [1, 0, 1] * 2
 
 
 def test_tables_of_results_name_newcomers_and_not_leavers():

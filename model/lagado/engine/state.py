@@ -28,6 +28,7 @@ class State(Struct):
     plan = nested(Plan)
     trial = number()
     key = number(np.uint64)  # of the trial's random numbers
+    base_rate = number(np.float64)  # of the present question
     truth = number()  # P or NOT_P
     step = number()
     question = number()  # from 1

@@ -65,7 +65,8 @@ class Timetable:
         if event.reveal:
             yield Change(plan.REVEAL, who, who)
         if event.new_question:
-            yield Change(plan.NEW_QUESTION)
+            base_rate = self._scenario.base_rate if event.base_rate is None else event.base_rate
+            yield Change(plan.NEW_QUESTION, value=base_rate)
         for key, value in event.agent_values.items():
             yield setting(key, who, who, value)
         if event.cut or event.connect:

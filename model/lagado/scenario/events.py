@@ -6,7 +6,7 @@ import numbers
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
@@ -55,6 +55,7 @@ class Event:
     join: Newcomer | None = None
     reveal: bool = False
     new_question: bool = False
+    base_rate: float | None = None  # of that question alone
     cut: bool = False
     connect: bool = False
     leave: bool = False
@@ -83,6 +84,8 @@ class Event:
         for key in ("every", *SELECTORS, *_SWITCHES):
             if value := getattr(self, key):
                 keys[key] = list(value) if isinstance(value, tuple) else value
+        if self.base_rate is not None:
+            keys["base_rate"] = self.base_rate
         if self.join:
             keys["join"] = self.join.to_keys()
         return keys | {key: value.as_typed for key, value in (self.agent_values | self.link_values).items()}
@@ -93,7 +96,8 @@ class Event:
         parts = [
             self.join and f"{self.join.name} joins",
             self.reveal and ("answer revealed" if self.who is None else f"answer revealed to {who}"),
-            self.new_question and "new question",
+            self.new_question
+            and "new question" + ("" if self.base_rate is None else f", base_rate = {self.base_rate:g}"),
             self.agent_values and f"{who}: {_settings(self.agent_values)}",
             self.cut and f"cut {links}",
             self.connect and f"connect {links}",
@@ -184,6 +188,8 @@ def _check_meaning(event: Event) -> None:
             "it does nothing. Give it a value to set, a newcomer as join, or one of "
             f"{', '.join(_SWITCHES)} as true."
         )
+    if event.base_rate is not None and not event.new_question:
+        raise InputError("base_rate is for a new question. Add new_question = true, or remove it.")
     if event.every and event.join:
         raise InputError("every: a newcomer can join only once. Give each an event of her own.")
     if event.cut and (event.connect or event.link_values):
@@ -211,6 +217,12 @@ def _parse_steps(value: Any, least: int) -> int:
     if is_number and value in range(least, limits.STEPS + 1):
         return int(float(value))
     raise InputError(f"expected a whole number from {least} to {limits.STEPS:,}, but got {quoted(value)}.")
+
+
+def parse_base_rate(value: Any) -> float:
+    if isinstance(value, numbers.Real) and not isinstance(value, bool) and 0 <= cast(float, value) <= 1:
+        return float(value)
+    raise InputError(f"expected a number from 0 to 1, but got {quoted(value)}.")
 
 
 def _parse_newcomer(table: Any) -> Newcomer:
@@ -258,4 +270,5 @@ _OWN_PARSERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(SELECTORS, _parse_selection),
     **dict.fromkeys(_SWITCHES, _parse_switch),
     "join": _parse_newcomer,
+    "base_rate": parse_base_rate,
 }

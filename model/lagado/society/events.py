@@ -35,6 +35,7 @@ def make_change(state: State) -> None:
             if picks(state, change, agent):
                 call(state.reveal, None, state, agent)  # These two are in questions.py.
     elif change.key == NEW_QUESTION:
+        state.base_rate = change.value
         call(state.new_question, state)
     elif change.key == CUT:
         cut_links(state, change)

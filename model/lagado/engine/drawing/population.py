@@ -23,7 +23,7 @@ def draw_society(state: State, seed: int, trial: int) -> None:
     plan = state.plan
     state.key, state.span = trial_key(seed, trial), -1
     state.step = state.change_step = state.next_change = state.history_length = state.sum_count = 0
-    state.question = 1
+    state.question, state.base_rate = 1, plan.base_rate
     draw_truth(state)
     sizes = plan.most_agents - plan.least_agents + 1 - plan.rounded_size
     state.agent_count = plan.least_agents + int(
@@ -49,7 +49,7 @@ def draw_society(state: State, seed: int, trial: int) -> None:
 @inlined
 def draw_truth(state: State) -> None:
     """Of a question that is opening, on which nothing has yet been found."""
-    is_true = uniform(state.key, position(TRUTH, state.question - 1)) < state.plan.base_rate
+    is_true = uniform(state.key, position(TRUTH, state.question - 1)) < state.base_rate
     state.truth = P if is_true else NOT_P
     for group in range(len(state.found)):
         state.found[group] = 0

@@ -72,9 +72,9 @@ class EditableSociety(Snapshot, MirroredSociety):
         """Tell the truth of this question to everyone, or to a group, an agent or several agents."""
         self.editor.reveal(self._picked(who))
 
-    def new_question(self) -> None:
-        """Draw the truth and everyone's credence again. Trust stays."""
-        self.editor.new_question()
+    def new_question(self, base_rate: float | None = None) -> None:
+        """Draw the truth again, by this base rate or the scenario's, and everyone's credence. Trust stays."""
+        self.editor.new_question(self.blueprint.scenario.base_rate if base_rate is None else base_rate)
 
     def _picked(self, who: Any) -> list[Inquirer]:
         if who is None:

@@ -15,7 +15,7 @@ from lagado.engine.state import ABSENT
 from lagado.engine.timetable import Change
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario.classes import agent_parameters_of, parameters_of
-from lagado.scenario.events import AGENT_VALUES, Newcomer, starting_keys
+from lagado.scenario.events import AGENT_VALUES, Newcomer, parse_base_rate, starting_keys
 from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 from lagado.scenario.notation.certainty import check_run_length
 from lagado.society.events import make_change
@@ -133,10 +133,11 @@ class Editor:
         for agent in agents:
             society.tell_truth(agent)
 
-    def new_question(self) -> None:
+    def new_question(self, base_rate: float) -> None:
         self._require_between_steps()
         self._state.new_question = new_question
-        self._make(Change(plan.NEW_QUESTION))
+        with located("base_rate"):
+            self._make(Change(plan.NEW_QUESTION, value=parse_base_rate(base_rate)))
 
     def _link_changes(self, speakers: int, listeners: int, given: Mapping[str, Any]) -> list[Change]:
         self._require_between_steps()

@@ -78,7 +78,7 @@ def _make_by_hand(society: MirroredSociety, change: Change) -> None:
         newcomer = society.blueprint.newcomers[change.program]
         society.editor.add_agent(newcomer.name, newcomer.values)
     elif change.key == plan.NEW_QUESTION:
-        society.editor.new_question()
+        society.editor.new_question(change.value)
     else:
         picked = [society.by_number[number] for number in state.playing[: list_picked(state)].tolist()]
         if change.key == plan.REVEAL:
