@@ -3,15 +3,12 @@
 import re
 import tomllib
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import lagado
 from dashboard.driving import SMALL, control, downloaded, drawn, finish, remark, run_batch, swept, table
 from lagado.dashboard import Dashboard
-from lagado.dashboard.densities import trust_density
-from lagado.dashboard.runs import SocietyRun
 from lagado.dashboard.session import Session
 
 TALKATIVE = SMALL | {"network": "ring", "communication_chance": 1, "threshold": 0.55}
@@ -151,13 +148,16 @@ def test_what_could_do_nothing_is_refused():
 
 
 @pytest.mark.parametrize("keys", [{}, {"trust_update": "joint"}, {"schedule": "random_order"}])
-def test_trust_densities_follow_links_that_come_and_go(keys):
-    run = SocietyRun(CHANGING | keys)
-    run.play_to(run.length)
-    assert len({step.index for step in run.sources}) > 4
-    for step, sources in enumerate(run.sources):
-        means = [np.dot(*trust_density(run, row, step)) for row in range(len(sources.trust))]
-        assert means == pytest.approx(sources.trust, abs=1e-5), step
+def test_her_trust_in_each_source_follows_links_that_come_and_go(keys):
+    session = Session(CHANGING | keys)
+    session.handle("select", 2)
+    forwards, backwards = (
+        {step: session.handle("seek", step)["stage"]["story"]["sources"] for step in steps}
+        for steps in (range(15), range(14, -1, -1))
+    )
+    assert forwards == backwards
+    assert len({tuple(source["name"] for source in sources) for sources in forwards.values()}) > 1
+    assert forwards[6][0]["trust"].startswith("0.40 → ")  # the mean of beta(2, 3), from which it starts again
 
 
 def test_the_reports_of_those_whom_she_unfollows_are_told_like_any_other():
@@ -212,7 +212,6 @@ def test_own_agents_are_offered_with_their_parameters():
         society.step()
     session.handle("seek", 6)
     assert table(session, "links.csv")["trust"].tolist() == pytest.approx(society.trust)
-    assert np.dot(*trust_density(session.society.run, 8, 6)) == pytest.approx(society.trust[0], abs=1e-3)
 
     swept(session, "wariness")
     assert "Wariness" in run_batch(session, "sweep")

@@ -18,7 +18,7 @@ import lagado
 from dashboard.driving import SMALL, drawn, finish, remark, swept, table
 from lagado.dashboard import Dashboard, caps, permalinks
 from lagado.dashboard.actions import action
-from lagado.dashboard.densities import BINS, preview, trust_density
+from lagado.dashboard.charts.densities import BINS, preview, smoothed
 from lagado.dashboard.formats import credence_text, decimal_text, percent_text
 from lagado.dashboard.forms.reader_controls import READER_CONTROLS
 from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS
@@ -29,6 +29,7 @@ from lagado.dashboard.session import Session
 from lagado.dashboard.views import VIEWS as VIEW_CLASSES
 from lagado.dashboard.views.view import View
 from lagado.scenario import Scenario
+from lagado.scenario.notation.parsing import parse_trust
 
 SHARED = Path(__file__).parents[3] / "shared"
 
@@ -84,18 +85,22 @@ def test_odd_societies_are_drawn(keys, size):
         assert "Agree on the truth" in drawn(session, size)
 
 
-@pytest.mark.parametrize("rule", ["expectation", "fixed", "joint"])
-@pytest.mark.parametrize(
-    "prior", ["normal(uniform(0.4, 0.7), 0.2)", "beta(0.5, 0.8)", "0.7", "0.5*freeform(0, 1, 3) + 0.5*0.2"]
-)
-def test_the_drawn_trust_density_has_the_models_mean(rule, prior):
-    keys = {"trust_update": rule, "inquiry_trust": prior, "communication_trust": prior, "steps": 40}
-    run = SocietyRun(SMALL | keys)
-    run.play_to(40)
-    sources = range(len(run.sources[0].trust))
-    for step in (0, 3, 40):
-        means = [np.dot(*trust_density(run, source, step)) for source in sources]
-        assert means == pytest.approx(run.sources[step].trust, abs=1e-6)
+@pytest.mark.parametrize("steps", [0, 3, 30, 200])
+@pytest.mark.parametrize(("a", "b"), [(2, 2), (1, 1), (0.5, 0.8), (40, 25)])
+def test_a_drawn_trust_is_the_beta_that_a_certain_inquirer_comes_to(a, b, steps):
+    keys = {
+        "starting_belief": 1,
+        "inquiry_chance": 1,
+        "inquiry_accuracy": 0.7,
+        "inquiry_trust": f"beta({a}, {b})",
+    }
+    society, right = lagado.Society(agents=1, steps=steps, seed=1, **keys), 0
+    for _ in range(steps):
+        society.step()
+        right += society.members[0].finding > 0
+    exact = np.diff(stats.beta(a + right, b + steps - right).cdf(np.linspace(0, 1, BINS + 1)))
+    masses = smoothed(parse_trust(f"beta({a}, {b})"), *society.members[0].inquiry.density)
+    assert np.abs(masses - exact).sum() / 2 < 0.03
 
 
 @pytest.mark.parametrize("rule", ["expectation", "joint"])

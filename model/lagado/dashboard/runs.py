@@ -16,7 +16,6 @@ from lagado.dashboard.formats import fault_text
 from lagado.deception import JointPosterior, Readership, joint_posterior
 from lagado.errors import InputError
 from lagado.scenario import make_scenario
-from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.values import as_typed
 from lagado.society.model import Society
 
@@ -86,7 +85,6 @@ class SourceIndex:
 
     speakers: Array
     listeners: Array
-    since: Array  # the step from which each trust has been learning
 
     def row(self, speaker: int, listener: int) -> int | None:
         rows = self.rows_of(listener)
@@ -180,9 +178,9 @@ class SocietyRun(Run[Society]):
         self.sources.append(self._sources(self.model.source_columns() if changed else self._heard))
 
     def _sources(self, columns: dict[str, Array]) -> Sources:
-        layout, trust = [columns[name] for name in ("speaker", "listener", "since")], columns["trust"]
+        layout, trust = [columns[name] for name in ("speaker", "listener")], columns["trust"]
         index = self.sources[-1].index if self.sources else None
-        if not (index and all(map(np.array_equal, layout, (index.speakers, index.listeners, index.since)))):
+        if not (index and all(map(np.array_equal, layout, (index.speakers, index.listeners)))):
             index = SourceIndex(*(column.astype(np.int32) for column in layout))
         return Sources(index, trust.astype(np.float32))
 
@@ -204,30 +202,15 @@ class SocietyRun(Run[Society]):
         rows = {index: index.row(speaker, listener) for index in {each.index for each in past}}
         return np.array([np.nan if (row := rows[each.index]) is None else each.trust[row] for each in past])
 
-    def reports_since(self, row: int, step: int) -> Array:
-        """Each report that a source's present trust has met, with its listener's log-odds as it came."""
-        index = self.sources[step].index
-        speaker, listener = index.speakers[row], index.listeners[row]
-        hearings = (self.hearings[at] for at in range(max(1, index.since[row]), step + 1))
-        met = [
-            (each.reports[each.index.row(speaker, listener)], each.log_odds[listener]) for each in hearings
-        ]
-        return np.array([pair for pair in met if pair[0]]).reshape(-1, 2).T
-
-    def trust_prior(self, row: int, step: int) -> Distribution:
-        index, latest = self.sources[step].index, self.sources[-1].index
-        now = latest.row(index.speakers[row], index.listeners[row])
-        if now is not None and not self.fault and latest.since[now] == index.since[row]:
-            return self.model.trust_prior(now)
-        return self.society_at(step).trust_prior(row)
-
     def setting(self, agent: int, key: str) -> Any:
         """The value that an agent started with: her own, or else her group's, or else the scenario's."""
         own = self.keys["agent"][agent] if "agent" in self.keys else {}
         return as_typed(own.get(key, self.scenario.values_of(key)[self.groups[agent]]))
 
     def society_at(self, step: int) -> Society:
-        """A second copy of the model, played to a step."""
+        """The model itself, or if it has gone past that step, a second copy."""
+        if self.play_to(step) == self._played and not self.fault:
+            return self.model
         if self._replayed is None or self._replayed.steps > step:
             self._replayed = Society(self.scenario)
         while self._replayed.steps < min(step, self.length):

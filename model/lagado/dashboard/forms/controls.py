@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from lagado.dashboard.charts import sparks
-from lagado.dashboard.densities import preview
+from lagado.dashboard.charts.densities import preview
 from lagado.errors import InputError, quoted
 
 Takes = Literal["whole", "number", "shape", "notation", "choice", "tables"]

@@ -7,7 +7,7 @@ from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.reader_controls import READER_CONTROLS
 from lagado.dashboard.lessons import READER_LESSONS
 from lagado.dashboard.runs import Keys, ReaderRun
-from lagado.dashboard.story import reader_story
+from lagado.dashboard.workspaces.story import reader_story
 from lagado.dashboard.workspaces.workspace import Workspace
 from lagado.deception import Readership
 from lagado.errors import InputError, quoted

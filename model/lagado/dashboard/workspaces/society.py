@@ -13,11 +13,11 @@ from lagado.dashboard.forms.society_controls import controls_of
 from lagado.dashboard.lessons import SOCIETY_LESSONS
 from lagado.dashboard.permalinks import Places, Setup
 from lagado.dashboard.runs import Keys, SocietyRun, without
-from lagado.dashboard.story import inquirer_story
 from lagado.dashboard.workspaces import differences
 from lagado.dashboard.workspaces.differences import LUCK
 from lagado.dashboard.workspaces.missing import KEPT, Held, nearest_run
 from lagado.dashboard.workspaces.sides import side_b
+from lagado.dashboard.workspaces.story import inquirer_story
 from lagado.dashboard.workspaces.workspace import OPENING_SEED, Remarks, Workspace
 from lagado.errors import InputError
 from lagado.scenario import make_scenario

@@ -7,11 +7,13 @@ import numpy as np
 
 from lagado.arrays import Array
 from lagado.dashboard.charts import sparks
-from lagado.dashboard.densities import binned, prior_density, trust_density
+from lagado.dashboard.charts.densities import binned, fine_nodes, smoothed
 from lagado.dashboard.formats import credence_text, decimal_text, odds_text
 from lagado.dashboard.runs import Hearing, ReaderRun, SocietyRun
 from lagado.scenario.classes import BUILT_IN_CLASSES
 from lagado.scenario.notes import counted
+from lagado.society.model import Society
+from lagado.society.plumbing.link import Link
 
 PAGE = 12  # sources at a time
 _MOST_REPORTS = 50
@@ -37,6 +39,10 @@ def _movement(before: float, after: float) -> str:
 def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[str, Any]:
     index = run.sources[step].index
     rows = index.rows_of(agent)
+    society = run.society_at(step)
+    sources = sorted(
+        society.agent(run.names[agent]).sources, key=lambda it: (not it.is_inquiry, it.speaker.number)
+    )
     pages = math.ceil(len(rows) / PAGE)
     page = min(page, pages - 1)
     return {
@@ -45,7 +51,7 @@ def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[st
         "summary": _summary(run, agent, rows, step),
         "reports": _reports(run, agent, step) if step else [],
         "rule": _rule(run, agent) if step and len(_reporters(run.hearings[step], agent)) else "",
-        "sources": [_source(run, row, step) for row in rows[page * PAGE :][:PAGE].tolist()],
+        "sources": [_source(run, society, source) for source in sources[page * PAGE :][:PAGE]],
         "speakers": index.speakers[rows[1:]].tolist(),
         "leans_to_p": bool(run.log_odds[step, agent] > 0),
         "page": page,
@@ -120,13 +126,13 @@ def _report(run: SocietyRun, hearing: Hearing, row: int, before: float, after: f
     }
 
 
-def _source(run: SocietyRun, row: int, step: int) -> dict[str, Any]:
-    sources = run.sources[step]
-    then, now = prior_density(run, row, step), trust_density(run, row, step)
+def _source(run: SocietyRun, society: Society, source: Link) -> dict[str, Any]:
+    prior = society.blueprint.prior_as_drawn(society.state, source.number)
+    values, masses = fine_nodes(prior)
     return {
-        "name": "Own inquiry" if row < len(run.names) else _name(run, sources.index.speakers[row]),
-        "trust": f"{_trust_text(round(np.dot(*then), 7))} → {_trust_text(float(sources.trust[row]))}",
-        "svg": sparks.then_and_now(binned(*then), binned(*now), sources.trust[row]),
+        "name": "Own inquiry" if source.is_inquiry else _name(run, source.speaker.number),
+        "trust": f"{_trust_text(round(values @ masses, 7))} → {_trust_text(source.trust)}",
+        "svg": sparks.then_and_now(binned(values, masses), smoothed(prior, *source.density), source.trust),
     }
 
 
