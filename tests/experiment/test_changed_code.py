@@ -10,6 +10,7 @@ import pytest
 import lagado
 from lagado import InputError
 from lagado.experiment.storage.fingerprint import fingerprint
+from lagado.society.plumbing.stepping import SteppingSociety
 
 SMALL = {"agents": 4, "steps": 2, "trials": 3, "seed": 1, "workers": 1}
 SOURCE = """
@@ -71,3 +72,99 @@ def test_the_trials_decide_whether_another_version_carries_on(tmp_path):
     assert grown.replay(4).trial == 4
     with pytest.raises(InputError, match="trial 5 of cell 0 differs"):
         grown.replay(5)
+
+
+# Each edit changes no trial of so small a run, so that playing some again cannot find it.
+HIDDEN = """
+import argparse, dataclasses, functools, lagado, networkx, numpy
+LIMIT, ARGS = EDIT[0], argparse.Namespace(limit=EDIT[1], trials=TRIALS)
+TABLE, BY_SIDE = numpy.array([EDIT[2], 1.0]), {1: EDIT[3]}
+
+@dataclasses.dataclass
+class Settings:
+    limit: float = EDIT[4]
+
+@functools.cache
+def helper(count, limit=EDIT[5]):
+    return count > limit or count > HELPER
+
+class Careful(lagado.Inquirer):
+    limit, settings = EDIT[6], Settings()
+    spare = lagado.Parameter(0, most=EDIT[7])
+
+    @property
+    def most(self):
+        return PROPERTY
+
+    def update(self):
+        limits = LIMIT, ARGS.limit, TABLE[0], BY_SIDE[1], self.settings.limit, self.limit, self.most
+        if len(self.sources) < min(limits) and not helper(0):
+            super().update()
+
+def above(limit):
+    return lambda final: (final.log_odds > limit).mean()
+
+KEYS = {
+    "agent_class": Careful,
+    "network": lambda rng: networkx.complete_graph(min(4, NETWORK)),
+    "measures": {"sure": lambda final: (final.log_odds > LAMBDA).mean(), "surer": above(EDIT[8])},
+}
+"""
+PLACES = [*(f"EDIT[{place}]" for place in range(9)), "HELPER", "PROPERTY", "NETWORK", "LAMBDA"]
+
+
+def with_an_edit(edited=None, trials=2, comment=""):
+    """As from a console, which keeps no source."""
+    source = HIDDEN.replace("TRIALS", str(trials)).replace("        if len", f"{comment}        if len")
+    for place in PLACES:
+        source = source.replace(place, "901" if place == edited else "900")
+    exec(source, names := {"__name__": "__main__"})
+    return names["KEYS"] | {"steps": 2, "trials": trials, "seed": 1, "workers": 1}
+
+
+def test_whatever_the_code_uses_counts(tmp_path):
+    lagado.run(**with_an_edit(), out=tmp_path)
+    for place in PLACES:
+        with pytest.raises(InputError, match=r"the code of (Careful|sure|.*lambda).* differs"):
+            lagado.run(**with_an_edit(place), out=tmp_path)
+    assert len(lagado.run(**with_an_edit(trials=3, comment="        # Why.\n\n"), out=tmp_path).trials) == 3
+
+
+def test_what_the_code_changes_as_it_runs_does_not_count(tmp_path):
+    seen, known, calls = [], {}, 0
+
+    def highest(final):
+        nonlocal calls
+        calls += 1
+        seen.append(calls)
+        known[calls] = final.credences.max()
+        return known[calls]
+
+    for trials in (2, 3):
+        results = lagado.run(**SMALL | {"trials": trials}, measures={"highest": highest}, out=tmp_path)
+    assert len(results.trials) == 3
+
+
+def test_a_change_to_the_model_counts(tmp_path, monkeypatch):
+    lagado.run(**SMALL, out=tmp_path)
+    standard = lagado.Inquirer.inquire
+    monkeypatch.setattr(lagado.Inquirer, "inquire", lambda self: standard(self))
+    with pytest.raises(InputError, match=r"the code of Inquirer\.inquire differs"):
+        lagado.run(**SMALL, out=tmp_path)
+
+
+def test_a_folder_that_has_only_the_hash_of_the_source_carries_on(tmp_path):
+    lagado.run(**with_an_edit(), out=tmp_path)
+    record = json.loads((tmp_path / "experiment.json").read_text())
+    del record["loaded_code"], record["edits"]
+    (tmp_path / "experiment.json").write_text(json.dumps(record))
+    assert len(lagado.run(**with_an_edit(trials=3), out=tmp_path).trials) == 3
+
+
+def test_replay_checks_the_society_that_it_returns(monkeypatch):
+    results = lagado.run(**SMALL)
+    monkeypatch.setattr(
+        SteppingSociety, "draw_luck", lambda self: setattr(self.state, "step", self.state.step + 1)
+    )
+    with pytest.raises(InputError, match="trial 1 of cell 0 differs"):
+        results.replay(1)

@@ -15,6 +15,8 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
+from lagado.engine.compiler.bytecode import codes_in
+
 _PINS = Path(__file__).with_suffix(".json")
 _MODEL = Path(__file__).parents[1] / "society"
 STAND_INS: dict[Any, Callable[..., Any]] = {}  # the function of the model that each wrapper stands for
@@ -58,7 +60,7 @@ def _as_first_seen(function: FunctionType) -> tuple[bool, list[tuple[str, Any]],
 
 
 def _globals_of(function: FunctionType) -> list[tuple[str, Any]]:
-    names = {name for code in _codes_in(function.__code__) for name in code.co_names}
+    names = {name for code in codes_in(function.__code__) for name in code.co_names}
     return [(name, function.__globals__[name]) for name in sorted(names & function.__globals__.keys())]
 
 
@@ -80,7 +82,7 @@ def _texts_in(filename: str) -> dict[CodeType, str]:
         tree = ast.parse(Path(filename).read_bytes())
     except (OSError, SyntaxError):  # It has changed since it was imported.
         return {}
-    codes = [*_codes_in(compile(tree, filename, "exec", dont_inherit=True))]
+    codes = [*codes_in(compile(tree, filename, "exec", dont_inherit=True))]
     texts = {}
     for scope in (tree, *(node for node in tree.body if isinstance(node, ast.ClassDef))):
         for node in scope.body:
@@ -90,28 +92,25 @@ def _texts_in(filename: str) -> dict[CodeType, str]:
     return {code: texts[code.co_firstlineno] for code in codes if code.co_firstlineno in texts}
 
 
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes_in(constant)
-
-
 @cache
 def _pins() -> dict[str, str]:
     return json.loads(_PINS.read_bytes())
 
 
+def functions_of_the_model() -> Iterator[tuple[str, FunctionType]]:
+    """Each that one of its modules or classes holds now, by the name that it has there."""
+    for path in sorted(_MODEL.glob("[!_]*.py")):
+        module = import_module(f"lagado.society.{path.stem}")
+        classes = [each for each in vars(module).values() if isinstance(each, type)]
+        for scope in (module, *(cls for cls in classes if cls.__module__ == module.__name__)):
+            for name, member in vars(scope).items():
+                if inspect.isfunction(each := _unwrapped(getattr(member, "__func__", member))):
+                    yield f"{scope.__name__.split('.')[-1]}.{name}", each
+
+
 def digests() -> dict[str, str | None]:
     """Of every function of the model as it is now."""
-    found = {}
-    for path in sorted(_MODEL.glob("[!_]*.py")):
-        members = vars(import_module(f"lagado.society.{path.stem}")).values()
-        for scope in (members, *(vars(each).values() for each in members if isinstance(each, type))):
-            for each in (_unwrapped(getattr(member, "__func__", member)) for member in scope):
-                if inspect.isfunction(each) and Path(each.__code__.co_filename) == path:
-                    found[_name_of(each)] = _digest_of(each)
-    return found
+    return {_name_of(each): _digest_of(each) for _, each in functions_of_the_model() if is_of_the_model(each)}
 
 
 if __name__ == "__main__":

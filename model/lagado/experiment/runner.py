@@ -13,6 +13,7 @@ from typing import Any
 import mesa  # noqa: F401
 
 from lagado.errors import InputError, located, quoted
+from lagado.experiment.playing.cross_checking import cross_check
 from lagado.experiment.playing.jobs import cells_by_code, own_classes, recorded_bytes
 from lagado.experiment.playing.network_measures import NETWORK_MEASURES
 from lagado.experiment.playing.own_measures import OwnMeasures, checked_measures
@@ -70,6 +71,7 @@ def run(
     # Planning the largest now refuses a run that cannot fit in memory before any work is done.
     largest = max(scenarios, key=lambda each: (each.most_links + each.size.most) * (each.steps + 30) ** 0.5)
     memory = _trials_of(largest).memory + TASKS_A_WORKER * recorded_bytes(largest, experiment.record)
+    cross_check(scenarios)
     samples = [_trials_of(scenarios[cells[0]]) for cells in cells_by_code(scenarios)]
     classes = own_classes(samples)
     # Compiled here, where Ctrl-C is heard.

@@ -10,13 +10,13 @@ import dis
 import inspect
 import linecache
 import random
-from collections.abc import Hashable, Iterator
-from contextlib import suppress
+from collections.abc import Hashable
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
+from lagado.engine.compiler.bytecode import codes_in, outer_values, paths_in
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.compiler.like_python.constants import UNKNOWN, StandIn, constant, is_compiled
 from lagado.engine.compiler.like_python.library import PROPERTIES
@@ -102,7 +102,7 @@ class Frozen:
         )
         inlined(copy)
         self._look_for_obstacles(code)
-        outer = function.__globals__ | _enclosed(function)
+        outer = outer_values(function)
         if (
             code is not function.__code__
             and "__class__" in outer
@@ -110,7 +110,7 @@ class Frozen:
         ):
             outer["__class__"] = super(outer["__class__"], self.cls)
         frozen: dict[str, Any] = {}
-        for first, *attributes in _paths(code):
+        for first, *attributes in paths_in(code):
             self.names.update(attributes)
             if first in outer:
                 self._follow(outer[first], [first, *attributes], frozen)
@@ -126,7 +126,7 @@ class Frozen:
     def _look_for_obstacles(self, code: CodeType) -> None:
         if code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS | inspect.CO_GENERATOR):
             self.obstacle = f"{code.co_name} has a * among its parameters, or is a generator"
-        for inner in _codes(code):
+        for inner in codes_in(code):
             for instruction in dis.get_instructions(inner):
                 action, name = instruction.opname, instruction.argval
                 if action == "STORE_GLOBAL" or (action == "STORE_DEREF" and name in inner.co_freevars):
@@ -169,35 +169,6 @@ def _identity(value: Any) -> Any:
     return type(value), value
 
 
-def _enclosed(function: FunctionType) -> dict[str, Any]:
-    values = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # It has no value yet.
-            values[name] = cell.cell_contents
-    return values
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _codes(inner)
-
-
-def _paths(code: CodeType) -> list[list[str]]:
-    """Each global or enclosed name that it reads, or else "", with the attributes that it then takes."""
-    paths = [[""]]
-    for inner in _codes(code):
-        for instruction in dis.get_instructions(inner):
-            if instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"):
-                paths[-1].append(instruction.argval)
-            elif instruction.opname != "EXTENDED_ARG":
-                is_own = instruction.opname == "LOAD_DEREF" and instruction.argval not in code.co_freevars
-                is_outer = instruction.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and not is_own
-                paths.append([instruction.argval if is_outer else ""])
-    return [path for path in paths if path != [""]]
-
-
 def _without_super(function: FunctionType) -> CodeType:
     """With `__class__.method(self, …)` for `super().method(…)`, if its source is at hand and up to date."""
     code = function.__code__
@@ -210,7 +181,7 @@ def _without_super(function: FunctionType) -> CodeType:
     linecache.checkcache(code.co_filename)
     try:
         tree = ast.parse("".join(linecache.getlines(code.co_filename)))
-        place = [*_codes(compile(tree, code.co_filename, "exec", dont_inherit=True))].index(code)
+        place = [*codes_in(compile(tree, code.co_filename, "exec", dont_inherit=True))].index(code)
     except (SyntaxError, ValueError):
         return code
     explicit = [*code.co_qualname.split(".")[-2:-1], code.co_varnames[0]]  # as in super(Mine, self)
@@ -222,4 +193,4 @@ def _without_super(function: FunctionType) -> CodeType:
                 method.value = ast.Name("__class__", ast.Load())
                 arguments.insert(0, ast.Name(code.co_varnames[0], ast.Load()))
     rewritten = compile(ast.fix_missing_locations(tree), code.co_filename, "exec", dont_inherit=True)
-    return known.setdefault(code, [*_codes(rewritten)][place])
+    return known.setdefault(code, [*codes_in(rewritten)][place])

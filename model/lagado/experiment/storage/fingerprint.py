@@ -1,4 +1,4 @@
-"""A hash of the source of a user's class or function, to tell whether she has edited it."""
+"""A hash of the source of a user's class or function, which is the same in every Python."""
 
 import hashlib
 import inspect
@@ -12,7 +12,7 @@ _LAYOUT = (tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT)
 
 
 def fingerprint(code: Any) -> str | None:
-    """None if there is no source to read. Values and helpers outside it are left to the replay of trials."""
+    """None if there is no source to read. `loaded_code.py` covers lambdas, values and helpers."""
     functions = [code]
     if isinstance(code, type):  # Method by method, since a notebook keeps no source for a class.
         own = [kind for kind in code.__mro__ if kind.__module__.split(".")[0] not in _LIBRARIES]

@@ -13,6 +13,13 @@ from lagado.experiment.names import literal
 from lagado.experiment.playing.own_measures import OwnMeasures
 from lagado.experiment.storage import format_1
 from lagado.experiment.storage.fingerprint import fingerprint
+from lagado.experiment.storage.loaded_code import (
+    Digests,
+    differ,
+    digests_of,
+    edits_to_the_model,
+    tables_of_the_model,
+)
 from lagado.scenario import Scenario
 from lagado.scenario.networks.recipes import DrawnNetwork
 from lagado.scenario.networks.roster import Roster
@@ -49,6 +56,9 @@ def record_of(experiment: Experiment, classes: Mapping[str, type], measures: Own
         for each in scenarios
         if isinstance(each.network, DrawnNetwork)
     }
+    functions: dict[str, list[Any]] = {}  # Every lambda has the same name.
+    for network in drawn.values():
+        functions.setdefault(network.name, []).append(network.function)
     libraries = {name: import_module(name).__version__ for name in ("mesa", "numba", "numpy")}
     return {
         "format": FORMAT,
@@ -60,6 +70,13 @@ def record_of(experiment: Experiment, classes: Mapping[str, type], measures: Own
         "agent_code": {name: fingerprint(found) for name, found in classes.items()},
         "network_code": {network.name: fingerprint(network.function) for network in drawn.values()},
         "measures": {name: fingerprint(function) for name, function in measures.items()},
+        "loaded_code": {
+            "agent_code": {name: digests_of(found) for name, found in classes.items()},
+            "network_code": {name: digests_of(each) for name, each in functions.items()},
+            "measures": {name: digests_of(function) for name, function in measures.items()},
+            "model": {"society/": tables_of_the_model()},
+        },
+        "edits": edits_to_the_model(),
         "axes": list(experiment.axes),
         "scenario": shared,
         "cells": cells,
@@ -136,12 +153,24 @@ def first_difference(old: Record, new: Record) -> str | None:
         return "record"
     if old["measures"].keys() != new["measures"].keys():
         return f"measures (it has {', '.join(map(quoted, old['measures'])) or 'none of yours'})"
-    for kind in ("agent_code", "network_code", "measures"):
-        if name := edited(old[kind], new[kind]):
+    for kind, digests in new["loaded_code"].items():
+        if name := edited(old, kind, new.get(kind, {}), digests):
+            return f"the code of {name}"
+    before, now = old.get("edits", {}), new["edits"]
+    for name in before | now:
+        if name not in before or name not in now or differ(before[name], now[name]):
             return f"the code of {name}"
     return None
 
 
-def edited(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> str | None:
-    """The first class or function whose source is known on both sides, and is not the same."""
-    return next((name for name in new if old.get(name) and new[name] and old[name] != new[name]), None)
+def edited(
+    old: Record, kind: str, sources: Mapping[str, str | None], loaded: Mapping[str, Digests]
+) -> str | None:
+    """The first class or function of this kind that is known to differ from the record's."""
+    for name, digests in loaded.items():
+        was, is_now = old.get(kind, {}).get(name), sources.get(name)
+        if (was and is_now and was != is_now) or differ(
+            old.get("loaded_code", {}).get(kind, {}).get(name, {}), digests
+        ):
+            return name
+    return None

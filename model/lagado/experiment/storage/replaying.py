@@ -12,9 +12,11 @@ from lagado.experiment.playing.pools import Pool
 from lagado.experiment.storage import format_1
 from lagado.experiment.storage.folder import Folder
 from lagado.experiment.storage.record import Record, cell_keys
-from lagado.experiment.tables import Piece
+from lagado.experiment.tables import Piece, measure_tables
 from lagado.scenario import Scenario
 from lagado.scenario.sweep import Experiment
+from lagado.society.measures import measure_columns
+from lagado.society.plumbing.trials import Trials
 
 _TOLERANCE = 1e-6
 _CELLS, _TRIALS = 6, 24  # at most, for each mix of a user's classes
@@ -31,12 +33,14 @@ class _Disagreement(NamedTuple):
 
 
 def refuse_if_trial_differs(record: Record, cell: int, scenario: Scenario, stored: pd.DataFrame) -> None:
-    """`stored` is the trial's row, or has no rows."""
+    """As a Society plays it. `stored` is the trial's row, or has no rows."""
     mend = "To step through it all the same, give check=False."
     if _has_old_networks(record, cell):
         raise InputError(f"the trial differs from the stored one: {_OLD_NETWORKS}. {mend}")
     if len(stored):
-        again, _ = play(Job.of(cell, scenario, (), {}), _numbers(stored))
+        measures, _ = Trials(scenario).on_mesa(int(stored.index[0]), every_step=False)
+        columns = measure_columns(scenario.group_names)
+        again = measure_tables(cell, _numbers(stored), measures[np.newaxis], columns, False)
         for disagreement in _disagreements(cell, stored, again):
             raise InputError(f"{_described(record, disagreement)} {mend}")
 

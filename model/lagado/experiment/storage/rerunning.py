@@ -8,6 +8,7 @@ from typing import Any
 from lagado.errors import InputError, located, quoted
 from lagado.experiment.names import from_literal
 from lagado.experiment.storage.fingerprint import fingerprint
+from lagado.experiment.storage.loaded_code import digests_of
 from lagado.experiment.storage.record import Record, cell_keys, edited, read_record
 from lagado.scenario import Scenario, make_scenario
 from lagado.scenario.checking.effects import refuse_inert, refuse_one_trial
@@ -20,8 +21,11 @@ from lagado.scenario.sweep import Cell, Experiment, parse_record
 def recorded_scenario(record: Record, cell: int, changes: Mapping[str, Any]) -> Scenario:
     scenario = make_scenario({**cell_keys(record, cell), "notes": Notes(record["notes"]), **changes})
     # A record holds only the name of a user's class, so the class of that name must still be the same.
-    classes = {kind.__name__: fingerprint(kind) for kind in scenario.agent_classes if isinstance(kind, type)}
-    if name := edited(record["agent_code"], classes):
+    classes = {kind.__name__: kind for kind in scenario.agent_classes if isinstance(kind, type)}
+    sources = {name: fingerprint(kind) for name, kind in classes.items()}
+    if name := edited(
+        record, "agent_code", sources, {name: digests_of(kind) for name, kind in classes.items()}
+    ):
         raise InputError(f"{name} has changed since these results were made. Run the scenario anew.")
     exceptions = record["cells"][cell].get("typed_names")
     if exceptions is not None and isinstance(network := scenario.network, Roster):

@@ -25,7 +25,7 @@ from lagado.society.plumbing.methods import (
     built_in_methods,
     kind_of,
     refuse_if_bypassed,
-    refuse_if_unseeded,
+    refuse_if_faulty,
 )
 from lagado.society.plumbing.mirror import MirroredSociety
 from lagado.society.questions import new_question
@@ -161,7 +161,7 @@ class Editor:
         values |= {key: self._parsed(key, value, cls) for key, value in keys.items()}
         rule = blueprint.trait("trust_update", scenario.value_for(newcomer, "trust_update"))
         refuse_if_bypassed(cls, rule, blueprint)
-        refuse_if_unseeded(cls)
+        refuse_if_faulty(cls, [*map(type, self._society.agents)])
         scenario.draw_order_of(newcomer)  # It refuses a circle.
         known = [*map(agent_class_of, blueprint.classes)]
         if cls not in known:

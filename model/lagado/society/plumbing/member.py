@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import difflib
 import inspect
 import math
 import numbers
-import sys
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
@@ -33,6 +31,7 @@ from lagado.society.plumbing.attributes import (
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.link_parameters import LINK_NAMES, LinkParameter
 from lagado.society.plumbing.mirror import MirroredSociety
+from lagado.society.plumbing.own_code.slips import SETTABLE, is_read, nearest
 from lagado.society.plumbing.read_only import read_only
 
 AS_DEFINED: dict[type, dict[str, Any]] = {}  # the members of each built-in class, before anyone patches it
@@ -124,17 +123,14 @@ class Member(FixedAgent):
             )
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """A new attribute is welcome, unless it comes from outside her methods and looks meant as a key."""
+        """A new attribute is welcome, unless it looks meant as a key and her own code never reads it."""
         if name == "cell":
             raise InputError("an agent stays in her cell. Use society.connect and society.disconnect.")
         is_new = not hasattr(type(self), name) and name not in vars(self) and "_state" in vars(self)
-        if is_new and sys._getframe(1).f_locals.get("self") is not self:
-            keys = [*self.model.blueprint.keys, "credence", "log_odds"]
-            for meant in difflib.get_close_matches(name, keys, 1, cutoff=0.9):
-                advice = "It is another class's parameter." if meant == name else f"Did you mean {meant}?"
-                raise InputError(
-                    f"{type(self).__name__} has no {name}, so setting it has no effect. {advice}"
-                )
+        meant = is_new and nearest(name, (*SETTABLE, *self.model.blueprint.keys))
+        if meant and not is_read(name, [type(self)]):
+            advice = "It is another class's parameter." if meant == name else f"Did you mean {meant}?"
+            raise InputError(f"{type(self).__name__} has no {name}, so setting it has no effect. {advice}")
         if callable(value) and inspect.isfunction(getattr(type(self), name, None)):
             self._own_methods = self.model.own_methods.with_one_more(self._own_methods, name)
         super().__setattr__(name, value)

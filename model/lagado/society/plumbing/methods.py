@@ -22,6 +22,7 @@ from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, 
 from lagado.society.plumbing.attributes import Yielding
 from lagado.society.plumbing.member import AS_DEFINED, Member, members_of
 from lagado.society.plumbing.own_code import class_views
+from lagado.society.plumbing.own_code.slips import refuse_slips
 from lagado.society.ready_made import Averager, EvidenceSharer, OnceOnlyListener, SelectiveSharer
 from lagado.society.trust_rules import TRUST_RULES
 
@@ -133,8 +134,7 @@ def checked_classes(blueprint: Blueprint) -> list[type[Inquirer]]:
     for index, rule in blueprint.pairs_in_use(plan.AGENT_CLASS, plan.TRUST_UPDATE):
         refuse_if_bypassed(classes[index], rule, blueprint)
     for cls in classes:
-        refuse_if_unseeded(cls)
-        _refuse_if_misdeclared(cls)
+        refuse_if_faulty(cls, classes)
     blueprint.plan.kinds = blueprint.built_in_kinds = np.array([*map(kind_of, classes)])
     return classes
 
@@ -149,7 +149,14 @@ def refuse_if_bypassed(cls: type, rule: int, blueprint: Blueprint) -> None:
         )
 
 
-def refuse_if_unseeded(cls: type) -> None:
+def refuse_if_faulty(cls: type, society: Sequence[type]) -> None:
+    _refuse_if_unseeded(cls)
+    _refuse_if_misdeclared(cls)
+    overridable = {name: _STANDARD[0][name] for name in (*EQUATIONS.values(), *LOOPS)}
+    refuse_slips(cls, {name: each for name, each in overridable.items() if callable(each)}, society)
+
+
+def _refuse_if_unseeded(cls: type) -> None:
     for name in own_equations(cls):
         if Frozen(cls, name).is_unseeded:
             raise InputError(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any
 from uuid import UUID, uuid4
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import cloudpickle
 import numpy as np
@@ -39,6 +39,7 @@ from lagado.society.plumbing.measuring import are_standard, make_room_for_measur
 from lagado.society.plumbing.tables import Snapshot
 
 GAVE_UP = "compiled code met a number that only Python can be sure of, such as a huge whole one or NaN"
+IN_PYTHON: "WeakKeyDictionary[type, str]" = WeakKeyDictionary()  # the classes that failed a check, and how
 _PREPARING = threading.RLock()
 _SENT: "WeakValueDictionary[UUID, Trials]" = WeakValueDictionary()
 
@@ -66,7 +67,7 @@ def _edits(rules: set[int]) -> Iterator[str]:
 
 @cache
 def _say_that_some_run_in_python(*classes: type) -> None:
-    names = " and ".join(cls.__name__ for cls in classes if methods.own_equations(cls))
+    names = " and ".join(cls.__name__ for cls in classes)
     print(f"Some trials of {names} run in Python, since {GAVE_UP}.", file=sys.stderr)
 
 
@@ -94,7 +95,7 @@ class Trials:
             if is_users(base) and base.__module__ in sys.modules.keys() - {"builtins"}:
                 cloudpickle.register_pickle_by_value(sys.modules[base.__module__])
         _SENT[self._token] = self
-        fields = {name: value for name, value in vars(self).items() if name != "_methods"}
+        fields = {name: value for name, value in vars(self).items() if name != "_methods" or not value[0]}
         return _received, (self._token, cloudpickle.dumps(fields))
 
     @cached_property
@@ -104,15 +105,24 @@ class Trials:
         rules = blueprint.traits_in_use(plan.TRUST_UPDATE)
         reasons = [line for cls in self._classes for line in methods.python_overrides(cls)]
         reasons += [f"{name} runs in Python, since it has been edited." for name in _edits(rules)]
+        reasons += [
+            f"{cls.__name__} runs in Python, since {IN_PYTHON[cls]}."
+            for cls in self._classes
+            if cls in IN_PYTHON
+        ]
         if reasons:
             return None, reasons
-        if not any(map(methods.own_equations, self._classes)):
+        if not self.with_own_equations:
             return methods.built_in_methods(blueprint, may_change=False), []
         with _PREPARING:
             compiled, reasons = methods.own_methods(self._classes, blueprint)
             if not np.array_equal(blueprint.plan.kinds, kinds := np.arange(len(self._classes))):
                 blueprint.plan.kinds = kinds  # only once, as other threads may already be reading it
         return None if reasons else compiled, reasons
+
+    @property
+    def with_own_equations(self) -> list[type]:
+        return [cls for cls in self._classes if methods.own_equations(cls)]
 
     @property
     def in_python(self) -> bool:
@@ -147,7 +157,7 @@ class Trials:
     def finals(self, trials: range, every_step: bool) -> Iterator[tuple[Array, Snapshot]]:
         """Each trial's measures, and its exact final state, which lasts until the next is asked for."""
         if self._methods[0] is None:
-            yield from (self._on_mesa(trial, every_step) for trial in trials)
+            yield from (self.on_mesa(trial, every_step) for trial in trials)
         elif isinstance(self._scenario.network, DrawnNetwork):
             for trial in trials:
                 drawn = Trials(for_trial(self._scenario, self._seed, trial))
@@ -166,7 +176,7 @@ class Trials:
         steps = self._scenario.steps + 1 if every_step else 1
         return rows.reshape(trials, steps, 1 + len(self._scenario.group_names), len(MEASURES))
 
-    def _on_mesa(self, trial: int, every_step: bool) -> tuple[Array, Society]:
+    def on_mesa(self, trial: int, every_step: bool) -> tuple[Array, Society]:
         society = Society(self._scenario, trial=trial)
         society.run_model()
         rows = np.array(list(society.datacollector.model_vars.values())).T
@@ -174,8 +184,8 @@ class Trials:
 
     def _after_giving_up(self, trial: int, every_step: bool) -> tuple[Array, Society]:
         """Python either raises the error, with a message and a traceback, or knows the answer."""
-        played = self._on_mesa(trial, every_step)
-        _say_that_some_run_in_python(*self._classes)
+        played = self.on_mesa(trial, every_step)
+        _say_that_some_run_in_python(*self.with_own_equations)
         return played
 
     def _new_state(self, trials: int, every_step: bool, exact: bool) -> State:
@@ -233,7 +243,7 @@ class Trials:
         try:
             play_trials(state, self._seed, trials.start, len(trials), every_step)
         except (ArithmeticError, TypeError, ValueError):
-            if not any(map(methods.own_equations, self._classes)):
+            if not self.with_own_equations:
                 raise
             return state.trial - trials.start
         return len(trials)
