@@ -94,6 +94,7 @@ class Frozen:
         plain = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
         copy: Any = FunctionType(plain, {"__name__": "frozen"}, None, None, tuple(cells.values()))
         copy.pipeline, copy.declared = LikePython, declared
+        copy.__module__ = __name__  # numba imports it, when it reads a ready-made agent from the cache.
         self._copies[function] = copy
         self.key.append(code)
         defaults = [each.default for each in declared.parameters.values()]
