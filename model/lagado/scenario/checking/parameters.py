@@ -97,7 +97,8 @@ def with_parameters(scenario: Scenario, undeclared: dict[str, str]) -> Scenario:
             event = event if event.changes_links else replace(event, source=None, target=None)
         if event.does_something:
             events.append(event)
-    scenario = scenario.model_copy(update={"group": tuple(groups), "event": tuple(events)})
+    if groups or scenario.event:
+        scenario = scenario.model_copy(update={"group": tuple(groups), "event": tuple(events)})
     if not (roster := scenario.roster) or _BUILT_IN.issuperset(roster.agent_columns | roster.link_columns):
         return scenario
     return _with_columns(
@@ -195,7 +196,8 @@ def _values_naming_parameters(members: Membership) -> Iterator[tuple[str, str, D
     def names_one(value: object) -> bool:
         return isinstance(value, Distribution) and not value.own_keys.issubset(AGENT_NUMBERS)
 
-    for key in (*AGENT_KEYS, *scenario.parameter_names):
+    given = scenario.model_fields_set.union(*(group.model_fields_set for group in scenario.group))
+    for key in (key for key in (*AGENT_KEYS, *scenario.parameter_names) if key in given):
         for group, value in enumerate(scenario.values_of(key)):
             if names_one(value):
                 yield "", key, value, {group: members.everyone[group] & ~members.has_own(key)}

@@ -18,6 +18,7 @@ from lagado.scenario.classes import agent_parameters_of, parameters_of
 from lagado.scenario.events import AGENT_VALUES, Newcomer, parse_base_rate, starting_keys
 from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 from lagado.scenario.notation.certainty import check_run_length
+from lagado.scenario.notation.distributions import Distribution
 from lagado.society.events import make_change
 from lagado.society.plumbing.member import Member
 from lagado.society.plumbing.methods import (
@@ -190,18 +191,19 @@ class Editor:
         state.traits[agent.number, column] = trait
 
     def _parsed(self, key: str, value: Any, cls: type = object) -> Any:
-        parameters = parameters_of(cls)
-        entries = AGENT_KEYS | AGENT_VALUES | parameters
-        if key not in entries:
-            raise InputError(f"{cls.__name__} has no key {quoted(key)}. {suggestion(key, entries)}")
+        entry = AGENT_KEYS.get(key) or AGENT_VALUES.get(key) or parameters_of(cls).get(key)
+        if entry is None:
+            known = [*AGENT_KEYS, "credence", *parameters_of(cls)]
+            raise InputError(f"{cls.__name__} has no key {quoted(key)}. {suggestion(key, known)}")
         with located(key):
-            parsed = entries[key].parse(value)
+            parsed = entry.parse(value)
             if key in AGENT_KEYS and AGENT_KEYS[key].form == "trust":
                 check_run_length(parsed, self._society.length)
-            for name in getattr(parsed, "own_keys", set()).difference(
-                self._blueprint.agent_numbers, agent_parameters_of(cls)
-            ):
-                raise InputError(f"no agent here has {name}.")
+            if isinstance(parsed, Distribution) and isinstance(parsed.as_typed, str):
+                for name in parsed.own_keys.difference(
+                    self._blueprint.agent_numbers, agent_parameters_of(cls)
+                ):
+                    raise InputError(f"no agent here has {name}.")
         return parsed
 
     def _make(self, change: Change) -> None:
