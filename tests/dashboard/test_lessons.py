@@ -102,7 +102,7 @@ def test_the_fact_checker_comes_too_late_and_is_distrusted():
     for seed in SEEDS[:20]:
         run = SocietyRun(LESSONS["checker"].keys | {"seed": seed})
         last = run.sources[run.play_to(run.length)]
-        hers = (run.groups[last.index.speakers] == 0) & (run.groups[last.index.listeners] == 1)
+        hers = (last.index.speakers == 30) & (last.index.listeners < 30)
         discredited.append(np.mean(last.trust[hers] < 0.5) > 0.9)
     holds(discredited, 0.9)
 

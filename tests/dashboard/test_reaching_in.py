@@ -50,6 +50,8 @@ def lie(society):
             lambda society: setattr(society.agent(1), "credence", 0.01),
             "Agent 1: credence set to 0.01",
         ),
+        (("reveal",), lambda society: society.reveal(), "answer revealed"),
+        (("ask",), lambda society: society.new_question(base_rate=0.5), "new question"),
         (("cut", 1, 2), lambda society: society.disconnect(2, 1), "Agent 2 → Agent 1: cut"),
         (("connect", 1, 5), lambda society: society.connect(5, 1), "Agent 5 → Agent 1: linked"),
     ],
@@ -59,7 +61,7 @@ def test_reaching_in_is_the_same_edit_on_the_mesa_model(request_, by_hand, words
     alone = table(session, "credences.csv")
     session.handle("seek", 2)
     reply = session.handle("reach_in", *request_)
-    assert (reply["stage"]["step"], reply["panel"]["events"]) == (2, [(3, words)])
+    assert (reply["stage"]["step"], reply["panel"]["event_marks"]) == (2, [(3, words)])
     for step in range(6):
         if step == 2:
             by_hand(society)
@@ -78,12 +80,89 @@ def test_a_fact_checker_enters_without_changing_anyones_past(keys):
     session = Session(SMALL | keys)
     alone = table(session, "credences.csv").astype({"name": str})
     session.handle("seek", 3)
-    assert "changed" not in session.handle("reach_in", "check")["notice"]["text"]
+    before = session.society.keys
+    session.handle("reach_in", "check")
+    assert session.society.keys.keys() - before.keys() == {"event"}
     others = table(session, "credences.csv").query("name != 'Fact-checker'").reset_index(drop=True)
     assert others.query("step <= 3").equals(alone.query("step <= 3")) and not others.equals(alone)
     for step, listeners in ((3, 0), (4, 8)):
         session.handle("seek", step)
         assert (table(session, "links.csv")["source"] == "Fact-checker").sum() == listeners
+        assert len(table(session, "agents.csv")) == 8 + bool(listeners)
+    assert session.handle("remove_event", 0)["panel"]["names"] == [*map(str, range(8))]
+    assert session.society.keys == before
+
+
+def test_does_it_help_counts_only_the_agents_whom_both_sides_have():
+    session = Session()
+    for request in (("teach", "inquirer"), ("change", "trials", "30"), ("seek", 20), ("reach_in", "check")):
+        session.handle(*request)
+    session.handle("ask_whether_it_helps")
+    verdict = finish(session)["text"]
+    ada = lagado.run(session.society.keys | {"record": ["agents"]}, workers=1, progress=False).agents
+    error = ((1 - ada.query("name == 'Ada'")["credence"]) ** 2).mean()
+    assert f"The mean is {error:.2f}" in verdict or f"The mean is {error:.3f}" in verdict
+    assert re.findall(r"Split[^\d]*(\d+%)", drawn(session, (900, 300))) == ["0%", "0%"]
+
+
+COMING_AND_GOING = TALKATIVE | {
+    "group": [{"name": "few", "count": 2}],
+    "event": [
+        {"step": 0, "who": "5", "leave": True},
+        {"step": 4, "join": {"name": "Late", "group": "few"}, "source": "Late", "connect": True},
+        {"step": 2, "join": {"name": "Early"}, "target": "Early", "connect": True},
+        {"step": 3, "who": "1", "leave": True},
+        {"step": 5, "who": "few", "leave": True},
+        {"step": 2, "every": 2, "reveal": True, "new_question": True},
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    "keys", [{}, {"agents": 6, "network": "none"}, {"unfollow_below": 0.5, "rewire": "random"}]
+)
+def test_agents_who_come_and_go_are_shown_only_while_they_are_there(keys):
+    session, society = Session(COMING_AND_GOING | keys), lagado.Society(**COMING_AND_GOING | keys)
+    names, credences = session.society.run.names, table(session, "credences.csv").astype({"name": str})
+    for step in range(7):
+        now = credences[credences["step"] == step]
+        assert dict(zip(now["name"], now["credence"], strict=True)) == pytest.approx(
+            {str(her.name): her.credence for her in society.members}
+        )
+        for view in ("society", "alone", "draw"):
+            session.handle("show", view)
+            session.handle("seek", step)
+            for agent in (1, 2, names.index("Late")):
+                story = session.handle("select", agent)["stage"]["story"]
+                assert ("sources" in story) == society.has_agent(names[agent])
+                drawn(session)
+        if step < 6:
+            society.step()
+    assert not session.handle("draw", "add_agent", [0, 0])["notice"]["bad"]
+
+
+def test_the_agent_panel_tells_the_reports_that_she_did_not_heed():
+    session = Session()
+    for request in (("teach", "parting"), ("change", "agent_class", "OnceOnlyListener"), ("select", 1)):
+        session.handle(*request)
+    assert "so her credence rose" in session.handle("seek", 1)["stage"]["story"]["reports"][0]["text"]
+    story = session.handle("seek", 2)["stage"]["story"]
+    assert [line["text"] for line in story["reports"]] == ["Heard p from Witness, and did not heed it."]
+    assert "and heeded none. Her credence stayed" in story["summary"]
+
+
+@pytest.mark.parametrize(("base_rate", "credence"), [(1, "0.94"), (0, "0.06")])
+def test_the_ideal_observer_is_drawn_beside_the_group(base_rate, credence):
+    keys = {"agents": 2, "inquiry_chance": 1, "inquiry_accuracy": 0.8, "base_rate": base_rate, "steps": 1}
+    right = 1 if base_rate else -1
+    for seed in range(20):
+        society = lagado.Society(**keys, seed=seed)
+        society.step()
+        if all(her.finding == right for her in society.members):
+            break
+    session = Session(keys | {"seed": seed})
+    session.handle("seek", 1)
+    assert f"ideal observer {credence}" in drawn(session, (900, 300))  # odds of 4 × 4 on the truth
 
 
 def test_does_it_help_is_the_librarys_difference_and_leaves_b_as_it_is():
@@ -142,7 +221,7 @@ def test_what_could_do_nothing_is_refused():
     assert "from 0 to 1" in session.handle("reach_in", "persuade", 0, 0, "2")["notice"]["text"]
     session.handle("seek", 2)
     assert "the run is over" in session.handle("reach_in", "check")["notice"]["text"]
-    assert not session.handle("refresh")["panel"]["events"]
+    assert not session.handle("refresh")["panel"]["event_rows"]
     honest = Session(SMALL | {"agent_class": "TruthfulSpeaker"})
     assert "cannot lie" in honest.handle("reach_in", "lie", 0)["notice"]["text"]
 
@@ -250,7 +329,7 @@ def test_reach_in_compare_and_ask_whether_it_helps(visit, url):
     teacher.press("Bring in a fact-checker")
     teacher.press("Remove Witness → Ben: cut")
     teacher.page.reload()
-    teacher.sees("Fact-checker: heard by all")
+    teacher.sees("Fact-checker joins")
     teacher.press("Beside the run left alone")
     teacher.sees("Left alone")
     teacher.at_step(2)

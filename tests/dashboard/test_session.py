@@ -108,7 +108,7 @@ def test_the_reports_in_her_story_add_up_to_her_change_of_mind(rule):
     run = SocietyRun(SMALL | {"trust_update": rule})
     run.play_to(6)
     for step in range(1, 7):
-        pushed = np.bincount(run.hearings[step].index.listeners, run.hearings[step].pushes)
+        pushed = np.bincount(run.hearings[step].index.listeners, np.nan_to_num(run.hearings[step].pushes))
         assert pushed == pytest.approx(run.log_odds[step] - run.log_odds[step - 1], abs=1e-5)
 
 

@@ -365,7 +365,7 @@ def test_a_downloaded_table_is_marked_as_utf_8_for_excel_and_can_be_uploaded_aga
 
 
 def test_the_header_says_when_p_is_false():
-    assert Session(SMALL | {"base_rate": 0}).handle("refresh")["panel"]["luck"] == "seed 3, p is false"
+    assert Session(SMALL | {"base_rate": 0}).handle("refresh")["stage"]["luck"] == "seed 3, p is false"
 
 
 def test_the_readers_settings_go_out_and_come_back():

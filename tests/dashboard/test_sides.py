@@ -69,7 +69,7 @@ def test_a_drawing_on_a_leaves_b_its_own_network(key, text, links):
 def test_a_scenario_uploaded_on_b_keeps_its_trial():
     session = on(Session(SMALL), "b")
     reply = session.handle("upload", "s.toml", False, b"agents = 6\nseed = 9\ntrial = 241")
-    assert reply["panel"]["luck"] == "seed 9, trial 241" and "share their luck" in reply["notice"]["text"]
+    assert reply["stage"]["luck"] == "seed 9, trial 241" and "share their luck" in reply["notice"]["text"]
     assert (len(reply["panel"]["names"]), len(on(session, "a").society.run.names)) == (6, 8)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lagado.dashboard import caps
 from lagado.dashboard.formats import fault_text
+from lagado.experiment.playing.own_measures import OwnMeasures
 from lagado.experiment.results import Results
 from lagado.experiment.runner import run
 from lagado.scenario.sweep import Experiment
@@ -27,12 +28,12 @@ class Batch:
 
     results: Results  # once it has finished
 
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment, measures: OwnMeasures | None = None) -> None:
         self.trials, self.summary, self.finished = pd.DataFrame(), pd.DataFrame(), False
         self._done, self._total = 0, sum(cell.scenario.trials for cell in experiment.cells)
         self._message = "Waiting for a free core…"
         self._cancelled = False
-        self._thread = threading.Thread(target=self._work, args=[experiment], daemon=True)
+        self._thread = threading.Thread(target=self._work, args=[experiment, measures], daemon=True)
         self._thread.start()
 
     def cancel(self) -> None:
@@ -50,11 +51,11 @@ class Batch:
             raise _Cancelled
         self._done, self._message = done, f"{done:,} of {total:,} trials"
 
-    def _work(self, experiment: Experiment) -> None:
+    def _work(self, experiment: Experiment, measures: OwnMeasures | None) -> None:
         try:
             with _CORES:
                 self._report(0, self._total)
-                results = run(experiment, workers=1, progress=self._report)
+                results = run(experiment, measures=measures, workers=1, progress=self._report)
             self._report(self._total, self._total)
             self.results, self.trials, self.summary = results, results.trials, results.summary
             self.finished = True
@@ -70,13 +71,16 @@ class Batches:
     def __init__(self) -> None:
         self._latest: list[tuple[Any, Batch]] = []
 
-    def start(self, inputs: Any, experiment: Experiment) -> None:
+    def start(self, inputs: Any, experiment: Experiment, measures: OwnMeasures | None = None) -> None:
         trials = {"trials": affordable_trials(experiment)}
         cells = tuple(
             replace(cell, scenario=cell.scenario.model_copy(update=trials)) for cell in experiment.cells
         )
         self.cancel()
-        self._latest = [(inputs, Batch(replace(experiment, cells=cells))), *self._latest[: _KEPT - 1]]
+        self._latest = [
+            (inputs, Batch(replace(experiment, cells=cells), measures)),
+            *self._latest[: _KEPT - 1],
+        ]
 
     def cancel(self) -> None:
         for _, batch in self._latest:

@@ -7,7 +7,7 @@ from typing import Any
 from lagado.engine.blueprint import Blueprint
 from lagado.errors import InputError, quoted
 from lagado.scenario import Scenario
-from lagado.scenario.classes import BUILT_IN_CLASSES
+from lagado.scenario.classes import BUILT_IN_CLASSES, READY_MADE
 from lagado.scenario.networks.roster import Roster
 
 AGENTS = 1_000
@@ -63,7 +63,7 @@ def check(scenario: Scenario, classes: Sequence[type] = ()) -> None:
         columns = [*roster.agent_columns.items(), *roster.link_columns.items()]
         priors = sum(len(column.values) for key, column in columns if key.endswith("_trust"))
         require_at_most(priors, TRUST_PRIORS, "different trusts", mend)
-    offered = [*BUILT_IN_CLASSES, *(kind.__name__ for kind in classes)]
+    offered = [*BUILT_IN_CLASSES, *READY_MADE, *(kind.__name__ for kind in classes)]
     if any(getattr(kind, "__name__", kind) not in offered for kind in scenario.agent_classes):
         raise InputError(f"agent_class: the dashboard runs only {', '.join(offered)}.")
     require_at_most(Blueprint(scenario).memory // 10**6, SOCIETY_MEGABYTES, "MB of memory", mend)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -13,10 +12,11 @@ from scipy.special import expit
 from lagado.arrays import Array
 from lagado.dashboard import caps
 from lagado.dashboard.formats import fault_text
+from lagado.dashboard.sources import Hearing, SourceIndex, Sources
 from lagado.deception import JointPosterior, Readership, joint_posterior
 from lagado.errors import InputError
 from lagado.scenario import make_scenario
-from lagado.scenario.values import as_typed
+from lagado.scenario.schema import OTHERS
 from lagado.society.model import Society
 
 Keys = dict[str, Any]
@@ -30,7 +30,10 @@ def without(keys: Keys, *names: str) -> Keys:
 
 
 class Run(Generic[Model]):
-    """Steps are played when they are first asked for. `log_odds` has a row for each step."""
+    """Steps are played when they are first asked for. `log_odds` has a row for each step.
+
+    `names` has everyone who is ever there, with any `newcomers` last. Those who are absent have NaN.
+    """
 
     keys: Keys  # that make it again
 
@@ -39,6 +42,7 @@ class Run(Generic[Model]):
         self.names, self.length = names, model.length
         self.group_names: list[str] = []
         self.groups = np.zeros(len(names), int)  # for each agent, an index into `group_names`
+        self.newcomers = range(0)
         self.event_steps: list[int] = []
         self.fault = ""  # why the run ended early, if it did
         self._played = 0
@@ -47,6 +51,9 @@ class Run(Generic[Model]):
 
     def _keep(self, step: int) -> None:
         self.log_odds[step] = self.model.log_odds
+
+    def present(self, step: int) -> Array:
+        return np.flatnonzero(~np.isnan(self.log_odds[step]))
 
     def play_to(self, step: int) -> int:
         """Play on to a step, or to the end if that comes first, and return the step reached."""
@@ -76,47 +83,7 @@ class Run(Generic[Model]):
                 "credence": expit(played).ravel(),
                 "log_odds": played.ravel(),
             }
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class SourceIndex:
-    """A row for each agent's inquiry, then one for each link. Steps share one until the links change."""
-
-    speakers: Array
-    listeners: Array
-
-    def row(self, speaker: int, listener: int) -> int | None:
-        rows = self.rows_of(listener)
-        found = rows[self.speakers[rows] == speaker]
-        return int(found[0]) if len(found) else None
-
-    def rows_of(self, listener: int) -> Array:
-        """Her inquiry, and then her links in the order of their speakers."""
-        order, starts = self._by_listener
-        return order[starts[listener] : starts[listener + 1]]
-
-    @cached_property
-    def _by_listener(self) -> tuple[Array, Array]:
-        order = np.lexsort((self.speakers, self.speakers != self.listeners, self.listeners))
-        return order.astype(np.int32), np.append(0, np.bincount(self.listeners).cumsum())
-
-
-@dataclass(frozen=True)
-class Sources:
-    """Every source at one moment, in the rows of its `index`."""
-
-    index: SourceIndex
-    trust: Array
-
-
-@dataclass(frozen=True)
-class Hearing(Sources):
-    """One step's reports, with trust and log-odds as they met them: after any events."""
-
-    log_odds: Array
-    reports: Array
-    pushes: Array  # what each report added to its listener's log-odds on p
+        ).dropna()
 
 
 class _WatchedSociety(Society):
@@ -156,56 +123,74 @@ class SocietyRun(Run[Society]):
         """Keep the society as it is now as step 0."""
         self.sources: list[Sources] = []  # as each step ended
         self.hearings: dict[int, Hearing] = {}  # by step
-        super().__init__(society, [str(name) for name in society.names])
-        self.group_names = society.settings.group_names
+        settings = society.settings
+        later = [event.join for event in sorted(settings.event, key=lambda it: it.step) if event.join]
+        later = [her for her in later if str(her.name) not in map(str, society.all_names)]
+        super().__init__(society, [str(name) for name in (*society.all_names, *(her.name for her in later))])
+        self.newcomers = range(society.state.founder_count, len(self.names))
+        self.group_names = settings.group_names
         if self.group_names:
-            self.groups = np.array([self.group_names.index(str(her.group)) for her in society.members])
-        self.event_steps = sorted({event.step for event in society.settings.event})
+            groups = {str(her.name): her.group for her in society.members}
+            groups |= {str(her.name): her.values.get("group", OTHERS) for her in later}
+            self.groups = np.array(
+                [self.group_names.index(groups.get(name) or OTHERS) for name in self.names]
+            )
+        self.event_steps = sorted({at for event in settings.event for at in event.occurrences(self.length)})
+
+    def _log_odds_now(self) -> Array:
+        log_odds = np.full(len(self.names), np.nan)
+        log_odds[self.model.wiring.numbers] = self.model.log_odds
+        return log_odds
 
     @contextmanager
     def _hearing(self) -> Iterator[None]:
-        before = self._sources(self.model.source_columns()) if self.event_steps else self.sources[-1]
-        log_odds = self.model.log_odds
+        step, log_odds = len(self.sources), self._log_odds_now()
+        before = self._sources(self.model.source_columns()) if step in self.event_steps else self.sources[-1]
         yield
         self._heard = columns = self.model.source_columns()
-        reports = columns["report"].astype(np.int8)
-        pushes = (reports * np.log(np.where(reports, columns["factor"], 1))).astype(np.float32)
-        self.hearings[len(self.sources)] = Hearing(before.index, before.trust, log_odds, reports, pushes)
+        heeded = columns["report"]
+        pushes = np.where(heeded, heeded * np.log(np.where(heeded, columns["factor"], 1)), np.nan)
+        reports = (heeded + columns["unheeded"]).astype(np.int8)
+        self.hearings[step] = Hearing(
+            before.index, before.trust, log_odds, reports, pushes.astype(np.float32)
+        )
 
     def _keep(self, step: int) -> None:
-        super()._keep(step)
+        self.log_odds[step] = self._log_odds_now()
         changed = self.unfollowing or not step
         self.sources.append(self._sources(self.model.source_columns() if changed else self._heard))
 
     def _sources(self, columns: dict[str, Array]) -> Sources:
-        layout, trust = [columns[name] for name in ("speaker", "listener")], columns["trust"]
+        numbers, ends = self.model.wiring.numbers, [columns["speaker"], columns["listener"]]
+        if numbers[-1] >= len(numbers):  # Someone has left, so places among the rest are not numbers.
+            ends = [numbers[end] for end in ends]
         index = self.sources[-1].index if self.sources else None
-        if not (index and all(map(np.array_equal, layout, (index.speakers, index.listeners)))):
-            index = SourceIndex(*(column.astype(np.int32) for column in layout))
-        return Sources(index, trust.astype(np.float32))
+        if not (index and all(map(np.array_equal, ends, (index.speakers, index.listeners)))):
+            index = SourceIndex(ends[0].astype(np.int32), ends[1].astype(np.int32), len(numbers))
+        return Sources(index, columns["trust"].astype(np.float32))
 
     @cached_property
     def unfollowing(self) -> bool:
         """Whether anyone may drop a link."""
         tables = [
             self.keys,
-            *(table for kind in ("group", "agent", "event") for table in self.keys.get(kind, ())),
+            *(table for key in ("group", "agent", "event") for table in self.keys.get(key, ())),
+            *(her.values for her in self.model.settings.newcomers),
         ]
         return any(table.get("unfollow_below") for table in tables)
 
+    @property
+    def founders(self) -> list[str]:
+        return self.names[: self.newcomers.start]
+
     def link_count(self, step: int) -> int:
-        return len(self.sources[step].trust) - len(self.names)
+        return len(self.sources[step].trust) - self.sources[step].index.inquiries
 
     def trust_series(self, speaker: int, listener: int, step: int) -> Array:
         """Up to a step, with NaN wherever there was no such link."""
         past = self.sources[: step + 1]
         rows = {index: index.row(speaker, listener) for index in {each.index for each in past}}
         return np.array([np.nan if (row := rows[each.index]) is None else each.trust[row] for each in past])
-
-    def setting(self, agent: int, key: str) -> Any:
-        """The value that an agent started with: her own, or else her group's, or else the scenario's."""
-        own = self.keys["agent"][agent] if "agent" in self.keys else {}
-        return as_typed(own.get(key, self.scenario.values_of(key)[self.groups[agent]]))
 
     def society_at(self, step: int) -> Society:
         """The model itself, or if it has gone past that step, a second copy."""
@@ -221,20 +206,21 @@ class SocietyRun(Run[Society]):
         """The keys, with a drawn network and its groups' members written as [[agent]] and [[link]] tables."""
         if "agent" in self.keys and not self.group_names:
             return self.keys
-        agents = self.keys.get("agent") or [{"name": name} for name in self.names]
+        agents = self.keys.get("agent") or [{"name": name} for name in self.founders]
         groups = [{"group": name} for name in self.group_names[:-1]] + [{}]
         keys = without(self.keys, "agents", "network") | {
-            "agent": [agent | groups[group] for agent, group in zip(agents, self.groups, strict=True)]
+            "agent": [agent | groups[group] for agent, group in zip(agents, self.groups, strict=False)]
         }
         if self.group_names:
             keys["group"] = [
-                without(group, "count", "share", "placement") | ({} if at in self.groups else {"count": 0})
+                without(group, "count", "share", "placement")
+                | ({} if at in self.groups[: len(agents)] else {"count": 0})
                 for at, group in enumerate(keys["group"])
             ]
         if "agent" not in self.keys:
             # Events at step 0 stay among the keys, so the links are taken from before them.
             bare = self.left_alone if 0 in self.event_steps else self
-            index, count = bare.sources[0].index, len(self.names)
+            index, count = bare.sources[0].index, len(agents)
             ends = zip(index.speakers[count:].tolist(), index.listeners[count:].tolist(), strict=True)
             keys["link"] = [{"source": self.names[one], "target": self.names[other]} for one, other in ends]
         return keys

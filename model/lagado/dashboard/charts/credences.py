@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from lagado.arrays import Array
-from lagado.dashboard.charts.palette import AGAINST, CREDENCE, FOR, INK, NEUTRAL
+from lagado.dashboard.charts.palette import AGAINST, CREDENCE, EVENT, FOR, INK, NEUTRAL
 from lagado.dashboard.charts.scene import MANY, Scene
 from lagado.dashboard.charts.svg import (
     FONT,
@@ -23,12 +23,13 @@ from lagado.dashboard.charts.svg import (
 )
 from lagado.dashboard.formats import decimal_text
 from lagado.dashboard.measures import MEASURES
+from lagado.dashboard.runs import Run, SocietyRun
 
 FEW = 6  # So many lines can each carry a name.
 _BINS = 20
 _MOST_POINTS = 16_000
 _HALVES = np.array([f"{half / 2:g}" for half in range(2 * LARGEST)], object)
-_MEAN = "#3d9bd1"
+_MEAN, _IDEAL = "#3d9bd1", "#1b7837"
 
 
 def _limit_legend(limit: float) -> list[Swatch]:
@@ -36,7 +37,7 @@ def _limit_legend(limit: float) -> list[Swatch]:
 
 
 def histogram(size: Size, scene: Scene) -> Drawing:
-    scale, log_odds = scene.scale, scene.log_odds
+    scale, log_odds = scene.scale, scene.log_odds[scene.present]
     against, favour = scale.claims
     legend = [
         Swatch(f"{np.sum(log_odds < 0)} for {against}", AGAINST),
@@ -62,13 +63,13 @@ def histogram(size: Size, scene: Scene) -> Drawing:
     if not np.isnan(scene.limit):
         x = plot.x(scale.values(logit(scene.limit)))
         plot.line(x, plot.top, x, plot.bottom, INK, 1.5, dashed=True)
-    if scene.selected is not None:
-        plot.ring(plot.x(scale.values(log_odds[scene.selected])), plot.bottom, 4)
+    if scene.ringed is not None:
+        plot.ring(plot.x(scale.values(scene.log_odds[scene.ringed])), plot.bottom, 4)
     return plot.drawing()
 
 
 def lines(size: Size, scene: Scene) -> Drawing:
-    run, step, scale, selected = scene.run, scene.step, scene.scale, scene.selected
+    run, step, scale, selected = scene.run, scene.step, scene.scale, scene.ringed
     count = len(run.names)
     legend = [*_limit_legend(scene.limit), *scene.group_legend] or [scale.swatch]
     plot = Plot(size, scene.titled(f"Each {scale.noun}'s credence"), legend, scale.shared)
@@ -80,14 +81,17 @@ def lines(size: Size, scene: Scene) -> Drawing:
     if not np.isnan(scene.limit):
         y = plot.y(scale.values(logit(scene.limit)))
         plot.line(plot.left, y, plot.right, y, INK, 1.5, dashed=True)
+    for agent in run.newcomers if count > FEW else ():
+        plot.curve(xs, ys[agent], EVENT)
     if count <= MANY or step == 0:
         scene.add_agents(plot, np.full(count, xs[-1]), ys[:, -1], 5 if count <= FEW else 3.5)
     if selected is not None:
         if count > FEW:
             plot.curve(xs, ys[selected], INK, 2)
         plot.ring(xs[-1], ys[selected, -1], 6)
-    for agent, (name, y) in enumerate(zip(names, spread_out(ys[:, -1], plot.bottom), strict=False)):
-        plot.text(xs[-1] + 10, y + 5, name, fill=INK, more=f'data-agent="{agent}"')
+    named = scene.present if names else ()
+    for agent, y in zip(named, spread_out(ys[scene.present, -1], plot.bottom), strict=False):
+        plot.text(xs[-1] + 10, y + 5, names[agent], fill=INK, more=f'data-agent="{agent}"')
     return plot.drawing()
 
 
@@ -102,13 +106,13 @@ def _corners(halves: Array) -> Array:
 
 def _add_lines(plot: Plot, xs: Array, ys: Array, colours: list[str], names: list[str]) -> None:
     """The busiest loop on the page, so the numbers are looked up as text and not formatted."""
-    halves = np.rint(2 * ys).astype(int)
-    agents, steps = np.nonzero(_corners(halves))
-    across = np.array([f"{'L' if step else 'M'}{x:.1f} " for step, x in enumerate(xs.tolist())], object)
+    there = ~np.isnan(ys)
+    halves = np.where(there, np.rint(2 * ys), -1).astype(int)
+    agents, steps = np.nonzero(_corners(halves) & there)
+    across = np.array([f"L{x:.1f} " for x in xs.tolist()], object)
     words = (across[steps] + _HALVES[halves[agents, steps]]).tolist()
-    paths = [
-        "".join(words[a:b]) for a, b in pairwise(np.searchsorted(agents, range(len(names) + 1)).tolist())
-    ]
+    starts = np.searchsorted(agents, range(len(names) + 1)).tolist()
+    paths = ["".join(words[a:b]).replace("L", "M", 1) for a, b in pairwise(starts)]
     width, opacity = (2.5, 1) if len(names) <= FEW else (1, 0.75 if len(names) <= MANY else 0.4)
     plot.add(f'<g fill="none" stroke-linejoin="bevel" stroke-width="{width}" stroke-opacity="{opacity}">')
     if len(names) <= MANY:
@@ -130,6 +134,19 @@ def spread_out(ys: Array, floor: float) -> Array:
     return placed
 
 
+def _ideal_observer(run: Run, step: int, measures: list[str]) -> Array | None:
+    """What she would score, alone, on the first of these measures that is about one credence."""
+    if not isinstance(run, SocietyRun):
+        return None
+    in_the_truth = run.series("ideal_value", step)
+    scores = {
+        "veritistic_value": in_the_truth,
+        "mean_credence": np.where(run.series("truth", step), in_the_truth, 1 - in_the_truth),
+        "brier": (1 - in_the_truth) ** 2,
+    }
+    return next((scores[measure] for measure in measures if measure in scores), None)
+
+
 def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawing:
     """One measure over time: for each group if there are any, and otherwise beside the mean credence."""
     run, step, about = scene.run, scene.step, MEASURES[measure]
@@ -143,10 +160,13 @@ def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawi
     elif about.most and measure != "mean_credence":
         curves.append(("mean credence", _MEAN, "mean_credence"))
     series = [run.series(column, step) for _, _, column in curves]
+    ideal = _ideal_observer(run, step, [column for _, _, column in curves])
     legend = [
         Swatch(f"{label} {decimal_text(values[-1])}", colour)
         for (label, colour, _), values in zip(curves, series, strict=True)
     ]
+    if ideal is not None:
+        legend.append(Swatch(f"ideal observer {decimal_text(ideal[-1])}", _IDEAL, dashed=True))
     plot = Plot(size, scene.titled(about.label), legend, menu)
     if about.most:
         scene.time_axes(plot, Axis.spanning("Value", 0, 1, 4))
@@ -154,6 +174,8 @@ def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawi
     else:
         most = max(np.nanmax(each.series(measure, step), initial=1) for each in scene.scale.runs)
         scene.time_axes(plot, Axis.covering("Count", 0, float(most), 4, whole=True))
+    if ideal is not None:
+        plot.curve(plot.x(np.arange(step + 1)), plot.y(ideal), _IDEAL, 2, dashed=True)
     for (_, colour, _), values in reversed(list(zip(curves, series, strict=True))):
         plot.curve(plot.x(np.arange(step + 1)), plot.y(values), colour)
         if not np.isnan(values[-1]):

@@ -8,7 +8,7 @@ from lagado.figures import COLOURS
 
 FOR, AGAINST = COLOURS[:2]
 TRUSTED, DISTRUSTED = "#1b7837", "#762a83"
-EVENT = "#d99a1c"
+EVENT, EVENT_TEXT = "#d99a1c", "#7a5200"
 GROUP_COLOURS = ("#c2187a", "#00897b", "#7a5c00", "#5c4bd1")
 INK, MUTED, NEUTRAL, GRID = "#1d2733", "#566270", "#a9b0b8", "#e7eaee"
 

@@ -1,6 +1,6 @@
 """What the charts of one run at one step have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,12 +9,22 @@ import numpy as np
 from scipy.special import expit
 
 from lagado.arrays import Array
-from lagado.dashboard.charts.palette import CREDENCE, EVENT
-from lagado.dashboard.charts.svg import Axis, Plot, Swatch, group_colour, shortened
+from lagado.dashboard.charts.palette import CREDENCE, EVENT, EVENT_TEXT
+from lagado.dashboard.charts.svg import (
+    FONT,
+    NEWCOMER,
+    Axis,
+    Plot,
+    Swatch,
+    group_colour,
+    shortened,
+    text_width,
+)
 from lagado.dashboard.permalinks import Places
 from lagado.dashboard.runs import Run
 
 MANY = 150  # With more agents than this, marks are merged and lose their tooltips.
+_EVENT_FONT = 11
 
 
 @dataclass(frozen=True)
@@ -60,6 +70,7 @@ class Scene:
     side: str = ""  # "A" or "B", where there are two
     limit: float = np.nan  # where the credences are heading, if that is known
     places: Places = field(default_factory=dict)  # where agents were put by hand
+    event_labels: Mapping[int, str] = field(default_factory=dict)  # by step
 
     def titled(self, title: str) -> str:
         return f"{self.side}: {title}" if self.side else title
@@ -69,26 +80,52 @@ class Scene:
         return self.run.log_odds[self.step]
 
     @cached_property
+    def present(self) -> Array:
+        return self.run.present(self.step)
+
+    @property
+    def ringed(self) -> int | None:
+        """The agent who is selected, if she is there."""
+        return self.selected if self.selected in self.present else None
+
+    @cached_property
     def colours(self) -> list[str]:
-        return CREDENCE(expit(self.log_odds))
+        return CREDENCE(np.nan_to_num(expit(self.log_odds), nan=0.5))
 
     @property
     def group_legend(self) -> list[Swatch]:
         names = self.run.group_names[:-1]
-        return [Swatch(shortened(name), group_colour(group), group=group) for group, name in enumerate(names)]
+        legend = [
+            Swatch(shortened(name), group_colour(group), group=group) for group, name in enumerate(names)
+        ]
+        if newcomers := self.run.newcomers:
+            label = shortened(self.run.names[-1]) if len(newcomers) == 1 else "newcomers"
+            legend.append(Swatch(label, EVENT, group=NEWCOMER))
+        return legend
 
     def time_axes(self, plot: Plot, vertical: Axis, margin: float = 6) -> None:
         """Steps across, with a line at each event after the set-up."""
         plot.axes(Axis.spanning("Step", 0, self.run.length, 6, whole=True), vertical, margin)
-        for x in plot.x(np.array([step for step in self.run.event_steps if step])):
-            plot.line(x, plot.top, x, plot.bottom, EVENT, 2, dashed=True)
+        steps = [step for step in self.run.event_steps if step]
+        xs = plot.x(np.array(steps)).tolist()
+        for x in xs:
+            plot.line(x, plot.top, x, plot.bottom, EVENT, 2 if len(xs) < 12 else 0.5, dashed=True)
+        free = 0.0  # where the last label ended
+        for step, x in zip(steps, xs, strict=True):
+            label = shortened(self.event_labels.get(step, ""), 32)
+            width = text_width(label) * _EVENT_FONT / FONT
+            if label and (start := min(x, plot.right - width)) >= free:
+                plot.text(start, plot.top - 3, label, size=_EVENT_FONT, fill=EVENT_TEXT)
+                free = start + width + 6
 
     def add_agents(self, plot: Plot, xs: Array, ys: Array, radius: float, outline: str = "") -> None:
-        """A mark for each agent, to click on. Members of groups have shapes of their own, and lie on top."""
+        """A mark for each agent, to click on. Members of groups, and newcomers, have shapes of their own."""
         names, groups, in_none = self.run.names, self.run.groups, max(len(self.run.group_names) - 1, 0)
-        for agent in np.argsort(-groups, kind="stable").tolist():
+        for agent in self.present[np.argsort(-groups[self.present], kind="stable")].tolist():
             mark, hint = f'data-agent="{agent}"', names[agent] * (len(names) <= MANY)
-            if groups[agent] == in_none:
+            if agent in self.run.newcomers:
+                plot.marker(xs[agent], ys[agent], max(radius, 5), self.colours[agent], NEWCOMER, mark, hint)
+            elif groups[agent] == in_none:
                 plot.dot(xs[agent], ys[agent], radius, self.colours[agent], f"{mark} {outline}", hint)
             else:
                 plot.marker(xs[agent], ys[agent], radius, self.colours[agent], groups[agent], mark, hint)

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from lagado.arrays import Array
-from lagado.dashboard.charts.palette import GRID, GROUP_COLOURS, INK, MUTED, NEUTRAL, Ramp
+from lagado.dashboard.charts.palette import EVENT, GRID, GROUP_COLOURS, INK, MUTED, NEUTRAL, Ramp
 
 Size = tuple[int, int]
 Ticks = Sequence[tuple[float, str]]
@@ -21,6 +21,7 @@ Ticks = Sequence[tuple[float, str]]
 LARGEST = 4000  # pixels, either way
 FONT = 14
 LINE = 17  # from one baseline to the next
+_DASHES = ' stroke-dasharray="5 3"'
 _PAD, _GAP = 10, 12
 _BUTTON, _MENU = 34, 78  # The page lays these over a chart's top right corner.
 # The corners of each group's marker: a square, a triangle, a diamond and a triangle on its point.
@@ -28,6 +29,8 @@ _MARKERS = [
     np.exp(1j * np.pi * (2 * np.arange(corners) / corners + turn)) * stretch
     for corners, turn, stretch in ((4, 0.25, 1.3), (3, -0.5, 1.5), (4, 0, 1.35), (3, 0.5, 1.5))
 ]
+NEWCOMER = -1  # In place of a group, it gives a star in the colour of events.
+_STAR = np.exp(1j * np.pi * (np.arange(10) / 5 - 0.5)) * np.tile([1.9, 0.85], 5)
 
 
 class Drawing(TypedDict):
@@ -94,11 +97,11 @@ class Swatch:
 
 
 def group_colour(group: int) -> str:
-    return GROUP_COLOURS[group % len(GROUP_COLOURS)]
+    return EVENT if group == NEWCOMER else GROUP_COLOURS[group % len(GROUP_COLOURS)]
 
 
 def marker_points(group: int, x: float = 0, y: float = 0, radius: float = 10) -> str:
-    corners = complex(x, y) + radius * _MARKERS[group % len(_MARKERS)]
+    corners = complex(x, y) + radius * (_STAR if group == NEWCOMER else _MARKERS[group % len(_MARKERS)])
     return points(corners.real, corners.imag)
 
 
@@ -237,19 +240,18 @@ class Plot:
     def line(
         self, x0: float, y0: float, x1: float, y1: float, colour: str, width: float = 1, dashed: bool = False
     ) -> None:
-        dashes = ' stroke-dasharray="5 3"' * dashed
         self.add(
             f'<path d="M{x0:.1f} {y0:.1f}L{x1:.1f} {y1:.1f}" '
-            f'stroke="{colour}" stroke-width="{width}"{dashes}/>'
+            f'stroke="{colour}" stroke-width="{width}"{_DASHES * dashed}/>'
         )
 
-    def curve(self, xs: Array, ys: Array, colour: str, width: float = 2.5) -> None:
+    def curve(self, xs: Array, ys: Array, colour: str, width: float = 2.5, dashed: bool = False) -> None:
         """It is broken wherever a height is NaN."""
         known = np.flatnonzero(~np.isnan(ys))
         for stretch in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
             self.add(
                 f'<polyline points="{points(xs[stretch], ys[stretch])}" fill="none" stroke="{colour}" '
-                f'stroke-width="{width}" stroke-linejoin="round"/>'
+                f'stroke-width="{width}" stroke-linejoin="round"{_DASHES * dashed}/>'
             )
 
     def box(

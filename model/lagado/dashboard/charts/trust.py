@@ -11,6 +11,7 @@ from lagado.dashboard.charts.credences import spread_out
 from lagado.dashboard.charts.palette import CREDENCE, DISTRUSTED, GRID, INK, NEUTRAL, TRUST, TRUSTED
 from lagado.dashboard.charts.scene import MANY, Scene
 from lagado.dashboard.charts.svg import (
+    NEWCOMER,
     Axis,
     Drawing,
     Plot,
@@ -21,7 +22,8 @@ from lagado.dashboard.charts.svg import (
     text_width,
     tip,
 )
-from lagado.dashboard.runs import SocietyRun, Sources
+from lagado.dashboard.runs import SocietyRun
+from lagado.dashboard.sources import Sources
 from lagado.scenario.notes import counted
 
 _TRUST_LEGEND = Swatch("distrusts", TRUST, "trusts")
@@ -31,6 +33,7 @@ _NAMED = 12
 
 
 def _ranks(log_odds: Array) -> Array:
+    """Those who are not there come last."""
     return np.argsort(np.argsort(log_odds, kind="stable"))
 
 
@@ -48,13 +51,15 @@ def _places(run: SocietyRun, step: int, unfollowing: bool) -> Array:
         return np.zeros((1, 2))
     sparse = count > 3 and 0 < links <= _DENSE * count and links < count * (count - 1) / 4
     if sparse and not unfollowing:
-        return _untangled(count, np.column_stack([index.speakers, index.listeners])[count:].tobytes())
+        return _untangled(
+            count, np.column_stack([index.speakers, index.listeners])[index.inquiries :].tobytes()
+        )
     # A ring by credence, from not-p on the left to p on the right, puts each camp on an arc.
     if count <= 3:
         angles = 2 * np.pi * np.arange(count) / count + np.pi / 2 * (count == 3)
     else:
         ranks = _ranks(run.log_odds[step])
-        angles = np.pi * (ranks + 0.5) / count * np.where(ranks % 2, 1, -1)
+        angles = np.pi * (ranks + 0.5) / len(run.present(step)) * np.where(ranks % 2, 1, -1)
     return np.column_stack([-np.cos(angles), -np.sin(angles)])
 
 
@@ -79,9 +84,9 @@ def _untangled(count: int, links: bytes) -> Array:
 
 
 def network(size: Size, scene: Scene) -> Drawing:
-    run, selected = scene.run, scene.selected
+    run, selected = scene.run, scene.ringed
     count, total, sources = len(run.names), run.link_count(scene.step), run.sources[scene.step]
-    links = np.arange(count, count + total, 1 + total // (_MOST_LINKS + 1))
+    links = np.arange(sources.index.inquiries, len(sources.trust), 1 + total // (_MOST_LINKS + 1))
     shown = f"{len(links):,} of " if len(links) < total else "Network: "
     plot = Plot(
         size,
@@ -110,7 +115,8 @@ def network(size: Size, scene: Scene) -> Drawing:
         _add_links(plot, sources, hers, places, 1)
         _add_handles(plot, run, sources, hers[:MANY], places)
     scene.add_agents(plot, places[:, 0], places[:, 1], radius, 'stroke="#fff"' * (count <= MANY))
-    for agent, (x, y) in enumerate(places.tolist() if count <= _NAMED else ()):
+    for agent in scene.present if count <= _NAMED else ():
+        x, y = places[agent]
         y += radius + 16 if y >= middle[1] - 1 else -radius - 6
         plot.text(x, y, shortened(run.names[agent]), "middle", fill=INK, more=f'data-agent="{agent}"')
     if selected is not None:
@@ -167,7 +173,7 @@ def matrix(size: Size, scene: Scene) -> Drawing:
         [_TRUST_LEGEND, Swatch("white: no link", "")][: 1 + (size[0] > 280)],
         scene.scale.shared,
     )
-    count, strip = len(run.names), 9
+    count, strip, present = len(scene.present), 9, scene.present
     side = max(10, min(plot.right - plot.left - 8, plot.bottom - plot.top + 6) - strip - 18)
     left, top = (plot.left + plot.right - side + strip + 12) // 2, plot.top + strip - 4
     cells = min(count, side)  # Where agents outnumber pixels, a cell is the mean of several.
@@ -178,21 +184,24 @@ def matrix(size: Size, scene: Scene) -> Drawing:
     shades[filled == 0] = len(TRUST.rgb)
     plot.picture(left, top, side, side, shades.reshape(cells, cells), np.vstack([TRUST.rgb, [1, 1, 1]]))
     plot.box(left, top, side, side, "none", f'stroke="{GRID}"')
-    credences = CREDENCE.indices(np.bincount(places, expit(scene.log_odds)) / np.bincount(places))
+    totals = np.bincount(places[present], expit(scene.log_odds[present]))
+    credences = CREDENCE.indices(totals / np.bincount(places[present]))
     plot.picture(left, top - strip, side, strip - 3, credences[None], CREDENCE.rgb)
     plot.picture(left - strip, top, strip - 3, side, credences[:, None], CREDENCE.rgb)
     order = ", by credence" * (side > 160)
     plot.text(left + side / 2, top + side + 17, f"Speakers{order}", "middle")
     plot.upright(left - strip - 6, top + side / 2, f"Listeners{order}")
     height = side / cells
-    for agent in range(count) if count <= MANY else ():
+    for agent in present if count <= MANY else ():
         y, group = top + places[agent] * height, run.groups[agent]
-        if group < len(run.group_names) - 1:
-            plot.box(left + side + 3, y, 6, height, group_colour(group))
+        if group < len(run.group_names) - 1 or agent in run.newcomers:
+            plot.box(
+                left + side + 3, y, 6, height, group_colour(NEWCOMER if agent in run.newcomers else group)
+            )
         more = f'fill-opacity="0" data-agent="{agent}"'
         plot.box(left - strip, y, side + strip, height, "#fff", more, run.names[agent])
-    if scene.selected is not None:
-        y = top + places[scene.selected] * height
+    if scene.ringed is not None:
+        y = top + places[scene.ringed] * height
         plot.box(left - strip, y, side + strip, height, "none", f'stroke="{INK}" stroke-width="1.5"')
     return plot.drawing()
 

@@ -13,6 +13,7 @@ from lagado.errors import InputError, quoted
 PRESETS: dict[str, Keys] = {
     "A group of your own": {"name": "group", "share": 0.2},
     "Liars": {"name": "liars", "share": 0.2, "agent_class": "MisleadingSpeaker"},
+    "Propagandists": {"name": "propagandists", "share": 0.2, "agent_class": "SelectiveSharer"},
     "Experts": {"name": "experts", "share": 0.1, "inquiry_accuracy": 0.9, "inquiry_trust": 0.9},
 }
 _PLACEMENTS = {"Anyone": "random", "The first": "first", "Those with most listeners": "hubs"}

@@ -1,8 +1,7 @@
 """Reaching into a run: each thing that can be done by hand, as an event."""
 
+from dataclasses import replace
 from typing import Literal
-
-import numpy as np
 
 from lagado.dashboard.forms.editing import require_effect
 from lagado.dashboard.forms.groups import unused
@@ -11,7 +10,7 @@ from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.errors import InputError
 from lagado.scenario.events import SELECTORS, Event
 
-Intervention = Literal["silence", "lie", "persuade", "cut", "connect", "check"]
+Intervention = Literal["silence", "lie", "persuade", "cut", "connect", "check", "reveal", "ask"]
 
 _EFFECTS: dict[Intervention, tuple[Keys, str]] = {
     "silence": ({"communication_chance": 0}, "{source}: silenced"),
@@ -19,6 +18,8 @@ _EFFECTS: dict[Intervention, tuple[Keys, str]] = {
     "cut": ({"cut": True}, "{source} → {target}: cut"),
     "connect": ({"connect": True}, "{source} → {target}: linked"),
     "check": ({"connect": True, "communication_trust": "normal(0.8, 0.1)"}, "{source}: heard by all"),
+    "reveal": ({"reveal": True}, "answer revealed"),
+    "ask": ({"new_question": True, "base_rate": 0.5}, "new question"),
 }
 # She starts with an open mind, so she finds the truth whichever it is.
 FACT_CHECKER = {
@@ -31,7 +32,7 @@ FACT_CHECKER = {
     "new_evidence": "none",
     "agent_class": "Inquirer",
 }
-_NEVER_LIE = ("TruthfulSpeaker", "RandomSpeaker")
+_NEVER_LIE = ("TruthfulSpeaker", "RandomSpeaker", "EvidenceSharer", "SelectiveSharer", "Averager")
 
 
 def with_event(
@@ -40,10 +41,11 @@ def with_event(
     """The keys with something done to `agent`, or to her link from `speaker`, after `step` steps."""
     if step >= run.length:
         raise InputError("the run is over. Go back to an earlier step, and reach in there.")
-    if max(agent, speaker) >= len(run.names):
-        raise InputError("there is no such agent on this side.")
+    named = {"check": (), "reveal": (), "ask": (), "cut": (agent, speaker), "connect": (agent, speaker)}
+    if any(each not in run.present(run.play_to(step)) for each in named.get(how, (agent,))):
+        raise InputError("that agent is not in this run at this step.")
     keys = run.keys
-    event: Keys
+    event: Keys = {}
     match how:
         case "persuade":
             event = {
@@ -51,7 +53,7 @@ def with_event(
                 "credence": SOCIETY_CONTROLS["starting_belief"].read(credence),
             }
         case "silence" | "lie":
-            if how == "lie" and run.setting(agent, "agent_class") in _NEVER_LIE:
+            if how == "lie" and type(run.society_at(step).agent(run.names[agent])).__name__ in _NEVER_LIE:
                 raise InputError("her kind of agent cannot lie. Choose another kind for her in Settings.")
             if not _may_be_heard(run, agent, step):
                 raise InputError("nobody listens to her. Add a link from her first.")
@@ -59,10 +61,10 @@ def with_event(
         case "cut" | "connect":
             event = {"source": _selector(run, speaker), "target": _selector(run, agent)}
         case "check":
-            # Drawing the network again for one more agent would change everyone's past.
-            keys, name = run.spelled_out(), unused("Fact-checker", [*run.names, *run.group_names])
-            keys = keys | {"agent": [*keys["agent"], {"name": name} | FACT_CHECKER]}
-            event = {"source": name}
+            name = unused("Fact-checker", [*run.names, *run.group_names])
+            event = {"join": {"name": name} | FACT_CHECKER, "source": name}
+        case "ask" if not step:
+            raise InputError("the first question has not been played yet. Take a step first.")
     event = {"step": step + 1 if step else 0} | event | _EFFECTS.get(how, ({}, ""))[0]
     if event in (events := keys.get("event", []))[-1:]:
         raise InputError("that is done already. It shows from the next step on.")
@@ -88,7 +90,8 @@ def _selector(run: SocietyRun, agent: int) -> str | list[str]:
 
 def names_links(event: Event, run: SocietyRun) -> bool:
     """Whether it picks links by the names of the agents at both ends."""
-    return all(end is not None and end not in run.group_names for end in (event.source, event.target))
+    ends = (event.source, event.target)
+    return all(end is not None and end not in run.group_names for end in ends)
 
 
 def in_words(event: Event) -> str:
@@ -99,6 +102,12 @@ def in_words(event: Event) -> str:
         if isinstance(name := keys.get(key), str)
     }
     values = without(keys, "step", *names)
+    if (
+        event.join
+        and keys.get("source") == str(event.join.name)
+        and without(values, "join") == _EFFECTS["check"][0]
+    ):
+        return f"{event.join.name} joins"
     if list(values) == ["credence"] and "who" in names:
         return f"{names['who']}: credence set to {values['credence']}"
     for effect, words in (*_EFFECTS.values(), ({"cut": True}, "{source}: heard by nobody")):
@@ -107,12 +116,10 @@ def in_words(event: Event) -> str:
     return event.describe()
 
 
-def arrival_in_words(before: SocietyRun, after: SocietyRun, step: int) -> str:
-    """What else changed when a fact-checker was brought in."""
-    theirs = after.log_odds[after.play_to(step), : len(before.names)]
-    same_past = np.allclose(theirs, before.log_odds[before.play_to(step)])
-    return (
-        f"{after.names[-1]} has been inquiring from the start, and everyone hears her from the next step on."
-        + " The network is now fixed as it was drawn, in every trial." * ("agent" not in before.keys)
-        + " Her being there has changed the earlier steps too." * (not same_past)
-    )
+def labels_by_step(run: SocietyRun) -> dict[int, str]:
+    labels: dict[int, str] = {}
+    for event in run.scenario.event:
+        words = in_words(replace(event, every=0))
+        for step in event.occurrences(run.length):
+            labels[step] = f"{labels[step]}; {words}" if step in labels else words
+    return labels

@@ -45,7 +45,7 @@ class Sketch:
             self.keys["link"] = run.scenario.to_keys().get("link", [])
         self._agents: list[Table] = self.keys.setdefault("agent", [])
         self._links: list[Table] = self.keys.setdefault("link", [])
-        layout = trust.layout(scene).round(3).tolist() if self._fits else []
+        layout = trust.layout(scene)[: len(run.founders)].round(3).tolist() if self._fits else []
         self.places: Places = {name: (x, y) for name, (x, y) in zip(self._names, layout, strict=True)}
         groups = {"None": ""} | {name: name for name in run.group_names[:-1]}
         self._agent_controls = by_key(
@@ -86,7 +86,7 @@ class Sketch:
                     "group": group,
                 }
                 for name, colour, group in zip(
-                    self._names, self._scene.colours, run.groups.tolist(), strict=True
+                    self._names, self._scene.colours, run.groups.tolist(), strict=False
                 )
             ],
             "links": [{"ends": [numbers[link["source"]], numbers[link["target"]]]} for link in self._links],
@@ -116,7 +116,12 @@ class Sketch:
         self.add_agent(-0.5, 0)
 
     def add_agent(self, x: Coordinate, y: Coordinate) -> None:
-        taken = {*self._names, *(group["name"] for group in self.keys.get("group", ()))}
+        run = self._scene.run
+        taken = {
+            *self._names,
+            *(run.names[at] for at in run.newcomers),
+            *(group["name"] for group in self.keys.get("group", ())),
+        }
         names = chain(_NAMES, (f"Agent {number}" for number in count(len(self._agents) + 1)))
         name = next(name for name in names if name not in taken)
         self._agents.append({"name": name})

@@ -192,13 +192,17 @@ SOCIETY_CONTROLS = by_key(
     Control(
         "agent_class",
         "Kind of agent",
-        "The three kinds of speaker put every threshold on one side of 0.5.",
+        "What she says, and what she heeds. Those who share findings or average ignore Honesty.",
         "choice",
         {
             "As each threshold says": "Inquirer",
             "Truthful": "TruthfulSpeaker",
             "Misleading": "MisleadingSpeaker",
             "Random": "RandomSpeaker",
+            "Hears an opinion only once": "OnceOnlyListener",
+            "Shares her findings": "EvidenceSharer",
+            "Shares only findings against p": "SelectiveSharer",
+            "Averages with her speakers": "Averager",
         },
     ),
     Control("group", "Groups, as tables", "The groups above, as [[group]] tables.", "tables"),
@@ -240,7 +244,8 @@ def agent_controls(run: SocietyRun) -> dict[str, Control]:
     """For what a group or an agent can have of her own. The user's classes are among the choices."""
     controls = {key: control for key, control in SOCIETY_CONTROLS.items() if key in AGENT_KEYS}
     built_in, own = controls["agent_class"], {cls.__name__: cls.__name__ for cls in run.classes}
-    controls["agent_class"] = replace(built_in, choices={**built_in.choices, **own}, basic=bool(own))
+    ours = {label: name for label, name in built_in.choices.items() if name not in own}
+    controls["agent_class"] = replace(built_in, choices=ours | own, basic=bool(own))
     return controls | parameter_controls(run.scenario.agent_classes)
 
 

@@ -13,6 +13,7 @@ from lagado.dashboard.views.run_view import Files
 from lagado.dashboard.views.sides_view import SidesView
 from lagado.dashboard.views.view import Charts
 from lagado.errors import InputError
+from lagado.experiment.playing.own_measures import OwnMeasures
 from lagado.scenario.sweep import Experiment
 
 TIE = 1e-9  # Values nearer than this count as equal.
@@ -42,6 +43,9 @@ class BatchView(SidesView):
 
     def files_of(self, batch: Batch) -> Files:
         raise NotImplementedError
+
+    def own_measures(self) -> OwnMeasures | None:
+        return None
 
     @property
     def measure(self) -> str:
@@ -82,7 +86,7 @@ class BatchView(SidesView):
     @action
     def start_batch(self) -> None:
         with self._refused_as("Not run"):
-            self.workspace.batches.start(self.inputs(), self.experiment())
+            self.workspace.batches.start(self.inputs(), self.experiment(), self.own_measures())
 
     @action
     def cancel(self) -> None:

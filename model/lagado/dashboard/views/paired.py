@@ -1,6 +1,6 @@
 """Whether B does better than A, over many pairs of trials with the same luck."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,14 +11,17 @@ from lagado.dashboard.batches import Batch, affordable_trials
 from lagado.dashboard.charts import outcomes
 from lagado.dashboard.formats import decimal_text
 from lagado.dashboard.measures import MEASURES, Measure
-from lagado.dashboard.runs import without
+from lagado.dashboard.runs import SocietyRun, without
 from lagado.dashboard.views.batch_view import TIE, BatchView, trials_to_replay
 from lagado.dashboard.views.run_view import Files
 from lagado.dashboard.views.sides_view import A_AND_B, Menu
 from lagado.dashboard.views.view import Charts
+from lagado.experiment.playing.own_measures import OwnMeasures
+from lagado.scenario.events import names_in
 from lagado.scenario.sweep import Cell, Experiment
 from lagado.spreadsheet import csv_text
 
+_OFFERED, _SHARED = (*MEASURES, *outcomes.ENDINGS), "_of_shared_agents"
 _SLIGHT, _LARGE = 0.05, 0.2  # as shares of a measure's range
 
 
@@ -39,8 +42,25 @@ class PairedView(BatchView):
     def caption(self) -> str:
         return f"Run {affordable_trials(self.experiment()):,} pairs"
 
+    def _not_shared(self) -> set[str]:
+        """The agents, or groups, that join or leave on only one side."""
+        joins, leaves = zip(*map(_comings_and_goings, self.sides()), strict=True)
+        return (joins[0] ^ joins[1]) | (leaves[0] ^ leaves[1])
+
+    def own_measures(self) -> OwnMeasures | None:
+        if not (left_out := self._not_shared()):
+            return None
+        among = lru_cache(1)(lambda final: final.measures_without(left_out))
+        return {f"{name}{_SHARED}": lambda final, name=name: among(final)[name] for name in _OFFERED}
+
     def _trials(self, batch: Batch) -> list[pd.DataFrame]:
-        return [batch.trials[batch.trials["cell"] == cell] for cell in (0, 1)]
+        trials = batch.trials
+        if self._not_shared():
+            trials = trials.assign(**{name: trials[f"{name}{_SHARED}"] for name in _OFFERED})
+        return [trials[trials["cell"] == cell] for cell in (0, 1)]
+
+    def _outcome(self, run: SocietyRun) -> dict[str, float]:
+        return run.society_at(run.length).measures_without(self._not_shared())
 
     def _values(self, batch: Batch) -> list[Array]:
         return [trials[self.measure].to_numpy(float) for trials in self._trials(batch)]
@@ -71,19 +91,21 @@ class PairedView(BatchView):
             f"{about.label}: {verdict}. The mean is {first} and {second}, "
             f"a gap of {decimal_text(abs(gap), 3)} ± {decimal_text(error, 3)} (95%)."
         )
+        if self._not_shared():
+            text += " It counts only the agents whom both sides have."
         return {"text": text} | trials_to_replay(b - a)
 
     def charts_of(self, batch: Batch) -> Charts:
-        (a, b), runs = self._values(batch), self.sides()
-        own = runs[1].outcome[self.measure] - runs[0].outcome[self.measure]
+        (a, b), (outcome_a, outcome_b) = self._values(batch), map(self._outcome, self.sides())
+        own = outcome_b[self.measure] - outcome_a[self.measure]
         return {
             "pairs": partial(
                 outcomes.differences, gaps=b - a, measure=self.measure, own=own, sides=self.side_names
             ),
             **{
-                f"endings-{side}": partial(outcomes.endings, trials=trials, own=run.outcome, side=f"{name}: ")
-                for side, name, trials, run in zip(
-                    "ab", self.side_names, self._trials(batch), runs, strict=True
+                f"endings-{side}": partial(outcomes.endings, trials=trials, own=outcome, side=f"{name}: ")
+                for side, name, trials, outcome in zip(
+                    "ab", self.side_names, self._trials(batch), (outcome_a, outcome_b), strict=True
                 )
             },
         }
@@ -93,3 +115,8 @@ class PairedView(BatchView):
             columns={"cell": "side"}
         )
         return {self.file_name: (f"Every pair of trials in {self.label}", partial(csv_text, trials))}
+
+
+def _comings_and_goings(run: SocietyRun) -> tuple[set[str], set[str]]:
+    leavers = {name for event in run.scenario.event if event.leave for name in names_in(event.who)}
+    return {run.names[at] for at in run.newcomers}, leavers

@@ -59,6 +59,7 @@ class RunView(View):
             "speed": self.speed,
             "faults": self.faults(),
             "log": workspace.log,
+            "luck": workspace.luck,
             "story": story,
         }
 
@@ -71,7 +72,6 @@ class RunView(View):
             "lesson": workspace.lesson and workspace.lesson.name,
             "altered": workspace.lesson_altered,
             "names": workspace.current.names,
-            "luck": workspace.luck,
             "files": [(name, label) for name, (label, _) in self.files().items()],
             "opens": self.opens,
             "upload_bytes": caps.UPLOAD_BYTES,

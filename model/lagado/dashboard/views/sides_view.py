@@ -19,6 +19,7 @@ from lagado.scenario import to_toml
 from lagado.society.model import Society
 from lagado.society.plumbing import export
 
+_MOST_MARKS = 100  # on the time slider
 A_AND_B = ("A", "B")
 _MEASURE_LABELS = {name: measure.label for name, measure in MEASURES.items()}
 # For each view that tests a run's events: the button that leads there, and its request.
@@ -93,7 +94,7 @@ class SidesView(RunView):
             "has_names": "agent" in run.keys,
             "groups": run.group_names[:-1],
             "group_presets": list(groups.PRESETS),
-            "events": _events_of(run),
+            "event_marks": [*interventions.labels_by_step(run).items()][:_MOST_MARKS],
             "event_rows": [(side, _events_of(each)) for side, each in self._eventful_sides().items()],
             "event_tests": [test for view, test in _EVENT_TESTS.items() if view != self.name],
             "menus": {
@@ -168,7 +169,8 @@ class SidesView(RunView):
             workspace.revise(interventions.with_event(before, step, how, agent, speaker, credence))
         self.seek(step)
         if how == "check":
-            self.tab.tell(interventions.arrival_in_words(before, workspace.current, step))
+            name = workspace.current.keys["event"][-1]["source"]
+            self.tab.tell(f"{name} joins, looks into p, and then tells everyone what she finds.")
         return f"“{interventions.in_words(workspace.current.scenario.event[-1])}”"
 
     @edit

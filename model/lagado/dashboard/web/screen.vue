@@ -8,7 +8,7 @@
           <nav aria-label="Views">
             <button v-for="[view, label] in panel.views" :key="view" :aria-current="stage.view === view && 'page'" @click="stopAnd('show', view)">{{ label }}</button>
           </nav>
-          <span class="luck">{{ panel.luck }}</span>
+          <span class="luck">{{ stage.luck }}</span>
           <button v-if="panel.form" class="plain repeats" @click="stopAnd('reseed')">New seed</button>
           <button class="plain repeats" :title="`Undo ${panel.undo || ''} (Ctrl+Z)`" :disabled="!panel.undo" @click="stopAnd('undo')">Undo</button>
         </header>
@@ -22,7 +22,7 @@
             <span class="clock"><b>{{ stage.unit || "Step" }} {{ stage.step }}</b> of {{ stage.length }}</span>
             <span class="time">
               <input type="range" aria-label="Time" min="0" :max="stage.length" :value="sought === null ? stage.step : sought" @input="seek(+$event.target.value)" />
-              <i v-for="([step, text], at) in panel.events" :key="at" :title="`Step ${step}: ${text}`" :style="{ '--at': step / stage.length }"></i>
+              <i v-for="([step, text], at) in panel.event_marks" :key="at" :title="`Step ${step}: ${text}`" :style="{ '--at': step / stage.length }"></i>
             </span>
             <select v-model.number="speed" aria-label="Speed" title="Speed">
               <option v-for="rate in [1, 2, 4, 10, 25]" :key="rate" :value="rate">{{ rate }} a second</option>
@@ -74,7 +74,7 @@
             <lagado-lessons v-if="tab === 'Lessons'" :panel="panel" @act="stopAnd" @present="present"></lagado-lessons>
             <lagado-settings v-if="tab === 'Settings'" :panel="panel" @act="stopAnd"></lagado-settings>
             <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act" @present="present">
-              <lagado-reach-in v-if="panel.events && !stage.batch" :names="panel.names" :story="stage.story" :speaker.sync="speaker" @act="stopAnd"></lagado-reach-in>
+              <lagado-reach-in v-if="panel.event_rows && !stage.batch" :names="panel.names" :story="stage.story" :speaker.sync="speaker" @act="stopAnd"></lagado-reach-in>
             </lagado-agent>
             <lagado-share v-if="tab === 'Share'" :panel="panel" :whole="whole_page" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
           </div>

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 from lagado.dashboard.forms.editing import without_idle_parameters
 from lagado.dashboard.runs import Keys, SocietyRun
 from lagado.errors import InputError
-from lagado.scenario.classes import BUILT_IN_CLASSES, parameters_of
+from lagado.scenario.classes import BUILT_IN_CLASSES, READY_MADE, parameters_of
+from lagado.scenario.events import Event
 from lagado.scenario.schema import ALL_KEYS
 
 KEPT = "The tab keeps your settings whole until you change one."
@@ -38,8 +40,12 @@ def nearest_run(keys: Keys, classes: Sequence[type]) -> tuple[SocietyRun, Held |
 
 def _with_only(keys: Keys, classes: Sequence[type]) -> tuple[Keys, list[str]]:
     """The keys with no classes but these and the built-in ones, and the names that were left out."""
-    offered = {*BUILT_IN_CLASSES, *(cls.__name__ for cls in classes)}
-    known = {*ALL_KEYS, *(name for cls in (*BUILT_IN_CLASSES, *classes) for name in parameters_of(cls))}
+    offered = {*BUILT_IN_CLASSES, *READY_MADE, *(cls.__name__ for cls in classes)}
+    known = {
+        *ALL_KEYS,
+        *(each.name for each in fields(Event)),
+        *(name for cls in (*READY_MADE, *classes) for name in parameters_of(cls)),
+    }
     left_out: dict[str, None] = {}
 
     def kept(value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lagado.dashboard.batches import Batches
 from lagado.dashboard.charts.scene import Scale, Scene
-from lagado.dashboard.forms import sweeps, uploads
+from lagado.dashboard.forms import interventions, sweeps, uploads
 from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.editing import caveat, edited, text_of
 from lagado.dashboard.forms.society_controls import controls_of
@@ -154,7 +154,15 @@ class SocietyWorkspace(Workspace):
         """Of these runs, by their sides, on one scale."""
         scale = Scale.fitting([*runs.values()], step, self.log, ("not-p", "p"), "agent")
         return [
-            Scene(run, run.play_to(step), scale, self.selected_in(run), side, places=self._places_in(run))
+            Scene(
+                run,
+                run.play_to(step),
+                scale,
+                self.selected_in(run),
+                side,
+                places=self._places_in(run),
+                event_labels=interventions.labels_by_step(run),
+            )
             for side, run in runs.items()
         ]
 
@@ -181,8 +189,9 @@ class SocietyWorkspace(Workspace):
     @property
     def luck(self) -> str:
         run = self.current
-        truth = f", p is {'true' if run.model.truth else 'false'}"
-        return super().luck + truth * (run.scenario.base_rate < 1)
+        truths = run.series("truth", run.play_to(max(self.step, 0)))
+        is_drawn = run.scenario.base_rate < 1 or any(event.new_question for event in run.scenario.event)
+        return super().luck + f", p is {'true' if truths[-1] else 'false'}" * is_drawn
 
     def story(self, agent: int, step: int) -> dict[str, Any]:
         return inquirer_story(self.current, agent, step, self.page)

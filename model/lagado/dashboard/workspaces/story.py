@@ -9,9 +9,10 @@ from lagado.arrays import Array
 from lagado.dashboard.charts import sparks
 from lagado.dashboard.charts.densities import binned, fine_nodes, smoothed
 from lagado.dashboard.formats import credence_text, decimal_text, odds_text
-from lagado.dashboard.runs import Hearing, ReaderRun, SocietyRun
-from lagado.scenario.classes import BUILT_IN_CLASSES
+from lagado.dashboard.runs import ReaderRun, SocietyRun
+from lagado.dashboard.sources import Hearing
 from lagado.scenario.notes import counted
+from lagado.society.inquirer import Inquirer
 from lagado.society.model import Society
 from lagado.society.plumbing.link import Link
 
@@ -37,49 +38,76 @@ def _movement(before: float, after: float) -> str:
 
 
 def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[str, Any]:
-    index = run.sources[step].index
-    rows = index.rows_of(agent)
-    society = run.society_at(step)
-    sources = sorted(
-        society.agent(run.names[agent]).sources, key=lambda it: (not it.is_inquiry, it.speaker.number)
-    )
-    pages = math.ceil(len(rows) / PAGE)
-    page = min(page, pages - 1)
-    return {
-        "title": f"Agent {name}" if (name := run.names[agent]).isdigit() else name,
+    name = run.names[agent]
+    heading = {
+        "title": f"Agent {name}" if name.isdigit() else name,
         "group": run.group_names[run.groups[agent]] if run.group_names else None,
-        "summary": _summary(run, agent, rows, step),
+    }
+    if agent not in run.present(step):
+        is_to_come = agent in run.newcomers and np.isnan(run.log_odds[: step + 1, agent]).all()
+        return heading | {"summary": "She has not joined yet." if is_to_come else "She has left."}
+    society = run.society_at(step)
+    inquiry, *links = (her := society.agent(name)).sources
+    sources = [inquiry, *sorted(links, key=lambda link: link.speaker.number)]
+    pages = math.ceil(len(sources) / PAGE)
+    page = min(page, pages - 1)
+    return heading | {
+        "summary": _summary(run, agent, step),
         "reports": _reports(run, agent, step) if step else [],
-        "rule": _rule(run, agent) if step and len(_reporters(run.hearings[step], agent)) else "",
+        "rule": _rule(her) if step and len(_reporters(run.hearings[step], agent)) else "",
         "sources": [_source(run, society, source) for source in sources[page * PAGE :][:PAGE]],
-        "speakers": index.speakers[rows[1:]].tolist(),
+        "speakers": [link.speaker.number for link in sources[1:]],
+        "absent": np.flatnonzero(np.isnan(run.log_odds[step])).tolist(),
         "leans_to_p": bool(run.log_odds[step, agent] > 0),
         "page": page,
         "pages": pages,
     }
 
 
-def _rule(run: SocietyRun, agent: int) -> str:
+def _rule(her: Inquirer) -> str:
     """How to check her sums by hand."""
-    if type(run.model.members[agent]).__name__ not in BUILT_IN_CLASSES:
-        factor = "Each factor is from her own class."
-    elif run.setting(agent, "trust_update") == "joint":
+    if her.trust_update == "joint":
         factor = "She updates jointly, so each factor rests on all that its source has said."
+    elif type(her).weigh is not Inquirer.weigh:
+        factor = "Each factor is from her own class."
     else:
         factor = "The factor is trust ÷ (1 − trust) for a report of p, and its inverse for not-p."
     return f"{factor} Her credence is odds ÷ (1 + odds)."
 
 
-def _summary(run: SocietyRun, agent: int, rows: Array, step: int) -> str:
+def _summary(run: SocietyRun, agent: int, step: int) -> str:
     if step == 0:
-        others = counted(len(rows) - 1, "other")
+        others = counted(len(run.sources[0].index.rows_of(agent)) - 1, "other")
         return (
             f"She starts with a credence of {credence_text(run.log_odds[0, agent])}, and listens to {others}."
         )
-    heard = run.hearings[step].reports[_reporters(run.hearings[step], agent)]
+    hearing = run.hearings[step]
+    rows = _reporters(hearing, agent)
+    heard, unheeded = hearing.reports[rows], np.isnan(hearing.pushes[rows]).sum()
     said = f"{counted(int(np.sum(heard > 0)), 'report')} of p and {np.sum(heard < 0)} of not-p"
-    movement = _movement(*run.log_odds[step - 1 : step + 1, agent])
+    if unheeded:
+        said += f", and heeded {len(rows) - unheeded or 'none'}"
+    before = run.log_odds[step - 1, agent]
+    movement = _movement(hearing.log_odds[agent] if np.isnan(before) else before, run.log_odds[step, agent])
     return f"In this step she got {said if heard.any() else 'no reports'}. Her credence {movement}."
+
+
+def _opening(run: SocietyRun, agent: int, step: int) -> str | None:
+    """What events did to her credence as the step began."""
+    before, opening = run.log_odds[step - 1, agent], run.hearings[step].log_odds[agent]
+    events = [event for event in run.scenario.event if step in event.occurrences(run.length)]
+    if np.isnan(before):
+        return f"She joined, with a credence of {credence_text(opening)}."
+    if any(event.new_question for event in events):
+        return f"A new question began, with her credence at {credence_text(opening)}."
+    if opening == before:
+        return None
+    cause = (
+        "The answer was revealed, which"
+        if np.isinf(opening) and any(event.reveal for event in events)
+        else "An event"
+    )
+    return f"{cause} set her credence to {credence_text(opening)}."
 
 
 def _reporters(hearing: Hearing, agent: int) -> Array:
@@ -91,12 +119,12 @@ def _reports(run: SocietyRun, agent: int, step: int) -> list[dict[str, str]]:
     """The reports come at once, but each multiplies her odds, so they can be told one after another."""
     hearing = run.hearings[step]
     reporters, opening = _reporters(hearing, agent), hearing.log_odds[agent]
-    first, last = run.log_odds[step - 1 : step + 1, agent]
-    tally = np.append(opening, opening + hearing.pushes[reporters].cumsum(dtype=float))
+    last = run.log_odds[step, agent]
+    tally = np.append(opening, opening + np.nancumsum(hearing.pushes[reporters], dtype=float))
     if explained := np.isclose(tally[-1], last, rtol=1e-6, atol=_ROUNDING):
         tally[-1] = last
 
-    lines = [{"text": f"An event set her credence to {credence_text(opening)}."}] if opening != first else []
+    lines = [{"text": text}] if (text := _opening(run, agent, step)) else []
     lines += [
         _report(run, hearing, row, before, after)
         for row, before, after in zip(reporters[:_MOST_REPORTS].tolist(), tally, tally[1:], strict=False)
@@ -116,12 +144,14 @@ def _reports(run: SocietyRun, agent: int, step: int) -> list[dict[str, str]]:
 def _report(run: SocietyRun, hearing: Hearing, row: int, before: float, after: float) -> dict[str, str]:
     speaker, listener = hearing.index.speakers[row], hearing.index.listeners[row]
     claim, trust = "p" if hearing.reports[row] > 0 else "not-p", hearing.trust[row]
-    opening = f"Heard {claim} from {_name(run, speaker)}, whom"
+    opening, which = f"Heard {claim} from {_name(run, speaker)}", "whom"
     if speaker == listener:
-        opening = f"Found {claim} by her own inquiry, which"
+        opening, which = f"Found {claim} by her own inquiry", "which"
+    if np.isnan(hearing.pushes[row]):
+        return {"claim": f"{claim} unheeded", "text": f"{opening}, and did not heed it."}
     return {
         "claim": claim,
-        "text": f"{opening} she trusts {trust:.5f}, so her credence {_movement(before, after)}.",
+        "text": f"{opening}, {which} she trusts {trust:.5f}, so her credence {_movement(before, after)}.",
         "sum": f"Odds on p: {odds_text(before)} × {odds_text(hearing.pushes[row])} = {odds_text(after)}",
     }
 

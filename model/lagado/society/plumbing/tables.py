@@ -1,6 +1,6 @@
 """Read a society's state: as arrays, tables, a graph and measures."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 
 import networkx as nx
 import numpy as np
@@ -10,7 +10,7 @@ from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint
 from lagado.engine.playing.trust import TRUST
-from lagado.engine.state import IN_P, LOG_ODDS, ODDS, REPORT, SILENT, P, State
+from lagado.engine.state import ABSENT, IN_P, LOG_ODDS, ODDS, REPORT, SILENT, P, State
 from lagado.scenario.classes import parameters_of
 from lagado.scenario.notation.distributions import Distribution
 from lagado.society.measures import MEASURES
@@ -91,6 +91,17 @@ class Snapshot:
     def measures(self) -> dict[str, float]:
         """Each measure of the whole society. One that is undefined is NaN."""
         return dict(zip(MEASURES, self.measure_row(), strict=False))
+
+    def measures_without(self, names: Container[str]) -> dict[str, float]:
+        """As if these agents, or the members of these groups, were not there. What they said still counts."""
+        groups, numbers = self.state.groups, self.wiring.numbers
+        kept, group_names = groups[numbers], self.blueprint.scenario.group_names
+        groups[[at for at in numbers.tolist() if str(self.all_names[at]) in names]] = ABSENT
+        groups[numbers[np.isin(kept, [at for at, name in enumerate(group_names) if name in names])]] = ABSENT
+        try:
+            return self.measures
+        finally:
+            groups[numbers] = kept
 
     def agent_table(self) -> pd.DataFrame:
         """A row for each agent: her name, credence, values and inquiry."""
