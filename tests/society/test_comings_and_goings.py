@@ -152,6 +152,12 @@ def test_tables_of_results_name_newcomers_and_not_leavers():
             pd.testing.assert_frame_equal(rows, expected, check_dtype=False, check_categorical=False)
 
 
+def test_stored_results_list_each_time_that_an_event_happens(tmp_path):
+    events = [{"step": 2, "every": 3, "new_question": True}, {"step": 4, "join": CY}]
+    lagado.run(agents=2, steps=8, trials=1, event=events, out=tmp_path, workers=1)
+    assert lagado.load(tmp_path).events["step"].tolist() == [2, 5, 8, 4]
+
+
 def test_events_find_a_newcomer_among_those_added_by_hand():
     events = [{"step": 2, "join": CY}, {"step": 3, "who": "Cy", "inquiry_chance": 0.125}]
     society = Society(agents=3, event=events, steps=3, rng=1)

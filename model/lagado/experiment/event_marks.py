@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 _GREY = "0.35"
 _LETTERS = ascii_uppercase[:12]  # Later kinds of event get a line alone.
+_MOST_LINES = 20  # An event that happens more often gets a line the first time, and then a tick on the axis.
 
 
 class EventMarks:
@@ -24,13 +25,25 @@ class EventMarks:
         if self._events is None:
             return
         colours: dict[int, list[Any]] = defaultdict(list)
-        letters: dict[int, set[str]] = defaultdict(set)
+        steps_of: dict[str, set[int]] = defaultdict(set)
         for rows, colour in series:
-            for step, events in self._events[self._events["cell"].isin(rows["cell"])].groupby("step"):
+            events = self._events[self._events["cell"].isin(rows["cell"])].sort_values("step", kind="stable")
+            for step in events["step"].unique().tolist():
                 colours[step].append(colour)
-                letters[step].update(map(self._letter, events["event"]))
-        for step, (colour, *others) in colours.items():
-            ink = _GREY if others or len(series) == 1 else colour
+            for event, steps in events.groupby("event", sort=False)["step"]:
+                steps_of[str(event)].update(steps.tolist())
+        inks = {
+            step: _GREY if others or len(series) == 1 else ink for step, (ink, *others) in colours.items()
+        }
+        letters: dict[int, set[str]] = defaultdict(set)
+        for event, its_steps in steps_of.items():
+            for step in its_steps if len(its_steps) <= _MOST_LINES else [min(its_steps)]:
+                letters[step].add(self._letter(event))
+        if ticks := [step for step in inks if step not in letters]:
+            across = axes.get_xaxis_transform()
+            axes.vlines(ticks, 0, 0.02, [inks[step] for step in ticks], linewidth=0.8, transform=across)
+        for step in letters:
+            ink = inks[step]
             axes.axvline(step, color=ink, linestyle=":", linewidth=1.2, zorder=1)
             axes.annotate(
                 "\n".join(sorted(letters[step] - {""})),

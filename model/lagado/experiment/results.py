@@ -79,9 +79,13 @@ class Results:
 
     @property
     def events(self) -> pd.DataFrame:
-        """A row for each event of each cell: its step, and a few words on what it does."""
-        cells = enumerate(self.record["cells"])
-        rows = [(number, *event) for number, cell in cells for event in cell.get("events", ())]
+        """A row for each time that an event happens in a cell: its step, and a few words on what it does."""
+        rows = [
+            (number, step, words)
+            for number, cell in enumerate(self.record["cells"])
+            for first, words, *repeats in cell.get("events", ())
+            for step in (range(first, *repeats) if repeats else [first])
+        ]
         return pd.DataFrame(rows, columns=["cell", "step", "event"])
 
     def cell(self, which: Which) -> int:

@@ -91,7 +91,10 @@ def _beyond_keys(scenario: Scenario) -> dict[str, Any]:
     """Keys give every name as text. `typed_names` says to read each as a literal, and lists exceptions."""
     more: dict[str, Any] = {}
     if scenario.event:
-        more["events"] = [[event.step, event.describe()] for event in scenario.event]
+        more["events"] = [  # One that repeats also has the rest of its range of steps.
+            [event.step, event.describe(), *([scenario.steps + 1, event.every] if event.every else [])]
+            for event in scenario.event
+        ]
     names = scenario.network.names if isinstance(scenario.network, Roster) else ()
     if not all(isinstance(name, str) for name in names):
         more["typed_names"] = {str(name): text for name in names if (text := literal(name)) != str(name)}
