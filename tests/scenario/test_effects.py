@@ -91,7 +91,7 @@ def test_rewire_needs_unfollowing_unless_that_can_still_be_set_by_hand():
             {"event": [{"step": 2, "communication_chance": 1}]},
         ),
         ({"agent_class": "RandomSpeaker"}, "threshold", [0.6, 0.9], {"agent_class": "TruthfulSpeaker"}),
-        ({"network": "none"}, "schedule", ["simultaneous", "random_order"], {"network": "random(0.0001)"}),
+        ({"network": "none"}, "schedule", ["simultaneous", "random_order"], {"network": "ring"}),
         ({"network": "none"}, "threshold", [0.6, 0.9], {"event": [{"step": 2, "connect": True}]}),
         (
             {"network": nx.path_graph(3)},
@@ -101,12 +101,21 @@ def test_rewire_needs_unfollowing_unless_that_can_still_be_set_by_hand():
         ),
     ],
 )
-def test_a_sweep_that_must_be_flat_is_refused_but_one_value_is_not(keys, key, values, cure):
-    for sweep in ({"sweep": {key: values}}, {key: "{x}", "sweep": {"x": values}}):
-        with pytest.raises(InputError, match="no effect"):
-            make_experiment(keys | sweep)
-        assert len(make_experiment(keys | sweep | cure).cells) == len(values)
-    assert len(make_experiment(keys, overrides={key: values[1]}).cells) == 1
+def test_an_axis_that_changed_no_trial_is_reported(keys, key, values, cure):
+    size = {"trials": 4, "seed": 1} | ({} if key == "direction" else {"agents": 8})
+    for axis, sweep in ((key, {}), ("x", {key: "{x}"})):
+        flat = keys | size | sweep | {"sweep": {axis: values, "steps": [3, 5]}}
+        assert f"{axis} changed no trial" in lagado.run(flat).notes[-1]
+        assert lagado.run(flat).flat_axes == [axis]
+        assert lagado.run(flat | cure).flat_axes == []
+
+
+def test_a_flat_axis_is_reported_in_the_terminal_and_for_a_class_of_ones_own(tmp_path):
+    done = run("--set", "network=none", "--set", "sweep.threshold=[0.6, 0.9]", "--out", str(tmp_path))
+    assert lagado.load(tmp_path).notes[0] in done.output
+    idle = type("Idle", (lagado.Inquirer,), {"idleness": lagado.Parameter(0)})
+    results = lagado.run(agent_class=idle, agents=4, trials=2, sweep={"idleness": [0, 1], "steps": [2]})
+    assert results.flat_axes == ["idleness"]
 
 
 def test_a_sweep_may_have_some_inert_cells():

@@ -61,6 +61,8 @@ def run(
     from lagado.cli.display import print_summary
 
     print_summary(results)
+    for note in results.notes[len(results.record["notes"]) :]:
+        print(note)
     if out:
         print(f"Saved in {out}. For figures: lagado plot {_for_any_shell(out)}")
 

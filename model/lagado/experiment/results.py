@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from lagado.errors import InputError, quoted, suggestion
+from lagado.experiment.flat_axes import flat_axes
 from lagado.experiment.statistics import summarise
 from lagado.experiment.storage import parquet
 from lagado.experiment.storage.record import read_record, trials_asked
@@ -38,9 +39,19 @@ class Results:
         self.folder = self._tables = folder.absolute()
         self.record = read_record(folder)
         self.seed: int = self.record["seed"]
-        self.notes: list[str] = list(self.record["notes"])  # how the files were read
         self.finished = True
         self._experiment = experiment
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """How the files were read, and any axis that changed no trial."""
+        alike = "changed no trial: each ends with the same measures at every value."
+        return [*self.record["notes"], *(f"{axis} {alike}" for axis in self.flat_axes)]
+
+    @cached_property
+    def flat_axes(self) -> list[str]:
+        axes = self.record["axes"]
+        return flat_axes(self.summary, axes) if axes and self.finished else []
 
     @cached_property
     def summary(self) -> pd.DataFrame:

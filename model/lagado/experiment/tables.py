@@ -56,21 +56,21 @@ class FinalRows:
         self._latest: Sequence[Hashable] = ()
 
     def add(self, final: Any) -> None:
-        if final.names != self._latest:
-            self._names += final.names
-        self._latest = final.names
-        numbers = final.ends if self._table == "links" else [np.arange(len(final.names))]
-        offset = len(self._names) - len(final.names)
-        named = {key: each + np.int64(offset) for key, each in zip(self._name_keys, numbers, strict=True)}
-        # Copied, as the next trial may be played in the same memory.
-        others = {key: values.copy() for key, values in self._columns(final).items() if key not in named}
-        self._trials.append(named | others)
+        if (names := final.names) != self._latest:
+            self._names += names
+        self._latest = names
+        numbers = final.ends if self._table == "links" else [np.arange(len(names))]
+        offset = np.int64(len(self._names) - len(names))
+        named = {key: each + offset for key, each in zip(self._name_keys, numbers, strict=True)}
+        self._trials.append(
+            named | {key: each for key, each in self._columns(final).items() if key not in named}
+        )
 
     def _columns(self, final: Any) -> dict[str, Array]:
         if self._table == "credences":
             group = {"group": final.agent_columns()["group"]} if self._grouped else {}
             return group | {"credence": final.credences}
-        return final.agent_columns() if self._table == "agents" else final.link_columns()
+        return final.agent_columns() if self._table == "agents" else final.link_values()
 
     def table(self, cell: int, trials: range) -> pa.Table:
         columns = {key: np.concatenate([trial[key] for trial in self._trials]) for key in self._trials[0]}

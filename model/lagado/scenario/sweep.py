@@ -17,7 +17,6 @@ from lagado.scenario.checking.effects import (
     refuse_one_trial,
     refuse_unless_effective,
     verdicts,
-    why_flat,
     why_inert,
 )
 from lagado.scenario.classes import parameter_parsers
@@ -242,7 +241,7 @@ def _cell(
     settings = {key: keys[key] for key in given | swept if key in keys}
     found = [
         verdict
-        for verdict in verdicts(scenario, settings, undeclared, swept.keys() - given)
+        for verdict in verdicts(scenario, settings, undeclared)
         if verdict.setting not in variables or verdict.test == "effect"
     ]
     for name in variables.intersection(swept):
@@ -259,13 +258,13 @@ def _verdicts_on_placeholder(
             continue
         if key == "group":
             reasons = {
-                f"group {index + 1}: {inner}": why_inert(scenario, inner, index) or why_flat(scenario, inner)
+                f"group {index + 1}: {inner}": why_inert(scenario, inner, index)
                 for index, table in enumerate(value)
                 for inner in table
                 if name in _placeholders({inner: table[inner]})
             }
         else:
-            found = verdicts(scenario, {key: keys[key]}, {}, swept=[key])
+            found = verdicts(scenario, {key: keys[key]}, {})
             reasons = {
                 each.setting: each.fault for each in found if (each.setting, each.test) == (key, "effect")
             }

@@ -48,8 +48,9 @@ class SweepView(BatchView):
         return "Run the sweep"
 
     def answer(self, batch: Batch) -> dict[str, Any]:
+        flat = " This setting changed no trial." if batch.results.flat_axes else ""
         return {
-            "text": f"{batch.summary['trials'].max():,} trials for each value.",
+            "text": f"{batch.summary['trials'].max():,} trials for each value.{flat}",
             "hint": "Click a point to use its value.",
         }
 

@@ -7,10 +7,10 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from lagado.arrays import Array
+from lagado.engine.paths import STARTS_AT_ONCE, Search, count_paths
 
 NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "components")
 _EXACT_PATHS_AGENTS, _SAMPLED_STARTS = 2000, 128
-_SHORT_PATHS = 64
 
 
 def network_measures(agents: int, speakers: Array, listeners: Array) -> tuple[float, ...]:
@@ -45,36 +45,11 @@ def _path_length(links: Any) -> float:
     starts = np.arange(agents)
     if agents > _EXACT_PATHS_AGENTS:
         starts = np.random.default_rng(0).choice(agents, _SAMPLED_STARTS, replace=False)
-    search = _counts_of_short_paths(links, starts)
-    counts = _counts_of_paths(links, starts) if search is None else search
-    return counts @ np.arange(1, len(counts) + 1) / counts.sum() if counts.any() else np.nan
-
-
-def _counts_of_paths(links: Any, starts: Array) -> Array:
-    """How many shortest paths from these agents have length 1, 2, and so on."""
-    counts = np.zeros(links.shape[0], np.int64)
-    for some in np.array_split(starts, 1 + len(starts) * len(counts) // 2**22):
-        lengths = csgraph.dijkstra(links, indices=some, unweighted=True)
-        counts += np.bincount(lengths[np.isfinite(lengths)].astype(np.int64), minlength=len(counts))
-    return counts[1:]
-
-
-def _counts_of_short_paths(links: Any, starts: Array) -> Array | None:
-    """The same, far quicker, with a bit for each start. It gives up if paths are long, as in a large ring."""
-    heard = links.tocsc()
-    listeners = np.flatnonzero(np.diff(heard.indptr))
-    counts = np.zeros(_SHORT_PATHS, np.int64)
-    for some in np.split(starts, range(64, len(starts), 64)):
-        reached = np.zeros(links.shape[0], np.uint64)
-        reached[some] = 1 << np.arange(len(some), dtype=np.uint64)
-        for length in range(_SHORT_PATHS):
-            new = (
-                np.bitwise_or.reduceat(reached[heard.indices], heard.indptr[listeners]) & ~reached[listeners]
-            )
-            if not (found := int(np.bitwise_count(new).sum())):
-                break
-            counts[length] += found
-            reached[listeners] |= new
-        else:
-            return None
-    return counts
+    search = Search(first_links=links.indptr, listeners=links.indices, fronts=np.empty((agents, 2), np.int64))
+    for first in range(0, len(starts), STARTS_AT_ONCE):
+        search.starts, search.reached = (
+            starts[first : first + STARTS_AT_ONCE],
+            np.zeros((agents, 2), np.int64),
+        )
+        count_paths(search)
+    return search.total_length / search.pairs if search.pairs else np.nan

@@ -25,15 +25,15 @@ class Journal:
     def __init__(self, folder: Path, record: Record) -> None:
         self._path, self._record = folder / NAME, record
         self._database = sqlite3.connect(self._path, timeout=60)
-        self.spans: dict[int, set[range]] = defaultdict(set)  # the trials of each piece, by cell
+        self.pieces: dict[int, set[range]] = defaultdict(set)  # the trials of each piece, by cell
         # A run that keeps nothing holds its first pieces in memory, which is much quicker.
         self._held: dict[tuple[int, range], Piece] = {}
-        self._spare_bytes = 0
+        self._bytes_left = 0
         try:
             self._tables = {name for (name,) in self._rows("SELECT name FROM sqlite_master")}
             for table in self._tables & {"batches", "pieces"}:  # The second is format 1's.
                 for cell, first, stop in self._rows(f"SELECT cell, first, stop FROM {table}"):
-                    self.spans[cell].add(range(first, stop))
+                    self.pieces[cell].add(range(first, stop))
         except BaseException:
             self.close()
             raise
@@ -46,17 +46,17 @@ class Journal:
             CREATE INDEX IF NOT EXISTS pieces_of_cells ON batches (cell, first, stop, name);
         """)
         self._tables.add("batches")
-        self._spare_bytes = 0 if durable else _HELD_BYTES
+        self._bytes_left = 0 if durable else _HELD_BYTES
 
     def add(self, cell: int, trials: range, piece: Piece) -> None:
-        if trials in self.spans[cell]:  # Rebuilding a lost table plays trials that may be here already.
+        if trials in self.pieces[cell]:  # Rebuilding a lost table plays trials that may be here already.
             return
-        self._spare_bytes -= sum(table.get_total_buffer_size() for table in piece.values())
-        if self._spare_bytes > 0:
+        self._bytes_left -= sum(table.get_total_buffer_size() for table in piece.values())
+        if self._bytes_left > 0:
             self._held[cell, trials] = piece
         else:
             self._insert(cell, trials, piece)
-        self.spans[cell].add(trials)
+        self.pieces[cell].add(trials)
 
     def _insert(self, cell: int, trials: range, piece: Piece) -> None:
         with self._database:
@@ -69,13 +69,11 @@ class Journal:
     def read(self, name: str, cell: int, trials: range) -> pa.Table:
         if (cell, trials) in self._held:
             return self._held[cell, trials][name]
-        where, span = "WHERE cell = ? AND first = ? AND stop = ?", (cell, trials.start, trials.stop)
-        if "pieces" in self._tables and (old := self._rows(f"SELECT data FROM pieces {where}", *span)):
+        where, key = "WHERE cell = ? AND first = ? AND stop = ?", (cell, trials.start, trials.stop)
+        if "pieces" in self._tables and (old := self._rows(f"SELECT data FROM pieces {where}", *key)):
             keys, every_step = cell_keys(self._record, cell), "steps" in self._record["record"]
             return format_1.journal_piece(keys, cell, trials, old[0][0], every_step)[name]
-        rows = self._rows(
-            f"SELECT schema, data FROM batches {where} AND name = ? ORDER BY rowid", *span, name
-        )
+        rows = self._rows(f"SELECT schema, data FROM batches {where} AND name = ? ORDER BY rowid", *key, name)
         return pa.Table.from_batches(pa.ipc.read_record_batch(data, _schema(schema)) for schema, data in rows)
 
     def schemas(self, name: str) -> Iterator[pa.Schema]:
@@ -102,7 +100,7 @@ class Journal:
 
     def discard(self, moved: Sequence[int]) -> None:
         """Drop the trials that the tables now hold. Any past those wait until they are asked for."""
-        if all(trials.stop <= moved[cell] for cell, spans in self.spans.items() for trials in spans):
+        if all(trials.stop <= moved[cell] for cell, pieces in self.pieces.items() for trials in pieces):
             self.close()
             self._path.unlink()
             return

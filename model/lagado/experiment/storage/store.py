@@ -41,26 +41,26 @@ class Store:
 
     def reached(self, cell: int, start: int) -> int:
         """How far the journal goes on from that trial with no gap."""
-        return max((trials.stop for _, trials in self._spans_from(cell, start)), default=start)
+        return max((trials.stop for _, trials in self._pieces_from(cell, start)), default=start)
 
-    def _spans_from(self, cell: int, start: int) -> Iterator[tuple[int, range]]:
+    def _pieces_from(self, cell: int, start: int) -> Iterator[tuple[int, range]]:
         """Pieces can overlap. Each comes with the first of its trials that no earlier one had."""
-        for trials in sorted(self._spans(cell), key=lambda each: (each.start, each.stop)):
+        for trials in sorted(self._pieces(cell), key=lambda each: (each.start, each.stop)):
             if start in trials:
                 yield start, trials
                 start = trials.stop
 
-    def _spans(self, cell: int) -> set[range]:
-        return self.journal.spans[cell] if self.journal else set()
+    def _pieces(self, cell: int) -> set[range]:
+        return self.journal.pieces[cell] if self.journal else set()
 
     def holds(self, cell: int) -> bool:
-        return bool(self.in_tables[cell] or self._spans(cell))
+        return bool(self.in_tables[cell] or self._pieces(cell))
 
     def first_trials(self, cell: int, count: int) -> pa.Table:
         """Up to so many consecutive rows of `trials`."""
         if self.in_tables[cell]:
             return parquet.read_table(self._file("trials"), [("cell", "==", cell), ("trial", "<", count)])
-        start = min(trials.start for trials in self._spans(cell))
+        start = min(trials.start for trials in self._pieces(cell))
         return pa.concat_tables(self._journal_rows("trials", cell, start, start + count))
 
     def write(self, name: str, target: Path, counts: Sequence[int]) -> None:
@@ -86,7 +86,7 @@ class Store:
             )
 
     def _journal_rows(self, name: str, cell: int, start: int, stop: int) -> Iterator[pa.Table]:
-        for first, trials in self._spans_from(cell, start):
+        for first, trials in self._pieces_from(cell, start):
             if self.journal and first < stop:
                 yield _between(self.journal.read(name, cell, trials), first, stop)
 

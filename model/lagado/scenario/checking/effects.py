@@ -11,14 +11,11 @@ from lagado.scenario.checking.parameters import parameter_places
 from lagado.scenario.classes import parameter_parsers, parameters_of
 from lagado.scenario.events import SELECTORS, Event
 from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
-from lagado.scenario.networks.direction import one_way_links
 from lagado.scenario.networks.recipes import GeneratedNetwork, names_a_file
 from lagado.scenario.networks.roster import Roster
-from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.schema import Scenario
 
 NOBODY_UNFOLLOWS = "it has no effect, since nobody ever drops a link. Set unfollow_below above 0 as well."
-_NEED_LINKS = (*LINK_KEYS, "unfollow_below", "new_evidence", "schedule")
 
 
 class Verdict(NamedTuple):
@@ -50,9 +47,7 @@ def refuse_unless_effective(found: Iterable[Verdict]) -> None:
             raise InputError(f"{setting}: {fault}")
 
 
-def verdicts(
-    scenario: Scenario, keys: Mapping[str, Any], undeclared: Mapping[str, str], swept: Container[str] = ()
-) -> Iterator[Verdict]:
+def verdicts(scenario: Scenario, keys: Mapping[str, Any], undeclared: Mapping[str, str]) -> Iterator[Verdict]:
     """For these keys, each event, and each class parameter, with those that `make_scenario` left out."""
     yield from (Verdict(place, fault, "declared") for place, fault in undeclared.items())
     yield from (Verdict(place, None, "declared") for place in parameter_places(scenario))
@@ -61,18 +56,8 @@ def verdicts(
             unused = isinstance(value, str) and not names_a_file(value) and scenario.roster
             fault = "it has no effect, since [[agent]] tables give the network. Remove it or them."
             yield Verdict(key, fault if unused else None)
-        elif key == "direction":
-            if key in swept and value != "both":  # That is two-way whatever it was before.
-                yield Verdict(
-                    key,
-                    "it has no effect, since every link is two-way. Remove it."
-                    if _is_two_way(scenario)
-                    else None,
-                )
         elif key not in undeclared and not _holds_anyway(scenario, key):
-            yield Verdict(
-                key, why_inert(scenario, key) or (why_flat(scenario, key) if key in swept else None)
-            )
+            yield Verdict(key, why_inert(scenario, key))
     members = Membership(scenario)
     for number, event in enumerate(scenario.event, 1):
         yield Verdict(f"event {number}", _why_idle(event, members))
@@ -113,34 +98,6 @@ def why_inert(scenario: Scenario, key: str, group: int | None = None) -> str | N
     if key == "rewire" and not _may_unfollow(members, takers):
         return NOBODY_UNFOLLOWS
     return None
-
-
-def why_flat(scenario: Scenario, key: str) -> str | None:
-    """Why a sweep of a key would show nothing. One value is let be, so that a baseline can share its keys."""
-    if key not in (*_NEED_LINKS, "inquiry_accuracy", "inquiry_trust"):
-        return None
-    members = Membership(scenario)
-    everyone = members.everyone
-    if _has_own_rules(members, everyone):
-        return None
-    if key in _NEED_LINKS and not (scenario.starting_links or any(event.connect for event in scenario.event)):
-        cause = "there are no links. Choose another network"
-    elif key == "threshold" and members.classes_of(everyone) == ["RandomSpeaker"]:
-        cause = "every speaker tosses a coin. Choose another agent_class"
-    elif key == "threshold" and not _may_exceed_0(members, "communication_chance", everyone):
-        cause = "nobody speaks. Set communication_chance above 0"
-    elif key not in _NEED_LINKS and not _may_exceed_0(members, "inquiry_chance", everyone):
-        cause = "nobody inquires. Set inquiry_chance above 0"
-    else:
-        return None
-    values = (value for other in AGENT_KEYS for value in _values(members, other, everyone))
-    is_in_notation = any(key in value.own_keys for value in values if isinstance(value, Distribution))
-    return None if is_in_notation else f"it has no effect, since {cause}, or remove it."
-
-
-def _is_two_way(scenario: Scenario) -> bool:
-    roster = scenario.network
-    return isinstance(roster, Roster) and not roster.link_columns and not len(one_way_links(roster))
 
 
 def _takers(members: Membership, key: str, group: int | None) -> Agents:

@@ -11,7 +11,7 @@ from lagado.scenario.networks.roster import Roster
 DIRECTIONS = ("forward", "reversed", "both")
 
 
-def one_way_links(roster: Roster) -> Array:
+def _one_way_links(roster: Roster) -> Array:
     speakers, listeners = roster.speakers.astype(np.int64), roster.listeners.astype(np.int64)
     return np.flatnonzero(
         ~np.isin(listeners << 32 | speakers, speakers << 32 | listeners, assume_unique=True)
@@ -26,7 +26,7 @@ def turned(roster: Roster, direction: str) -> Roster:
     if direction == "reversed":
         return replace(roster, speakers=listeners, listeners=speakers).remarking("reversed every link")
     # A link that is added takes the values of the link that it mirrors.
-    one_way = one_way_links(roster)
+    one_way = _one_way_links(roster)
     rows = np.concatenate([np.arange(len(speakers)), one_way])
     return replace(
         roster,

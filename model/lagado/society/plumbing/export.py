@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import io
 import math
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+from xml.sax.saxutils import escape, quoteattr
 
-import networkx as nx
-
+from lagado.arrays import Array
 from lagado.errors import InputError, located, quoted
 from lagado.scenario.networks.cells import is_export
 from lagado.spreadsheet import csv_text
@@ -18,6 +18,7 @@ from lagado.spreadsheet import csv_text
 if TYPE_CHECKING:
     from lagado.society.plumbing.tables import Snapshot
 
+_GRAPHML_TYPES = {"f": "double", "i": "long"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -63,19 +64,40 @@ def links_csv(society: Snapshot) -> str:
 
 
 def graphml(society: Snapshot) -> str:
-    graph = nx.DiGraph()
-    for agent in society.agent_table().to_dict("records"):
-        graph.add_node(agent.pop("name"), **_writable(agent))
-    for link in society.link_table().to_dict("records"):
-        graph.add_edge(link.pop("source"), link.pop("target"), **_writable(link))
-    file = io.BytesIO()
-    nx.write_graphml_xml(graph, file)
-    text = file.getvalue().decode()
+    """Written from the columns, which is many times faster than by way of networkx."""
+    agents, links = society.agent_columns(), society.link_values()
+    del agents["name"]
+    ids = [quoteattr(str(name)) for name in society.names]
+    ends = zip(*(end.tolist() for end in society.ends), strict=True)
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+        *_declarations("node", agents),
+        *_declarations("edge", links),
+        '<graph edgedefault="directed">',
+        *_elements("node", [f"id={name}" for name in ids], agents),
+        *_elements("edge", [f"source={ids[source]} target={ids[target]}" for source, target in ends], links),
+        "</graph>\n</graphml>\n",
+    ]
+    text = "\n".join(lines)
     if found := _NOT_IN_XML.search(text):
         raise InputError(f"a name holds {quoted(found[0])}, which GraphML cannot. Export it as CSV.")
     return text
 
 
-def _writable(row: dict[str, Any]) -> dict[str, Any]:
+def _declarations(tag: str, columns: dict[str, Array]) -> Iterator[str]:
+    for number, (name, values) in enumerate(columns.items()):
+        kind = _GRAPHML_TYPES.get(values.dtype.kind, "string")
+        yield f'<key id="{tag[0]}{number}" for="{tag}" attr.name={quoteattr(name)} attr.type="{kind}"/>'
+
+
+def _elements(tag: str, heads: list[str], columns: dict[str, Array]) -> Iterator[str]:
+    data = [_data(f"{tag[0]}{number}", values) for number, values in enumerate(columns.values())]
+    return (f"<{tag} {head}>{''.join(row)}</{tag}>" for head, *row in zip(heads, *data, strict=True))
+
+
+def _data(key: str, values: Array) -> list[str]:
     """Programs differ in how they spell NaN and infinity, so those are left out."""
-    return {key: value for key, value in row.items() if isinstance(value, str) or math.isfinite(value)}
+    if values.dtype.kind not in _GRAPHML_TYPES:
+        return [f'<data key="{key}">{escape(text)}</data>' for text in values]
+    return [f'<data key="{key}">{each}</data>' if math.isfinite(each) else "" for each in values.tolist()]

@@ -65,7 +65,8 @@ class Snapshot:
         return self._ends_of(self.wiring.links)
 
     def _ends_of(self, rows: Array) -> tuple[Array, Array]:
-        return self.wiring.places(self.state.speakers[rows]), self.wiring.places(self.state.listeners[rows])
+        places = self.wiring.places
+        return places(self.state.speakers.take(rows)), places(self.state.listeners.take(rows))
 
     def _named(self, places: Array) -> Array:
         names = self.names
@@ -123,7 +124,7 @@ class Snapshot:
         of_inquiry = [
             name for name in self.blueprint.link_numbers if self.blueprint.entries[name].owner == "listener"
         ]
-        columns |= self._link_values(self.wiring.inquiries, of_inquiry)
+        columns |= self._link_parameters(self.wiring.inquiries, of_inquiry)
         out_degree = np.bincount(self.ends[0], minlength=len(numbers))
         degrees = {"in_degree": state.source_counts[numbers] - np.int64(1), "out_degree": out_degree}
         return columns | self._track_record(self.wiring.inquiries) | degrees
@@ -135,7 +136,7 @@ class Snapshot:
         has_it = np.array([name in parameters_of(cls) for cls in self.blueprint.classes])
         return np.where(has_it[self.state.traits[agents, plan.AGENT_CLASS]], values, np.nan)
 
-    def _link_values(self, rows: Array, names: list[str]) -> dict[str, Array]:
+    def _link_parameters(self, rows: Array, names: list[str]) -> dict[str, Array]:
         values, keys = self.state.link_values, self.blueprint.keys
         return {
             name: self._where_declared(
@@ -145,10 +146,12 @@ class Snapshot:
         }
 
     def link_columns(self) -> dict[str, Array]:
-        rows, (source, target) = self.wiring.links, map(self._named, self.ends)
+        return dict(zip(("source", "target"), map(self._named, self.ends), strict=True)) | self.link_values()
+
+    def link_values(self) -> dict[str, Array]:
+        rows = self.wiring.links
         chances = {"communication_chance": self.state.chances[rows], "threshold": self._thresholds(rows)}
-        own = self._link_values(rows, self.blueprint.link_numbers)
-        return {"source": source, "target": target} | chances | own | self._track_record(rows)
+        return chances | self._link_parameters(rows, self.blueprint.link_numbers) | self._track_record(rows)
 
     def source_columns(self) -> dict[str, Array]:
         """A row for each agent's inquiry and then each link, with what it did in the latest step."""
@@ -168,17 +171,19 @@ class Snapshot:
     def _thresholds(self, rows: Array) -> Array:
         """As they act: a built-in speaker takes her own side of 0.5."""
         thresholds = self.state.thresholds[rows]
-        kinds = self.blueprint.built_in_kinds[self.state.traits[self.state.speakers[rows], plan.AGENT_CLASS]]
-        kinds = np.where(kinds < 4, kinds, 0)  # The ready-made ones have no side.
-        if not kinds.any():
+        sides = [
+            kind if kind < 4 else 0 for kind in self.blueprint.built_in_kinds.tolist()
+        ]  # Others have none.
+        if not any(sides):
             return thresholds
+        kinds = np.array(sides)[self.state.traits[self.state.speakers[rows], plan.AGENT_CLASS]]
         return np.choose(
             kinds,
             [thresholds, np.maximum(thresholds, 1 - thresholds), np.minimum(thresholds, 1 - thresholds), 0.5],
         )
 
     def _track_record(self, rows: Array) -> dict[str, Array]:
-        counts = self.state.counts[rows]
+        counts = self.state.counts.take(rows, axis=0)
         reports, true = counts[:, 0] + counts[:, 1].astype(np.int64), counts[:, 0]
         reliability = true / np.where(reports, reports, np.nan)
-        return {"trust": self.state.means[rows, TRUST], "reports": reports, "reliability": reliability}
+        return {"trust": self.state.means[:, TRUST][rows], "reports": reports, "reliability": reliability}
