@@ -1,10 +1,11 @@
 """A Mesa model of fixed length, on which `batch_run` gives the same rows in Mesa 3.3 and 3.5."""
 
+import copy
 import inspect
 import itertools
 import numbers
 import weakref
-from typing import Any
+from typing import Any, NoReturn, Self
 
 import mesa
 import numpy as np
@@ -13,12 +14,17 @@ from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.seeds import fresh_seed
 
-_DEFAULT_MAX_STEPS = inspect.signature(mesa.batch_run).parameters["max_steps"].default
+_BATCH_RUN = inspect.signature(mesa.batch_run).parameters
+_DEFAULT_MAX_STEPS, _BATCH_HAS_RNG = _BATCH_RUN["max_steps"].default, "rng" in _BATCH_RUN
 _FIXED = "`{0}` is fixed when the model is made. Make a new one, with {0}=…."
+_CHANCE_IS_FIXED = "the seed fixes all of a model's chance as it is made. Make a new one, with rng=…."
 
 
 class _IdCounters(weakref.WeakKeyDictionary[mesa.Model, Any]):
     def __getitem__(self, model: mesa.Model) -> Any:
+        if isinstance(model, FiniteModel):  # It keeps count itself, so that a copy of it carries on.
+            model._last_id += 1
+            return iter([model._last_id])
         return self.setdefault(model, itertools.count(1))
 
 
@@ -43,6 +49,18 @@ def refusing(problem: str, read: Any = None) -> Any:
     return property(read, refuse)
 
 
+class _Generator:
+    """One of Mesa's two. With no `__get__`, it is read from the instance."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, model: Any, value: Any) -> None:
+        if "_length" in vars(model):
+            raise InputError(_CHANCE_IS_FIXED)
+        vars(model)[self._name] = value
+
+
 class FiniteModel(mesa.Model):
     """Stops itself after `length` steps. `seed` and `trial` together fix all of its chance.
 
@@ -51,7 +69,9 @@ class FiniteModel(mesa.Model):
 
     datacollector: Any
     step: Any
-    _steps = 0
+    rng: Any = _Generator()
+    random: Any = _Generator()
+    _steps = _collected_at = _last_id = 0
 
     length = refusing(_FIXED.format("steps"), lambda model: model._length)
     seed = refusing(_FIXED.format("seed"), lambda model: model._given_seed)
@@ -86,12 +106,17 @@ class FiniteModel(mesa.Model):
         if done not in (self._steps, self._steps + 1):
             raise InputError(_FIXED.format("steps"))
         if done > self._steps:
-            self.before_step()
+            self._require_steps_left()  # Mesa 3.5's `run_for` goes round `step`.
         self._steps = done
 
-    def before_step(self) -> None:
-        """However the step was asked for: Mesa 3.5's `run_for` goes round `step`."""
-        self._require_steps_left()
+    def reset_rng(self, *_: Any, **__: Any) -> NoReturn:
+        raise InputError(_CHANCE_IS_FIXED)
+
+    reset_randomizer = reset_rng
+
+    def __copy__(self) -> Self:
+        """A shallow copy would share its agents, and its `step`, with the original."""
+        return copy.deepcopy(self)
 
     def _require_steps_left(self) -> None:
         if self.steps >= self.length:
@@ -99,11 +124,17 @@ class FiniteModel(mesa.Model):
 
     def collect(self) -> None:
         self.datacollector.collect(self)
+        self._collected_at = self._steps
         self.running = self.steps < self.length or self._batch_limit is not None
 
     def _step_once(self) -> None:
         self._require_steps_left()  # before Mesa 3.5 moves its clock
-        self._mesa_step()
+        done = self._steps
+        try:
+            self._mesa_step()
+        except BaseException:
+            self._steps = max(done, self._collected_at)  # An interrupted step is not one that is done.
+            raise
 
     def _step_for_batch(self) -> None:
         """Run to the end, so that neither the default `max_steps` nor the choice of rows loses it."""
@@ -135,6 +166,18 @@ def _calling_batch() -> tuple[int | None, int]:
     while frame:
         if frame.f_code.co_name == "_model_run_func" and frame.f_globals["__name__"] == "mesa.batchrunner":
             found = frame.f_locals
-            return (None, 0) if "model" in found else (found["max_steps"], found["iteration"])
+            if "model" in found:
+                break
+            _refuse_lost_seeds(found["kwargs"], frame.f_back.f_locals.get("parameters", {}))  # type: ignore[union-attr]
+            return found["max_steps"], found["iteration"]
         frame = frame.f_back
     return None, 0
+
+
+def _refuse_lost_seeds(keywords: dict[str, Any], parameters: dict[str, Any]) -> None:
+    """`parameters` is what `batch_run` was given, which its workers cannot see."""
+    rng, seed = keywords.get("rng"), keywords.get("seed")
+    if rng is not None and seed is not None and rng != seed:
+        raise InputError("batch_run: rng would take the place of every seed. Give either rng or seed.")
+    if rng is None and parameters.get("rng") is not None and _BATCH_HAS_RNG:
+        raise InputError('batch_run drops "rng" from its parameters. Call it "seed" there, or pass rng=[…].')

@@ -57,11 +57,13 @@ class Table:
     def __init__(self, last: Floats) -> None:
         self._size = last.shape[-1] - 1
         self._kept = [row for k, row in enumerate(_shortened(last, self._size + 1)) if k % _STRIDE == 0]
-        self._stretch = lru_cache(maxsize=1)(lambda k: list(_shortened(self._kept[k], _STRIDE)))
+        self._latest: tuple[int, list[Floats]] = -1, []  # a stretch, and its rows
 
     def __getitem__(self, read: int) -> Floats:
         stretch, place = divmod(self._size - read, _STRIDE)
-        return self._stretch(stretch)[place]
+        if (latest := self._latest)[0] != stretch:  # Another thread may replace it meanwhile.
+            latest = self._latest = stretch, [*_shortened(self._kept[stretch], _STRIDE)]
+        return latest[1][place]
 
 
 def _shortened(row: Floats, rows: int) -> Iterator[Floats]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from contextlib import suppress
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import mesa
@@ -133,7 +134,7 @@ class Readership(FiniteModel):
         self._update_credences()
         self.datacollector = mesa.DataCollector(
             model_reporters={name: name for name in MEASURES},
-            agent_reporters={name: name for name in _RECORDED} if record_credences else None,
+            agent_reporters={name: attrgetter(name) for name in _RECORDED} if record_credences else None,
         )
         self.collect()
 

@@ -116,6 +116,13 @@ def set_value(state: State, change: Any) -> None:
         _keep_in_history(state, change)
 
 
+@kernel
+def set_on_listed_links(state: State, count: int) -> None:
+    """Make the present change, given the links that it covers. Finding a speaker's would scan them all."""
+    _set_listed(state, present_change(state), count)
+    _keep_in_history(state, present_change(state))
+
+
 @inlined
 def _keep_in_history(state: State, change: Any) -> None:
     """A repeat takes the place of the time before, so that the history stays short."""

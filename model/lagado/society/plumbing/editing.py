@@ -9,7 +9,7 @@ from mesa import Agent
 from lagado.engine import plan
 from lagado.engine.blueprint import require_memory
 from lagado.engine.playing.beliefs import settle
-from lagado.engine.playing.changes import spread_rows
+from lagado.engine.playing.changes import set_on_listed_links, spread_rows
 from lagado.engine.priors.filling import split_trust
 from lagado.engine.state import ABSENT
 from lagado.engine.timetable import Change
@@ -214,7 +214,12 @@ class Editor:
             self._shorten_history()
         state.change_step = self._step
         state.history[state.history_length] = change._replace(step=self._step)
-        make_change(state)
+        if change.speakers >= 0 and change.listeners == plan.EVERYONE:
+            rows = self._society.wiring.outgoing[change.speakers]
+            state.rows[: len(rows)] = rows
+            set_on_listed_links(state, len(rows))
+        else:
+            make_change(state)
         self._society.note_edit()
 
     def _shorten_history(self) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Self
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint, require_memory
 from lagado.engine.drawing.population import draw_society
+from lagado.errors import InputError
 from lagado.memory import garbage_collector_paused
 from lagado.mesa_base import FiniteModel
 from lagado.scenario import Scenario, for_trial, load_scenario
@@ -18,8 +19,7 @@ from lagado.society.plumbing.methods import OwnMethods, built_in_methods, checke
 from lagado.society.plumbing.scheduled import finish_events, reserve_for_events
 from lagado.society.plumbing.tables import Snapshot
 
-# Measured sizes of the networkx and Mesa objects.
-_BYTES_A_LINK, _BYTES_AN_AGENT = 300, 3000
+_BYTES_AN_AGENT = 1500  # the measured size of Mesa's objects
 
 
 class LiveSociety(EditableSociety):
@@ -37,9 +37,7 @@ class LiveSociety(EditableSociety):
         FiniteModel.__init__(self, settings.steps, rng, settings.seed, trial, settings.trial)
         blueprint = Blueprint(scenario := for_trial(settings, self.seed, self.trial))
         classes = checked_classes(blueprint)
-        require_memory(
-            blueprint.memory + _BYTES_A_LINK * scenario.most_links + _BYTES_AN_AGENT * scenario.most_agents
-        )
+        require_memory(blueprint.memory + _BYTES_AN_AGENT * scenario.most_agents)
         state = blueprint.new_state(on_mesa=True)
         make_room_for_measures(state, settings, rows=1)
         draw_society(state, self.seed, self.trial)
@@ -80,9 +78,15 @@ class LiveSociety(EditableSociety):
         if isinstance(self._collector, Collector):
             self._collector.take_in_edits()
 
-    def before_step(self) -> None:
-        super().before_step()
-        reserve_for_events(self, self.state.step + 1)
-        if self.steps == 0:
+    def begin_step(self) -> None:
+        """Here, and not as Mesa counts the step, since a subclass may edit in between."""
+        if (step := self.state.step + 1) != self.steps:
+            raise InputError(
+                f"step {min(step, self.steps)} was interrupted, or did not call Society.step exactly once. "
+                f"Make a new Society: with rng={self.seed} and trial={self.trial} it has the same luck."
+            )
+        reserve_for_events(self, step)
+        if step == 1:
             self._collect_edits()
             self.measure_row()  # It keeps what the `_change` measures start from, whatever the collector is.
+        self.state.step = step

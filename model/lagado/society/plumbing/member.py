@@ -111,9 +111,8 @@ class Member(FixedAgent):
         """Everyone joins before anyone's __init__ runs, so that it can read her neighbours."""
         agent = cls.__new__(cls)
         FixedAgent.__init__(agent, society)
-        agent.number, agent._state, agent._own_methods = number, society.state, society.own_methods.of(cls)
-        agent.__dict__["reflect"] = partial(_reflect, agent)
-        FixedAgent.__setattr__(agent, "cell", society.grid[agent.name])
+        own, reflect = society.own_methods.of(cls), partial(_reflect, agent)
+        vars(agent).update(number=number, _state=society.state, _own_methods=own, reflect=reflect)
         return agent
 
     def __init__(self, model: MirroredSociety, number: int = 0) -> None:
@@ -126,7 +125,7 @@ class Member(FixedAgent):
         """A new attribute is welcome, unless it looks meant as a key and her own code never reads it."""
         if name == "cell":
             raise InputError("an agent stays in her cell. Use society.connect and society.disconnect.")
-        is_new = not hasattr(type(self), name) and name not in vars(self) and "_state" in vars(self)
+        is_new = "_state" in vars(self) and name not in vars(self) and not hasattr(type(self), name)
         meant = is_new and nearest(name, (*SETTABLE, *self.model.blueprint.keys))
         if meant and not is_read(name, [type(self)]):
             advice = "It is another class's parameter." if meant == name else f"Did you mean {meant}?"
@@ -138,6 +137,15 @@ class Member(FixedAgent):
     def remove(self) -> None:
         """Take her out of the society, with all her links."""
         self.model.editor.remove_agent(self)
+
+    def step(self) -> None:
+        raise InputError("agents take each step together, so call society.step().")
+
+    advance = step
+
+    @property
+    def cell(self) -> Any:
+        return self.model.grid[self.name] if self in self.model.agents else None
 
     @property
     def name(self) -> Hashable:

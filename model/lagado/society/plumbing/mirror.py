@@ -1,16 +1,21 @@
 """Keep Mesa's objects in step with the arrays. This is the society as its agents and links see it."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
-from lagado.engine.blueprint import Blueprint
+from lagado.engine.blueprint import Blueprint, require_memory
 from lagado.engine.compiler.methods import Methods
 from lagado.engine.state import State
 from lagado.errors import InputError, quoted
+from lagado.memory import garbage_collector_paused
 from lagado.mesa_base import FiniteModel
 from lagado.scenario import Scenario
-from lagado.society.plumbing.space import Members, Space
+from lagado.society.plumbing.agent_sets import Members
+from lagado.society.plumbing.space import Space
 from lagado.society.plumbing.wiring import Wiring
+
+_BYTES_A_LINK, _BYTES_A_CELL = 300, 1500  # the measured sizes of networkx's and Mesa's objects
 
 
 class MirroredSociety(FiniteModel):
@@ -32,13 +37,29 @@ class MirroredSociety(FiniteModel):
     in_step = False
 
     def _start_mirroring(self) -> None:
-        self._space, self._members = Space(self.random), Members.empty(self.random)
+        self._members = Members.empty(self.random)
         self._links: dict[int, Any] = {}
         self._by_name: dict[Hashable, Any] = {}
         self._by_text: dict[str, Any] = {}
         self.by_number: list[Any] = []
-        self._space.add_agents(self.all_names)
-        self.follow_links()
+
+    @cached_property
+    def _space(self) -> Space:
+        """It is made when first read, since it takes longer than many steps and most runs never need it."""
+        require_memory(_BYTES_A_LINK * len(self.wiring.links) + _BYTES_A_CELL * len(self._by_name))
+        space = Space(self.random)
+        with garbage_collector_paused():
+            space.add_agents(self._by_name.values())
+            self._show_links_in(space)
+        return space
+
+    @property
+    def _has_space(self) -> bool:
+        return "_space" in vars(self)
+
+    def _show_links_in(self, space: Space) -> None:
+        rows = self.wiring.links
+        space.show_links(self.all_names, self.state.speakers[rows], self.state.listeners[rows])
 
     def has_agent(self, name: Hashable) -> bool:
         return name in self._by_name or str(name) in self._by_text
@@ -63,17 +84,21 @@ class MirroredSociety(FiniteModel):
 
     def follow_newcomer(self, name: Hashable, cls: type) -> Any:
         self.all_names = [*self.all_names, name]
-        self._space.add_agents([name])
         self.follow_rows()
-        return self.admit([cls])[0]
+        (agent,) = self.admit([cls])
+        if self._has_space:
+            self._space.add_agents([agent])
+        return agent
 
     def follow_removal(self, agent: Any) -> None:
-        name, graph = agent.name, self._space.graph
-        for speaker, listener in [*graph.in_edges([name]), *graph.out_edges([name])]:
-            self.follow_link(self._by_name[speaker].number, self._by_name[listener].number, made=False)
+        name = agent.name
+        if self._has_space:
+            graph = self._space.graph
+            for speaker, listener in [*graph.in_edges([name]), *graph.out_edges([name])]:
+                self.follow_link(self._by_name[speaker].number, self._by_name[listener].number, made=False)
+            self._space.remove_agent(name)
         del self._by_name[name], self._by_text[str(name)]
         self._members.dismiss(agent)
-        self._space.remove_agent(name)
         self.follow_rows()
 
     def follow_rows(self) -> None:
@@ -82,10 +107,11 @@ class MirroredSociety(FiniteModel):
     def follow_link(self, speaker: int, listener: int, made: bool) -> None:
         """One that was made or cut by hand. It takes no longer in a large society."""
         self.follow_rows()
-        self._space.show_link(self.all_names, speaker, listener, made)
+        if self._has_space:
+            self._space.show_link(self.all_names, speaker, listener, made)
 
     def follow_links(self) -> None:
         """Any number that the engine has made or cut."""
         self.follow_rows()
-        rows = self.wiring.links
-        self._space.show_links(self.all_names, self.state.speakers[rows], self.state.listeners[rows])
+        if self._has_space:
+            self._show_links_in(self._space)

@@ -1,4 +1,4 @@
-"""The society as networkx and Mesa see it: a graph, cells and an AgentSet. All of them refuse edits."""
+"""The society as networkx and Mesa see it: a graph and cells. Both refuse edits."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from random import Random
@@ -6,7 +6,6 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-from mesa.agent import Agent, AgentSet
 from mesa.discrete_space import Cell, DiscreteSpace, Network
 
 from lagado.arrays import Array
@@ -17,44 +16,8 @@ Pair = tuple[Hashable, Hashable]
 THE_WAY = "Use society.connect, society.disconnect, society.add_agent or agent.remove."
 
 
-def _refuse(*_: Any, **__: Any) -> Any:
+def refuse_edit(*_: Any, **__: Any) -> Any:
     raise InputError(f"this only shows the society, so a change to it would have no effect. {THE_WAY}")
-
-
-class Members(AgentSet):
-    """`society.agents`. It can be put in another order, but only the society adds to it or takes from it."""
-
-    add = remove = discard = _refuse
-    admit, dismiss = AgentSet.add, AgentSet.remove
-
-    def __new__(cls, *arguments: Any, **options: Any) -> Any:
-        """Mesa makes selections by calling the class, and those are the user's to change."""
-        return AgentSet(*arguments, **options)
-
-    @classmethod
-    def empty(cls, random: Random) -> Any:
-        members = AgentSet([], random)
-        members.__class__ = cls
-        return members
-
-    def __iter__(self) -> Iterator[Agent]:
-        """Over a copy, so that the loop may add and remove agents."""
-        return iter([*super().__iter__()])
-
-    def _update(self, agents: Iterable[Agent]) -> Any:
-        agents = [*agents]
-        return super()._update(agents) if len(agents) == len(self) else _refuse()
-
-    def __copy__(self) -> AgentSet:
-        return AgentSet(self, self.random)
-
-    copy = __copy__
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return object.__new__, (Members,), ([*self], self.random)
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        AgentSet.__init__(self, *state)
 
 
 class _Attributes(dict[Any, Any]):
@@ -82,8 +45,8 @@ class _Attributes(dict[Any, Any]):
 
 
 class _Graph(nx.DiGraph):
-    add_node = add_nodes_from = remove_node = remove_nodes_from = clear = update = _refuse
-    add_edge = add_edges_from = remove_edge = remove_edges_from = clear_edges = _refuse
+    add_node = add_nodes_from = remove_node = remove_nodes_from = clear = update = refuse_edit
+    add_edge = add_edges_from = remove_edge = remove_edges_from = clear_edges = refuse_edit
 
     def __new__(cls, *arguments: Any, **attributes: Any) -> Any:
         """networkx makes copies and subgraphs by calling the class, and those are the user's to change."""
@@ -96,27 +59,27 @@ class _Graph(nx.DiGraph):
         return self.copy()
 
 
-_GRAPH_EDITS = [name for name, method in vars(_Graph).items() if method is _refuse]
+_GRAPH_EDITS = [name for name, method in vars(_Graph).items() if method is refuse_edit]
 
 
 class _Connections(dict[Hashable, Cell]):
-    __setitem__ = __delitem__ = clear = pop = popitem = update = setdefault = _refuse
+    __setitem__ = __delitem__ = clear = pop = popitem = update = setdefault = refuse_edit
 
 
 class _Cell(Cell):
-    connect = disconnect = remove_agent = _refuse
+    connect = disconnect = remove_agent = refuse_edit
     neighborhood = property(Cell.get_neighborhood)  # Mesa's own would have to be cleared cell by cell.
 
     def add_agent(self, agent: Any) -> None:
         if self._agents:
-            _refuse()
+            refuse_edit()
         super().add_agent(agent)
 
 
 class Space(Network):
     """A cell for each agent, found by her name. Its neighbours are her listeners."""
 
-    add_cell = remove_cell = add_connection = remove_connection = _refuse
+    add_cell = remove_cell = add_connection = remove_connection = refuse_edit
 
     def __init__(self, random: Random) -> None:
         DiscreteSpace.__init__(self, cell_klass=_Cell, random=random)
@@ -129,15 +92,16 @@ class Space(Network):
     def G(self) -> nx.Graph:
         """For Mesa's drawing, which needs undirected edges between nodes that are numbered from 0."""
         numbered = nx.convert_node_labels_to_integers(self.graph.to_undirected())
-        vars(numbered).update(dict.fromkeys(_GRAPH_EDITS, _refuse))
+        vars(numbered).update(dict.fromkeys(_GRAPH_EDITS, refuse_edit))
         return numbered
 
-    def add_agents(self, names: Sequence[Hashable]) -> None:
-        for name in names:
-            nx.DiGraph.add_node(self.graph, name)
+    def add_agents(self, agents: Iterable[Any]) -> None:
+        for agent in agents:
+            nx.DiGraph.add_node(self.graph, name := agent.name)
             self.graph._node[name] = _Attributes()
             self._cells[name] = cell = _Cell(len(self._cells), random=self.random)
             cell.connections = _Connections()
+            cell.add_agent(agent)
         self.__dict__.pop("all_cells", None)
 
     def remove_agent(self, name: Hashable) -> None:

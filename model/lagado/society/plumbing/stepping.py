@@ -34,7 +34,7 @@ _was_standard = cache(is_standard)  # A kernel stays as it was compiled.
 
 class SteppingSociety(LiveSociety):
     def draw_luck(self) -> None:
-        self.state.step += 1
+        self.begin_step()
         draw_uses(self.state)
         self.own_methods.refresh()
 
