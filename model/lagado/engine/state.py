@@ -84,10 +84,13 @@ class State(Struct):
     remembers = number()
     has_questions = number()
     has_own_likelihood = number()
+    weighs_first = number()  # every report, before any trust moves, as her own `weigh` may read other sources
     memories = array(np.int16, 4, per="source", only_if="remembers")
     opening_densities = array(np.float64, 0, per="source", only_if="has_questions")
     findings = array(np.int8, per="agent")  # as the step began
     new_findings = array(np.int8, per="agent")
+
+    powers = array(np.float64, 0)  # see powers.py
 
     # Events.
     next_change = number()  # of the plan's; 0 unless this step's are being made
@@ -131,7 +134,6 @@ class State(Struct):
     past_doubts = array(np.float64, 0)
     past_leanings = array(np.float64, 0)
     past_sides = array(np.int64, 2)
-    powers = array(np.float64, 0)
     missed = array(np.int16, 2)
 
     # Working space.

@@ -43,8 +43,6 @@ class Averager(Inquirer):
         return source.trust / source.distrust if source.is_inquiry else 1.0
 
     def reflect(self, for_p: int, against_p: int) -> None:
-        total = self.credence
-        for source in self.sources:
-            if source.report and not source.is_inquiry:
-                total += source.speaker.credence
-        self.credence = total / (1 + for_p + against_p)
+        # abs(report) is 1 for a speaker whom she heeded, or else 0. Her first source is her inquiry.
+        heard = sum(abs(link.report) * link.speaker.credence for link in self.sources[1:])
+        self.credence = (self.credence + heard) / (1 + for_p + against_p)

@@ -1,6 +1,7 @@
 """What a listener remembers of each source on this question. Only a run that needs it keeps it."""
 
 from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.lanes import LANES, load, store
 from lagado.engine.plan import KEYS
 from lagado.engine.state import (
     LAST_REPORT,
@@ -29,8 +30,8 @@ def open_record(state: State, row: int) -> None:
     memory[LAST_REPORT] = memory[REPORT] = memory[SAID_P] = memory[SAID_NOT_P] = 0
     if state.has_questions:
         opening, density = state.opening_densities[row], state.densities[row]
-        for at in range(state.plan.programs[state.priors[row]].size):
-            opening[at] = density[at]
+        for at in range(0, state.plan.programs[state.priors[row]].size, LANES):
+            store(opening, at, load(density, at))
 
 
 @kernel

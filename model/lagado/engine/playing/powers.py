@@ -2,15 +2,45 @@
 
 import math
 
+import numpy as np
+
+from lagado.arrays import Array
 from lagado.engine.compiler.kernels import inlined, kernel
-from lagado.engine.compiler.lanes import Lanes, spread, where
+from lagado.engine.compiler.lanes import Lanes, load, spread, where
 from lagado.engine.drawing.programs import SAFE_LOG_SWING
 from lagado.engine.playing.trust import DISTRUST, TRUST, multiply, rescale_latest
 from lagado.engine.state import SILENT, State
 
+_TABLED = 32  # powers of each shared node ρ, and then as many of 1 − ρ
+
+
+def table_powers(state: State) -> None:
+    """For a state whose priors will not change."""
+    nodes, exponents = state.plan.shared_nodes, np.arange(_TABLED)[:, None]
+    state.grow("powers", 2 * _TABLED, len(nodes))
+    state.powers[:] = np.vstack([nodes**exponents, (1 - nodes) ** exponents])
+
+
+@inlined
+def learn_record(state: State, row: int, right: int, wrong: int) -> None:
+    """Call `update_means` afterwards."""
+    prior, powers = state.plan.programs[state.priors[row]], state.powers
+    if prior.is_point:
+        return
+    if len(powers) and prior.shared_nodes >= 0 and max(right, wrong) < _TABLED and not prior.rescale_every:
+        tabled = powers[right][prior.shared_nodes :], powers[_TABLED + wrong][prior.shared_nodes :]
+        multiply(state, row, float(SILENT), _tabled_powers, tabled)
+    else:
+        _learn_in_pieces(state, row, right, wrong)
+
+
+@inlined
+def _tabled_powers(reliability: Lanes, at: int, tabled: tuple[Array, Array]) -> Lanes:
+    return load(tabled[0], at) * load(tabled[1], at)
+
 
 @kernel
-def learn_record(state: State, row: int, right: int, wrong: int) -> None:
+def _learn_in_pieces(state: State, row: int, right: int, wrong: int) -> None:
     rescale_every = state.plan.programs[state.priors[row]].rescale_every
     pieces = _pieces(state, row, right, wrong, rescale_every) if rescale_every else 1
     while True:

@@ -1,6 +1,7 @@
 """What a reveal and a new question do to the arrays."""
 
 from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.lanes import LANES, load, store
 from lagado.engine.compiler.methods import Methods, score
 from lagado.engine.drawing.sources import assign
 from lagado.engine.plan import CREDENCE, EVERYONE, JOINT, STARTING_BELIEF, TRUST_UPDATE
@@ -40,8 +41,8 @@ def reveal_to(methods: Methods, state: State, number: int) -> None:
         prior = state.plan.programs[state.priors[row]]
         if prior.rescale_every or state.has_own_likelihood:
             read_means(state, row, float(SILENT))
-        if not (prior.is_point or state.has_own_likelihood):
-            learn_record(state, row, state.memories[row, right], state.memories[row, wrong])
+        if not state.has_own_likelihood:
+            learn_record(state, row, int(state.memories[row, right]), int(state.memories[row, wrong]))
             rescale_next(state, row)
         if state.sum_count >= BATCH:
             update_means(state)
@@ -74,8 +75,8 @@ def _score_each_report(methods: Methods, state: State, number: int, right: int, 
 @inlined
 def _restore(state: State, row: int) -> None:
     opening, density = state.opening_densities[row], state.densities[row]
-    for at in range(state.plan.programs[state.priors[row]].size):
-        density[at] = opening[at]
+    for at in range(0, state.plan.programs[state.priors[row]].size, LANES):
+        store(density, at, load(opening, at))
     rescale_next(state, row)
 
 

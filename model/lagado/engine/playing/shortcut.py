@@ -15,19 +15,16 @@ import math
 
 import numpy as np
 
-from lagado.arrays import Array
 from lagado.engine.compiler.kernels import call, inlined, kernel
-from lagado.engine.compiler.lanes import Lanes, load
 from lagado.engine.drawing.luck import SPAN, draw_uses
 from lagado.engine.plan import EXPECTATION, JOINT, TRUST_UPDATE, Plan
 from lagado.engine.playing.beliefs import add_findings, set_log_odds, settle
-from lagado.engine.playing.powers import learn_record
+from lagado.engine.playing.powers import learn_record, table_powers
 from lagado.engine.playing.proof import AWAKE, bound_log_odds, most_doubt
-from lagado.engine.playing.trust import multiply, update_means
-from lagado.engine.state import BATCH, DOUBT, LEANING, SILENT, State, links_to, sources_of
+from lagado.engine.playing.trust import update_means
+from lagado.engine.state import BATCH, DOUBT, LEANING, State, links_to, sources_of
 from lagado.memory import available_memory
 
-_TABLED = 32  # powers of each shared node ρ, and then as many of 1 − ρ
 _FEW_BYTES = 2**28
 _TRUST_ERROR = 5e-10  # the most by which a resting agent's ⟨τ⟩ can differ, were she barely sure throughout
 _MARGIN = 2.0  # how many times as sure as that she must be to rest
@@ -52,9 +49,7 @@ def allow_shortcut(state: State) -> None:
         state.grow(name, agents, _whole_spans(state.plan))
     state.grow("past_sides", agents, 2)
     state.grow("missed", len(state.speakers), 2)
-    nodes, exponents = state.plan.shared_nodes, np.arange(_TABLED)[:, None]
-    state.grow("powers", 2 * _TABLED, len(nodes))
-    state.powers[:] = np.vstack([nodes**exponents, (1 - nodes) ** exponents])
+    table_powers(state)
     state.shortcut = play_with_rest
 
 
@@ -156,7 +151,7 @@ def _catch_up(state: State, number: int) -> None:
     """Bring an agent who stayed sure to the end of the trial."""
     leaning, learns = state.new_beliefs[number, LEANING], state.traits[number, TRUST_UPDATE] == EXPECTATION
     set_log_odds(state, number, leaning * state.bounds[number])
-    side, powers, many_groups = int(leaning < 0), state.powers, len(state.sent) > 1
+    side, many_groups = int(leaning < 0), len(state.sent) > 1
     inquiry = state.missed[state.first_rows[number]]
     add_findings(state, number, inquiry[0] - inquiry[1])
     for row in links_to(state, number):
@@ -166,19 +161,6 @@ def _catch_up(state: State, number: int) -> None:
     if not learns:
         return
     for row in sources_of(state, number):
-        agreed, disagreed = int(state.missed[row, side]), int(state.missed[row, 1 - side])
-        prior = state.plan.programs[state.priors[row]]
-        if prior.is_point:
-            continue
-        if prior.shared_nodes >= 0 and agreed | disagreed < _TABLED and not prior.rescale_every:
-            tabled = powers[agreed][prior.shared_nodes :], powers[_TABLED + disagreed][prior.shared_nodes :]
-            multiply(state, row, float(SILENT), _tabled_powers, tabled)
-        else:
-            learn_record(state, row, agreed, disagreed)
+        learn_record(state, row, int(state.missed[row, side]), int(state.missed[row, 1 - side]))
         if state.sum_count >= BATCH:
             update_means(state)
-
-
-@inlined
-def _tabled_powers(reliability: Lanes, at: int, tabled: tuple[Array, Array]) -> Lanes:
-    return load(tabled[0], at) * load(tabled[1], at)

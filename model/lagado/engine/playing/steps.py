@@ -64,8 +64,8 @@ def play_step_with_memory(methods: Methods, state: State, count: int) -> None:
         _listen(methods, state, first, last, False)
         _ask_who_heeds(methods, state)
         drop_unheeded(state, first, last)
-        _hear(methods, state, state.heard_count, True, False, False)
-        _hear(methods, state, state.heard_count, False, True, False)
+        for turn in range(1 + state.weighs_first):
+            _hear(methods, state, state.heard_count, turn == 0, turn == state.weighs_first, False)
         remember(state, first, last)
         for turn in range(first, last):
             take_in_evidence(state, state.playing[turn])

@@ -17,6 +17,7 @@ from lagado.engine.blueprint import Blueprint
 from lagado.engine.compiler.freezing import is_users
 from lagado.engine.compiler.kernels import Kernel
 from lagado.engine.compiler.methods import Methods
+from lagado.engine.playing.powers import table_powers
 from lagado.engine.playing.questions import reveal_to
 from lagado.engine.playing.shortcut import allow_shortcut, shortcut_bytes
 from lagado.engine.playing.steps import ask_every_link, play_step, play_step_with_memory
@@ -200,7 +201,9 @@ class Trials:
         state.measure = measure
         if any("say" in methods.own_equations(cls) for cls in self._classes):
             state.ask_every_link = ask_every_link.using(compiled)
+        state.weighs_first = any("weigh" in methods.own_equations(cls) for cls in self._classes)
         if state.has_questions:
+            table_powers(state)
             state.reveal, state.new_question = reveal_to.using(compiled), questions.new_question
             state.has_own_likelihood = self._has_own("likelihood")
         # Only for the standard step and measures is it known what may be left undone.
