@@ -1,4 +1,7 @@
-"""Events, and edits by hand. Each is one or more changes to the agents or links that it picks."""
+"""Events, and edits by hand. Each is one or more changes to the agents or links that it picks.
+
+`engine/timetable.py` lists an event's changes: join, reveal, new question, agents' values, links, and leave.
+"""
 
 from lagado.engine.compiler.kernels import call, kernel
 from lagado.engine.drawing.population import admit
@@ -26,7 +29,6 @@ def apply_events(state: State) -> None:
 
 @kernel
 def make_change(state: State) -> None:
-    """An event's changes come in this order, but that it sets agents' values before it touches links."""
     change = present_change(state)
     if change.key == JOIN:
         admit(state, change)
