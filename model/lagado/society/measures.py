@@ -8,7 +8,7 @@ measure, as in `group.mean_credence`. If it asks for `start`, that has each meas
 import math
 
 from lagado.engine.state import NO_SIDE, NOT_P, P
-from lagado.society.plumbing.group import MEASURES, Group, count, measure
+from lagado.society.plumbing.group import MEASURES, Group, even_if_empty, measure
 
 
 @measure
@@ -38,7 +38,7 @@ def mean_credence_change(group: Group, start: Group) -> float:
     return group.mean_credence - start.mean_credence
 
 
-@count
+@even_if_empty
 def messages(group: Group) -> float:
     return group.messages_sent
 
@@ -124,17 +124,17 @@ def homophily(group: Group) -> float:
     return (group.links(P, P) + group.links(NOT_P, NOT_P)) / group.links_heard
 
 
-@count
+@even_if_empty
 def agent_count(group: Group) -> float:
     return group.size
 
 
-@count
+@even_if_empty
 def link_count(group: Group) -> float:
     return group.links_heard
 
 
-@count
+@even_if_empty
 def truth(group: Group) -> float:
     return group.answer == P
 

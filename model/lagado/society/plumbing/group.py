@@ -10,7 +10,7 @@ from lagado.society.plumbing.member import Member
 
 Measure = Callable[..., float]
 MEASURES: dict[str, Measure] = {}  # in the order of their columns
-COUNTS: set[str] = set()
+EVEN_IF_EMPTY: set[str] = set()
 
 
 def measure(function: Measure) -> Measure:
@@ -19,9 +19,9 @@ def measure(function: Measure) -> Measure:
     return function
 
 
-def count(function: Measure) -> Measure:
+def even_if_empty(function: Measure) -> Measure:
     """Make it a measure that an empty group has too."""
-    COUNTS.add(function.__name__)
+    EVEN_IF_EMPTY.add(function.__name__)
     return measure(function)
 
 

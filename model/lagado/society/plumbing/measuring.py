@@ -12,11 +12,11 @@ from lagado.engine.standard import is_standard
 from lagado.engine.state import State
 from lagado.scenario import Scenario
 from lagado.society.measures import MEASURES
-from lagado.society.plumbing.group import COUNTS, OF_MEMBERS, Group
+from lagado.society.plumbing.group import EVEN_IF_EMPTY, OF_MEMBERS, Group
 from lagado.society.plumbing.member import Member
 
 _COLUMNS = {name: column for column, name in enumerate(MEASURES)}
-_IS_COUNT = tuple(name in COUNTS for name in MEASURES)
+_HAS_IF_EMPTY = tuple(name in EVEN_IF_EMPTY for name in MEASURES)
 _NOW = GroupView(
     Group,
     {name: Column("measured", at) for name, at in _COLUMNS.items()},
@@ -54,8 +54,8 @@ def measure(state: State, row: int) -> None:
         values = state.measured[place]
         _work_out(state, place, values, values if state.step else state.start[place])
         if row != ONLY_THE_START:
-            for column in range(len(_IS_COUNT)):
-                is_defined = state.member_count > 0 or _IS_COUNT[column]
-                state.outcomes[row, place * len(_IS_COUNT) + column] = (
+            for column in range(len(_HAS_IF_EMPTY)):
+                is_defined = state.member_count > 0 or _HAS_IF_EMPTY[column]
+                state.outcomes[row, place * len(_HAS_IF_EMPTY) + column] = (
                     values[column] if is_defined else math.nan
                 )
