@@ -3,7 +3,17 @@
 import importlib
 import sys
 
-SUBJECTS = ("trials", "memory", "records", "drivers", "startup", "deception", "files", "dashboard")
+SUBJECTS = (
+    "trials",
+    "memory",
+    "records",
+    "drivers",
+    "responding",
+    "startup",
+    "deception",
+    "files",
+    "dashboard",
+)
 
 if __name__ == "__main__":
     for subject in sys.argv[1:] or SUBJECTS:

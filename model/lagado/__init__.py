@@ -12,6 +12,7 @@ _HOMES = {
     "InputError": "errors",
     "RunError": "errors",
     "run": "experiment.runner",
+    "respond": "experiment.responding.responses",
     "load": "experiment.results",
     "Results": "experiment.results",
     "Society": "society.model",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from lagado.engine.state import P as P
     from lagado.errors import InputError as InputError
     from lagado.errors import RunError as RunError
+    from lagado.experiment.responding.responses import respond as respond
     from lagado.experiment.results import Results as Results
     from lagado.experiment.results import load as load
     from lagado.experiment.runner import run as run

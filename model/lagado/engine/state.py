@@ -124,6 +124,7 @@ class State(Struct):
     outcomes = array(np.float64, 0)
 
     # Only the Mesa driver keeps these, of the latest step.
+    on_mesa = number()
     statements = array(np.float64, per="source", only_if="on_mesa")  # what each source would say
     reports = array(np.int8, per="source", only_if="on_mesa")  # what got through, heeded or not
     factors = array(np.float64, per="source", only_if="on_mesa")
@@ -160,8 +161,6 @@ class State(Struct):
     playing = array(np.int32, per="agent")
     scratch = array(np.int32, 0)  # a few numbers for each agent
     registers = array(np.float64, 0)
-
-    on_mesa = False
 
     @property
     def row_capacity(self) -> int:

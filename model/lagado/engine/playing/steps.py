@@ -61,7 +61,7 @@ def play_step_with_memory(methods: Methods, state: State, count: int) -> None:
     show_parameters(state, 0, count)
     while first < count:
         last = first + 1 if state.plan.random_order else count
-        _listen(methods, state, first, last, False)
+        _listen(methods, state, first, last, state.on_mesa > 0)
         _ask_who_heeds(methods, state)
         drop_unheeded(state, first, last)
         for turn in range(1 + state.weighs_first):

@@ -126,6 +126,11 @@ class Trials:
         return [cls for cls in self._classes if methods.own_equations(cls)]
 
     @property
+    def compiled_own_methods(self) -> Methods | None:
+        """With a kind for each class. None if no class has equations of its own, or if any needs Python."""
+        return self._methods[0] if self.with_own_equations else None
+
+    @property
     def in_python(self) -> bool:
         """Whether it holds the GIL, and so needs processes."""
         return self._methods[0] is None or isinstance(self._scenario.network, DrawnNetwork)

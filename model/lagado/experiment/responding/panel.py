@@ -1,0 +1,103 @@
+"""Participants as the agents of a society, in which the reports are given and nobody speaks."""
+
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from lagado.arrays import Array
+from lagado.engine import plan
+from lagado.engine.compiler.methods import Methods
+from lagado.engine.playing.questions import reveal_to
+from lagado.engine.playing.steps import play_step_with_memory
+from lagado.engine.playing.trust import TRUST
+from lagado.engine.state import IN_P, SILENT
+from lagado.errors import InputError
+from lagado.scenario import Scenario
+from lagado.society.model import Society
+
+NO_SPEAKERS = "a table has only reports, and no agents behind them. Run that class in a Society."
+
+
+class _Stranger:
+    def __getattr__(self, name: str) -> NoReturn:
+        raise InputError(f"a method reads a speaker's {name}, but {NO_SPEAKERS}")
+
+
+class Panel(Society):
+    """Its first agents only stand at the far ends of the links. The participants follow them."""
+
+    def __init__(self, scenario: Scenario, trial: int, speakers: int, compiled: Methods | None) -> None:
+        """With `compiled` methods, a user's own are not called in Python."""
+        super().__init__(scenario, trial=trial)
+        self._speakers, self._compiled = speakers, compiled
+        self.by_number[:speakers] = [_Stranger()] * speakers
+        if compiled:
+            self.state.kinds[:] = self.state.traits[:, plan.AGENT_CLASS]
+            self.state.has_own_likelihood = "likelihood" in self.by_number[-1]._own_methods
+
+    def answers(self, heard: pd.DataFrame, questions: pd.DataFrame, beliefs: Any) -> Iterator[Array]:
+        """After each step: her credence, her log-odds and her trust in each source, for each participant.
+
+        Args:
+            heard: Each report, with its step, the number of its listener, and its place among her sources.
+            questions: The first and last step of each participant's, and its truth.
+            beliefs: For each of those, a new `starting_belief` or None.
+        """
+        state, everyone = self.state, np.arange(self._speakers, self.state.agent_count)
+        firsts, lasts, truths = (
+            questions[name].to_numpy().reshape(len(everyone), -1) for name in ("first", "last", "truth")
+        )
+        beliefs, next_questions = beliefs.reshape(firsts.shape), firsts[0].tolist()[1:]
+        heard = heard.sort_values("step", kind="stable")
+        rows, reports = (
+            state.first_rows[heard["listener"]] + heard["place"].to_numpy(),
+            heard["report"].to_numpy(),
+        )
+        ends = heard["step"].searchsorted(np.arange(self.length + 1), side="right")
+        sources = state.first_rows[everyone, np.newaxis] + np.arange(self._speakers + 1)
+        for step in range(1, self.length + 1):
+            if step in next_questions:
+                self._ask_another(everyone, truths[:, state.question - 1], beliefs[:, state.question])
+            now = slice(ends[step - 1], ends[step])
+            self._given = everyone[lasts[:, -1] >= step], rows[now], reports[now]
+            self.step()
+            held = state.beliefs[everyone, IN_P], self._log_odds()[self._speakers :]
+            yield np.column_stack([*held, state.means[:, TRUST].take(sources, mode="clip")])
+
+    def _ask_another(self, numbers: Array, truths: Array, beliefs: Array) -> None:
+        for number, truth, belief in zip(numbers.tolist(), truths.tolist(), beliefs, strict=True):
+            if truth != SILENT:
+                self.state.truth = truth
+                if self._compiled:
+                    reveal_to.using(self._compiled)(self.state, number)
+                else:
+                    self.tell_truth(self.by_number[number])
+            if belief:
+                self.state.traits[number, plan.STARTING_BELIEF] = self.blueprint.trait(
+                    "starting_belief", belief
+                )
+        self.new_question()
+
+    def step(self) -> None:
+        self.draw_luck()
+        self.play(Panel._hear_and_update)
+
+    def _hear_and_update(self) -> None:
+        state, (listeners, rows, reports) = self.state, self._given
+        state.uses.fill(0)
+        state.uses[rows], state.statements[rows] = ~np.uint32(0), reports
+        if self._compiled:
+            state.playing[: len(listeners)] = listeners
+            play_step_with_memory.using(self._compiled)(state, len(listeners))
+        else:
+            with self.hearing():
+                for number in listeners.tolist():
+                    self.by_number[number].update()
+
+    def _note(self, *_: Any) -> None:
+        """Her findings are given, whatever her `observe`."""
+
+    def collect(self) -> None:
+        """The measures of people who never meet are of no use."""
