@@ -61,7 +61,7 @@ def _difference(scenario: Scenario, trials: Trials, trial: int, deadline: float)
             society.step()
         except Exception as error:  # The run itself will raise it, if it has this trial.
             return f"only Python raised {type(error).__name__} in step {step} of a test trial"
-        measures = society.measures
+        measures = dict(zip(names, society.measure_row(), strict=True))
         for name, value in zip(names, compiled[0, step].ravel(), strict=True):
             if not np.isclose(value, measures[name], _TOLERANCE, _TOLERANCE, equal_nan=True):
                 return (
