@@ -1,5 +1,6 @@
 """The look of every matplotlib figure, and how one is saved."""
 
+import io
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -25,6 +26,14 @@ _STYLE: Any = {
     "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
     "text.parse_math": False,  # A user's $ stays a $.
 }
+
+
+class NotebookFigure(Figure):
+    """A notebook shows a plain Figure only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(picture := io.BytesIO(), format="png", dpi=100)
+        return picture.getvalue()
 
 
 def style() -> Any:

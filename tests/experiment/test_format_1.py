@@ -61,7 +61,7 @@ def test_a_finished_folder_is_left_as_it_is_until_it_grows(tmp_path):
         grown = lagado.run(folder, trials=trials, out=folder)
     assert_has_todays_trials(grown, lagado.run(STORED / "finished", trials=6))
     assert list(grown.trials) == list(pd.read_parquet(STORED / "finished/trials.parquet"))
-    assert (grown.record["format"], grown.record["earlier_versions"][0]["lagado"]) == (2, "0.1.0")
+    assert (grown.record["format"], grown.record["earlier_versions"][0]["lagado"]) == (3, "0.1.0")
 
 
 def test_an_unfinished_folder_opens_with_the_trials_that_it_has():

@@ -134,7 +134,7 @@ def test_a_folder_asks_for_a_users_measure_only_to_run_again(tmp_path):
     assert "median" not in lagado.run(tmp_path, measures={}).trials
     with pytest.raises(InputError, match="it has 'median'"):
         lagado.run(KEYS, trials=12, out=tmp_path)
-    with pytest.raises(InputError, match="the function for median has changed"):
+    with pytest.raises(InputError, match="the code of median differs"):
         lagado.run(KEYS, trials=12, measures={"median": lambda final: final.credences.max()}, out=tmp_path)
 
 
@@ -204,3 +204,30 @@ def test_a_folder_stored_in_format_2_opens_whole_without_its_code():
     assert results.agents["name"].tolist() == [(0, 0), (0, 1), (1, 0), (1, 1)] * 2
     assert (len(results.links), results.events["step"].tolist()) == (16, [1])
     assert results.trials["highest"].tolist() == results.agents.groupby("trial")["credence"].max().tolist()
+
+
+class InPython(lagado.Inquirer):
+    def update(self):
+        super().update()
+
+
+@pytest.mark.parametrize("agent_class", ["Inquirer", InPython])
+def test_trajectories_follow_whoever_is_there(agent_class):
+    events = [{"step": 2, "join": {"name": "Zed"}, "connect": True}, {"step": 4, "who": 0, "leave": True}]
+    keys = {"agents": "integers(2, 5)", "steps": 5, "seed": 3, "event": events, "agent_class": agent_class}
+    table = lagado.run(keys, trials=3, record="trajectories", workers=1).trajectories
+    assert list(table) == ["cell", "trial", "step", "agent", "credence", "log_odds"]
+    for trial in range(3):
+        society = lagado.Society(**keys, trial=trial)
+        for step in range(6):
+            rows = table.query(f"trial == {trial} and step == {step}")
+            assert rows["agent"].tolist() == list(society.names)
+            np.testing.assert_allclose(rows["credence"], society.credences, atol=1e-9)
+            np.testing.assert_allclose(rows["log_odds"], society.log_odds, atol=1e-7)
+            if step < 5:
+                society.step()
+
+
+def test_trajectories_that_cannot_fit_are_refused_at_once():
+    with pytest.raises(InputError, match="record: one trial can need"):
+        lagado.run(agents=400_000, network="none", steps=20_000, inquiry_trust=0.6, record="trajectories")

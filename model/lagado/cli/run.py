@@ -9,12 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lagado.cli.agents import AgentFiles, run_agent_files
 from lagado.errors import InputError, RunError, quoted
+
+if TYPE_CHECKING:
+    from lagado.experiment.results import Results
+    from lagado.scenario import Scenario
 
 Workers = Annotated[int | None, typer.Option(metavar="N", help="How many cores to use. By default, all.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler instead.")]
@@ -37,7 +41,8 @@ def run(
     record: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="TABLE", help="Also keep steps, credences, agents, links or network. Repeat it for more."
+            metavar="TABLE",
+            help="Also keep steps, credences, trajectories, agents, links or network. Repeatable.",
         ),
     ] = None,
     agents: AgentFiles = None,
@@ -60,11 +65,26 @@ def run(
 
     from lagado.cli.display import print_summary
 
-    print_summary(results)
+    scenario = experiment.seeded(results.seed).cells[0].scenario
+    names_a_trial = "trial" in scenario.model_fields_set
+    print_summary(
+        results, _its_trial(scenario, results) if names_a_trial and len(experiment.cells) == 1 else None
+    )
+    if names_a_trial and len(experiment.cells) > 1:
+        print(f"To step through trial {scenario.trial} of one of these cells, use Results.replay.")
     for note in results.notes[len(results.record["notes"]) :]:
         print(note)
     if out:
         print(f"Saved in {out}. For figures: lagado plot {_for_any_shell(out)}")
+
+
+def _its_trial(scenario: "Scenario", results: "Results") -> tuple[int, dict[str, float]]:
+    """The trial that the file names, as the dashboard played it. It may lie past those that were run."""
+    from lagado.experiment.playing.jobs import Job, play
+
+    job = Job.of(0, scenario, (), {}, results.record["standard_measures"])
+    piece, _ = play(job, range(scenario.trial, scenario.trial + 1))
+    return scenario.trial, piece["trials"].to_pandas().iloc[0].to_dict()
 
 
 @contextmanager

@@ -106,6 +106,7 @@ class State(Struct):
     discretise = address()
     play = address()
     measure = address()
+    note_beliefs = address()
     shortcut = address()
     set_up = address()
     ask_every_link = address()
@@ -122,6 +123,7 @@ class State(Struct):
     measured = array(np.float64, 0)
     start = array(np.float64, 0)  # the measures at step 0
     outcomes = array(np.float64, 0)
+    trajectories = array(np.float64, 0)  # a row for each step: each agent's credence and log-odds
 
     # Only the Mesa driver keeps these, of the latest step.
     on_mesa = number()

@@ -61,13 +61,29 @@ class EventMarks:
             self._letters[event] = _LETTERS[len(self._letters)]
         return self._letters.get(event, "")
 
-    def explain(self, figure: Figure) -> None:
-        width = int(12 * figure.get_figwidth())
-        lines = [
+    def key(self, width: int) -> list[str]:
+        return [
             line
             for event, letter in self._letters.items()
             for line in textwrap.wrap(f"{letter}: {event}", width, max_lines=2, subsequent_indent="    ")
         ]
-        if lines:
+
+    def explain(self, figure: Figure) -> None:
+        if lines := self.key(int(12 * figure.get_figwidth())):
             figure.set_figheight(figure.get_figheight() + 0.15 * len(lines))
             figure.supxlabel("\n".join(lines), x=0.02, ha="left", size="small", color=_GREY)
+
+    def explain_under(self, axes: Axes) -> None:
+        """The rest of the figure is the user's."""
+        if lines := self.key(int(14 * axes.bbox.width / axes.figure.dpi)):
+            corner = (axes, axes.xaxis.label)
+            axes.annotate(
+                "\n".join(lines),
+                (0, 0),
+                (0, -4),
+                corner,
+                "offset points",
+                va="top",
+                size="small",
+                color=_GREY,
+            )

@@ -16,19 +16,25 @@ import pandas as pd
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.experiment.flat_axes import flat_axes
+from lagado.experiment.overview import Overview, by_cell, headline_measures
 from lagado.experiment.statistics import summarise
 from lagado.experiment.storage import parquet
 from lagado.experiment.storage.record import read_record, trials_asked
 from lagado.experiment.storage.rerunning import recorded_scenario
 from lagado.experiment.storage.store import Store
 from lagado.experiment.tables import table_names
+from lagado.experiment.write_up import Markdown, methods_of
 from lagado.scenario.loading import FilePath
 from lagado.scenario.sweep import Experiment
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
     from lagado.society.model import Society
 
 Which = int | Mapping[str, Any]  # a cell's number, or values of the swept keys that pick out one cell
+_ROWS_SHOWN = 20
 _SMALL_TABLE_BYTES = 16 * 2**20
 
 
@@ -87,6 +93,11 @@ class Results:
     def links(self) -> pd.DataFrame:
         """Each trial's final `link_table()`. Needs `record = ["links"]`."""
         return parquet.read_frame(self._file("links"))
+
+    @cached_property
+    def trajectories(self) -> pd.DataFrame:
+        """Each agent's credence and log-odds at each step. Needs `record = ["trajectories"]`."""
+        return parquet.read_frame(self._file("trajectories"))
 
     @property
     def events(self) -> pd.DataFrame:
@@ -148,6 +159,29 @@ class Results:
             )
         return society
 
+    def plot(
+        self,
+        measure: str = "polarization",
+        x: str | None = None,
+        lines: str | None = None,
+        *,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Curves of a sweep with 95% intervals, or a histogram of the trials if nothing was swept.
+
+        Args:
+            x: The swept key for the horizontal axis, or "step" for a time course.
+            lines: The swept key that gets a line for each value. Any others get panels.
+            ax: Matplotlib axes to draw on, in place of a new figure.
+        """
+        from lagado.experiment.plots import plot_of
+
+        return plot_of(self, measure, x, lines, ax)
+
+    def methods(self) -> Markdown:
+        """A paragraph, a table of settings and the sources to cite, for a paper's methods."""
+        return methods_of(self.record, self.summary["trials"].tolist())
+
     def read_small_tables(self) -> None:
         """So that they outlast any later change to the folder."""
         for table in table_names(self.record["record"]):
@@ -169,8 +203,17 @@ class Results:
         gathered = self._tables / f"{table}.parquet"
         return gathered if gathered.exists() else self.folder / gathered.name
 
+    def _overview(self) -> Overview:
+        measures = headline_measures(self.record) | {name: name for name in self.record["measures"]}
+        overview = by_cell(self.summary, self.record, _ROWS_SHOWN, measures)
+        overview.remarks.extend([*self.notes, "Every measure is in .summary, and every trial in .trials."])
+        return overview
+
     def __repr__(self) -> str:
-        return "\n".join([f"Results with seed {self.seed}", *self.notes, str(self.summary)])
+        return self._overview().text()
+
+    def _repr_html_(self) -> str:
+        return self._overview().html()
 
 
 def load(folder: FilePath) -> Results:

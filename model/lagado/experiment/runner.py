@@ -12,6 +12,7 @@ from typing import Any
 # Mesa inspects the whole stack as it loads, which takes a tenth of a second longer from deep among imports.
 import mesa  # noqa: F401
 
+from lagado.engine.blueprint import require_memory
 from lagado.errors import InputError, located, quoted
 from lagado.experiment.playing.cross_checking import cross_check
 from lagado.experiment.playing.jobs import cells_by_code, own_classes, recorded_bytes
@@ -22,7 +23,7 @@ from lagado.experiment.playing.progress import reporting
 from lagado.experiment.playing.scheduling import TASKS_A_WORKER, play_all
 from lagado.experiment.results import Results
 from lagado.experiment.statistics import SUFFIXES
-from lagado.experiment.storage import record
+from lagado.experiment.storage import format_2, record
 from lagado.experiment.storage.folder import Folder, claimed, opened
 from lagado.experiment.storage.replaying import refuse_if_trials_differ
 from lagado.experiment.storage.rerunning import experiment_from
@@ -64,13 +65,19 @@ def run(
     """
     experiment = experiment_of(source, keys, measures_given=measures is not None)
     measures = checked_measures({} if measures is None else measures)
-    _refuse_taken_names(experiment, measures)
+    standard = _standard_measures(experiment, measures)
+    _refuse_taken_names(experiment, measures, standard)
     if sum(where is not None for where in (workers, scheduler, client)) > 1:
         raise InputError("workers, scheduler and client each say where trials run. Give only one.")
     scenarios = [cell.scenario for cell in experiment.cells]
     # Planning the largest now refuses a run that cannot fit in memory before any work is done.
     largest = max(scenarios, key=lambda each: (each.most_links + each.size.most) * (each.steps + 30) ** 0.5)
     memory = _trials_of(largest).memory + TASKS_A_WORKER * recorded_bytes(largest, experiment.record)
+    if "trajectories" in experiment.record:
+        with located("record"):
+            require_memory(
+                TASKS_A_WORKER * max(recorded_bytes(each, experiment.record) for each in scenarios)
+            )
     cross_check(scenarios)
     samples = [_trials_of(scenarios[cells[0]]) for cells in cells_by_code(scenarios)]
     classes = own_classes(samples)
@@ -94,7 +101,7 @@ def run(
         with pool as cores, claimed(path) as old:
             experiment = experiment.seeded(_seed_for(experiment, old))
             with opened(
-                path, old, record.record_of(experiment, classes, measures), out is not None
+                path, old, record.record_of(experiment, classes, measures, standard), out is not None
             ) as folder:
                 _fill(folder, experiment, measures, cores, progress)
                 summary = folder.finish()
@@ -122,9 +129,20 @@ def experiment_of(source: Source, overrides: Mapping[str, Any], measures_given: 
         return make_experiment(read_keys(path), path.parent, overrides)
 
 
-def _refuse_taken_names(experiment: Experiment, measures: OwnMeasures) -> None:
+def _standard_measures(experiment: Experiment, measures: OwnMeasures) -> list[str]:
+    """A measure that Lagado 0.2 lacked gives way to a user's measure or swept key of its name."""
+    hers = {name + suffix for name in measures for suffix in SUFFIXES}
+    hers.update(name for cell in experiment.cells for name in cell.labels)
+    return [
+        name
+        for name in MEASURES
+        if name in format_2.MEASURES or hers.isdisjoint(name + suffix for suffix in SUFFIXES)
+    ]
+
+
+def _refuse_taken_names(experiment: Experiment, measures: OwnMeasures, standard: list[str]) -> None:
     """Each column of the summary needs a name of its own."""
-    built_in = [*MEASURES, *(NETWORK_MEASURES if "network" in experiment.record else ())]
+    built_in = [*standard, *(NETWORK_MEASURES if "network" in experiment.record else ())]
     taken = {"cell", "trial", "step", *(name + suffix for name in built_in for suffix in SUFFIXES)}
     labels = {name for cell in experiment.cells for name in cell.labels}
     for name in taken & labels:
@@ -159,7 +177,9 @@ def _fill(
         return
     with reporting(progress) as report:
         report(done, total)
-        for cell, trials, piece in play_all(experiment, measures, folder.wanted, pool):
+        for cell, trials, piece in play_all(
+            experiment, measures, folder.record["standard_measures"], folder.wanted, pool
+        ):
             folder.save(cell, trials, piece)
             done += len(trials)
             report(done, total)

@@ -10,7 +10,7 @@ from lagado.arrays import Array
 from lagado.experiment.names import name_column
 
 Piece = dict[str, pa.Table]  # by the table's name
-AGENT_AND_LINK_TABLES = ("credences", "agents", "links")
+AGENT_AND_LINK_TABLES = ("credences", "agents", "links", "trajectories")
 
 
 def table_names(record: Sequence[str]) -> list[str]:
@@ -49,28 +49,38 @@ class FinalRows:
 
     def __init__(self, table: str, grouped: bool) -> None:
         self._table, self._grouped = table, grouped
-        self._name_keys = {"credences": ["agent"], "agents": ["name"], "links": ["source", "target"]}[table]
+        self._name_keys = {"agents": ["name"], "links": ["source", "target"]}.get(table, ["agent"])
         self._trials: list[dict[str, Array]] = []
         # Rows point into one list of names, which grows only when a trial's names are not the last one's.
         self._names: list[Hashable] = []
         self._latest: Sequence[Hashable] = ()
 
     def add(self, final: Any) -> None:
-        if (names := final.names) != self._latest:
+        names, numbers, columns = self._rows_of(final)
+        if names != self._latest:
             self._names += names
         self._latest = names
-        numbers = final.ends if self._table == "links" else [np.arange(len(names))]
         offset = np.int64(len(self._names) - len(names))
-        named = {key: each + offset for key, each in zip(self._name_keys, numbers, strict=True)}
         self._trials.append(
-            named | {key: each for key, each in self._columns(final).items() if key not in named}
+            columns | {key: each + offset for key, each in zip(self._name_keys, numbers, strict=True)}
         )
 
-    def _columns(self, final: Any) -> dict[str, Array]:
-        if self._table == "credences":
-            group = {"group": final.agent_columns()["group"]} if self._grouped else {}
-            return group | {"credence": final.credences}
-        return final.agent_columns() if self._table == "agents" else final.link_values()
+    def _rows_of(self, final: Any) -> tuple[Sequence[Hashable], Sequence[Array], dict[str, Any]]:
+        """The names, the indices of those in each column of names, and all the columns in order."""
+        if self._table == "trajectories":
+            names, steps, agents, credences, log_odds = final.trajectories
+            return (
+                names,
+                [agents],
+                {"step": steps, "agent": None, "credence": credences, "log_odds": log_odds},
+            )
+        names = final.names
+        if self._table == "links":
+            return names, final.ends, {"source": None, "target": None} | final.link_values()
+        if self._table == "agents":
+            return names, [np.arange(len(names))], final.agent_columns()
+        group = {"group": final.agent_columns()["group"]} if self._grouped else {}
+        return names, [np.arange(len(names))], {"agent": None, **group, "credence": final.credences}
 
     def table(self, cell: int, trials: range) -> pa.Table:
         columns = {key: np.concatenate([trial[key] for trial in self._trials]) for key in self._trials[0]}
@@ -79,6 +89,7 @@ class FinalRows:
         for key in self._name_keys:
             columns[key] = pa.array(columns[key]) if are_numbers else names.take(columns[key])
         table = table_of(cell, trials, [len(trial[self._name_keys[0]]) for trial in self._trials], columns)
-        for place, key in enumerate(self._name_keys, start=2):
+        for key in self._name_keys:
+            place = table.column_names.index(key)
             table = table.set_column(place, pa.field(key, names.type, metadata=metadata), table[key])
         return table

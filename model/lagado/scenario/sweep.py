@@ -24,7 +24,7 @@ from lagado.scenario.events import refuse_two_meanings_of_every
 from lagado.scenario.loading import make_scenario
 from lagado.scenario.schema import Scenario
 
-RECORDS = ("steps", "credences", "agents", "links", "network")
+RECORDS = ("steps", "credences", "agents", "links", "network", "trajectories")
 _PLACEHOLDER = re.compile(r"\{\s*(\w+)\s*\}")
 _NAMES = ("name", "source", "target")  # These stay as typed, braces and all, except in an event.
 
@@ -97,9 +97,24 @@ def parse_record(value: Any) -> tuple[str, ...]:
 
 
 def _table(value: object) -> Mapping[str, Any]:
+    if _is_a_frame(value):
+        return {"row": value}
     if not isinstance(value, Mapping):
         raise InputError(f"expected a table headed [sweep], but got {quoted(value)}.")
     return value
+
+
+def _is_a_frame(value: object) -> bool:
+    return hasattr(value, "iterrows")  # Importing pandas to ask would slow every start.
+
+
+def _cases_in(frame: Any) -> list[dict[str, Any]]:
+    """A case for each row of a DataFrame. A missing value leaves the scenario's."""
+    frame = frame.reset_index() if all(frame.index.names) else frame
+    if frame.empty or not frame.columns.is_unique or not all(isinstance(key, str) for key in frame.columns):
+        raise InputError("a DataFrame needs a row for each cell, and one column named after each key.")
+    rows, given = frame.head(limits.CELLS + 1).to_dict("records"), frame.notna().to_numpy()
+    return [dict(itertools.compress(row.items(), mask)) for row, mask in zip(rows, given, strict=False)]
 
 
 def _axes(
@@ -121,6 +136,8 @@ def _axes(
 
 
 def _axis(name: str, value: Any) -> list[_Point]:
+    if _is_a_frame(value):
+        value = _cases_in(value)
     if isinstance(value, Mapping) and not _is_range(value):
         columns = {key: _values(column) for key, column in value.items()}
         if len({len(column) for column in columns.values()}) != 1:

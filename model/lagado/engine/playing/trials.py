@@ -30,6 +30,8 @@ def play_trials(state: State, seed: int, first: int, count: int, every_step: boo
                 _play_phases(state)
             elif state.set_up:
                 call(state.set_up, state)
+            if state.note_beliefs:
+                call(state.note_beliefs, state)
             if every_step or step == steps:
                 call(state.measure, state, first_row + step * every_step)
             elif step == 0:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from lagado import __version__
+from lagado.arrays import Array
 from lagado.errors import InputError, RunError
 from lagado.experiment.playing.network_measures import NETWORK_MEASURES, network_measures
 from lagado.experiment.playing.own_measures import OwnMeasures, measured
@@ -40,6 +41,7 @@ def recorded_bytes(scenario: Scenario, record: tuple[str, ...]) -> int:
     """About the most that one trial adds to the tables."""
     steps = scenario.steps + 2 if "steps" in record else 1
     agent = 40 * ("credences" in record) + 140 * ("agents" in record)
+    agent += 64 * ("trajectories" in record) * (scenario.steps + 1)
     measures = 8 * (3 + len(MEASURES) * (1 + len(scenario.group_names)))
     return steps * measures + agent * scenario.most_agents + 80 * ("links" in record) * scenario.most_links
 
@@ -51,11 +53,28 @@ class Job:
     groups: list[str]
     record: tuple[str, ...]
     measures: OwnMeasures
+    standard: list[str]  # the built-in measures that are kept
     version: str
 
     @classmethod
-    def of(cls, cell: int, scenario: Scenario, record: tuple[str, ...], measures: OwnMeasures) -> "Job":
-        return cls(cell, Trials(scenario), scenario.group_names, record, measures, __version__)
+    def of(
+        cls,
+        cell: int,
+        scenario: Scenario,
+        record: tuple[str, ...],
+        measures: OwnMeasures,
+        standard: list[str],
+    ) -> "Job":
+        return cls(cell, Trials(scenario), scenario.group_names, record, measures, standard, __version__)
+
+    def measure_tables(self, trials: range, measures: Array) -> Piece:
+        """`measures` is by trial, step, group and measure."""
+        if self.standard != list(MEASURES):
+            measures = measures[
+                ..., [column for column, name in enumerate(MEASURES) if name in self.standard]
+            ]
+        names = [name for name in measure_columns(self.groups) if name.partition("[")[0] in self.standard]
+        return measure_tables(self.cell, trials, measures, names, "steps" in self.record)
 
 
 def play(job: Job, trials: range) -> tuple[Piece, float]:
@@ -67,7 +86,7 @@ def play(job: Job, trials: range) -> tuple[Piece, float]:
         piece = _with_final_states(job, trials, every_step)
     else:
         measures = job.trials.measures(trials, every_step)
-        piece = measure_tables(job.cell, trials, measures, measure_columns(job.groups), every_step)
+        piece = job.measure_tables(trials, measures)
     return piece, time.perf_counter() - began
 
 
@@ -78,7 +97,8 @@ def _with_final_states(job: Job, trials: range, every_step: bool) -> Piece:
     measures, extras = [], []
     network: tuple[object, ...] = ()
     shape: tuple[float, ...] = ()
-    for trial, (standard, final) in zip(trials, job.trials.finals(trials, every_step), strict=True):
+    finals = job.trials.finals(trials, every_step, traced="trajectories" in job.record)
+    for trial, (standard, final) in zip(trials, finals, strict=True):
         measures.append(standard.copy())
         for rows in gathered.values():
             rows.add(final)
@@ -87,7 +107,7 @@ def _with_final_states(job: Job, trials: range, every_step: bool) -> Piece:
             if network != before:
                 shape = network_measures(len(final.names), *final.ends)
         extras.append([*shape, *measured(job.measures, final, trial)])
-    piece = measure_tables(job.cell, trials, np.array(measures), measure_columns(job.groups), every_step)
+    piece = job.measure_tables(trials, np.array(measures))
     names = [*(NETWORK_MEASURES if "network" in job.record else ()), *job.measures]
     for name, values in zip(names, np.array(extras, float).T, strict=True):
         piece["trials"] = piece["trials"].append_column(name, pa.array(values, from_pandas=True))

@@ -15,7 +15,7 @@ _TASK_BYTES = 4 * 2**20
 
 
 def play_all(
-    experiment: Experiment, measures: OwnMeasures, wanted: Sequence[range], pool: Pool
+    experiment: Experiment, measures: OwnMeasures, standard: list[str], wanted: Sequence[range], pool: Pool
 ) -> Iterator[tuple[int, range, Piece]]:
     """Yield each cell's wanted trials in pieces. How they are cut has no effect on what they give."""
     waiting: deque[tuple[Job, range, int, Any]] = deque()
@@ -33,7 +33,7 @@ def play_all(
         if not remaining:
             continue
         scenario = experiment.cells[cell].scenario
-        job = Job.of(cell, scenario, experiment.record, measures)
+        job = Job.of(cell, scenario, experiment.record, measures, standard)
         work = (job.trials.memory + 20_000) * (scenario.steps + 10)
         fitting = _TASK_BYTES // recorded_bytes(scenario, experiment.record)
         first_guess = 0 if job.trials.in_python or measures or "network" in experiment.record else 2e10

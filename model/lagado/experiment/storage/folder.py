@@ -92,7 +92,7 @@ class Folder:
     def save(self, cell: int, trials: range, piece: Piece) -> None:
         assert self.store.journal
         if self.record["first_format"] == 1:
-            piece = {name: format_1.narrowed(table) for name, table in piece.items()}
+            piece = {name: format_1.with_names_as_text(table) for name, table in piece.items()}
         with _writing(self.path):
             self.store.journal.add(cell, trials, piece)
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from lagado.experiment.names import LITERALS, from_literal
 from lagado.experiment.tables import Piece, measure_tables, table_of
 
-_MEASURES = (
+MEASURES = (
     "polarization",
     "polarization_change",
     "mean_credence",
@@ -48,7 +48,7 @@ def journal_piece(keys: dict[str, Any], cell: int, trials: range, data: bytes, e
     stream = io.BytesIO(data)
     measures, credences, memberships = (np.load(stream) for _ in range(3))
     groups = [*(group["name"] for group in keys["group"]), "others"] if "group" in keys else []
-    columns = [*_MEASURES, *(f"{name}[{group}]" for group in groups for name in _MEASURES)]
+    columns = [*MEASURES, *(f"{name}[{group}]" for group in groups for name in MEASURES)]
     present = ~np.isnan(credences)
     names = [agent["name"] for agent in keys["agent"]] if "agent" in keys else range(credences.shape[1])
     agents = {
@@ -60,10 +60,7 @@ def journal_piece(keys: dict[str, Any], cell: int, trials: range, data: bytes, e
     return piece | {"credences": table_of(cell, trials, present.sum(axis=1), agents)}
 
 
-def narrowed(table: pa.Table) -> pa.Table:
-    """New rows, in the columns and types of the old ones."""
-    kept = {"cell", "trial", "step", "agent", "group", "credence", *_MEASURES}
-    table = table.select([name for name in table.column_names if name.partition("[")[0] in kept])
+def with_names_as_text(table: pa.Table) -> pa.Table:
     if "agent" not in table.column_names:
         return table
     names = table["agent"].cast(pa.string())

@@ -2,7 +2,7 @@
 
 import json
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from lagado import __version__
 from lagado.errors import InputError, quoted
 from lagado.experiment.names import literal
 from lagado.experiment.playing.own_measures import OwnMeasures
-from lagado.experiment.storage import format_1
+from lagado.experiment.storage import format_1, format_2
 from lagado.experiment.storage.fingerprint import fingerprint
 from lagado.experiment.storage.loaded_code import (
     Digests,
@@ -26,16 +26,18 @@ from lagado.scenario.networks.roster import Roster
 from lagado.scenario.sweep import Experiment
 
 NAME = "experiment.json"
-FORMAT = 2
+FORMAT = 3
 Record = dict[str, Any]
 _FIELDS = {
     **dict.fromkeys(("format", "first_format", "seed"), int),
     **dict.fromkeys(("versions", "agent_code", "network_code", "measures", "scenario"), dict),
-    **dict.fromkeys(("record", "notes", "axes", "cells"), list),
+    **dict.fromkeys(("record", "standard_measures", "notes", "axes", "cells"), list),
 }
 
 
-def record_of(experiment: Experiment, classes: Mapping[str, type], measures: OwnMeasures) -> Record:
+def record_of(
+    experiment: Experiment, classes: Mapping[str, type], measures: OwnMeasures, standard: Sequence[str]
+) -> Record:
     """`scenario` is the first cell's. Each cell then has the keys in which it differs; null removes one."""
     scenarios = [cell.scenario for cell in experiment.cells]
     first, shared = scenarios[0], scenarios[0].to_keys()
@@ -66,6 +68,7 @@ def record_of(experiment: Experiment, classes: Mapping[str, type], measures: Own
         "versions": {"lagado": __version__, "python": platform.python_version(), **libraries},
         "seed": first.seed,
         "record": list(experiment.record),
+        "standard_measures": list(standard),
         "notes": list(dict.fromkeys(note for scenario in scenarios for note in scenario.notes)),
         "agent_code": {name: fingerprint(found) for name, found in classes.items()},
         "network_code": {network.name: fingerprint(network.function) for network in drawn.values()},
@@ -106,7 +109,8 @@ def read_record(folder: Path) -> Record:
         record = json.loads((folder / NAME).read_bytes())
         found = record["format"]
         record = format_1.migrated(record) if found == 1 else record
-        whole = found not in (1, FORMAT) or all(
+        record = format_2.migrated(record) if found in (1, 2) else record
+        whole = found not in (1, 2, FORMAT) or all(
             isinstance(record[key], kind) for key, kind in _FIELDS.items()
         )
     except (FileNotFoundError, NotADirectoryError):
@@ -117,7 +121,7 @@ def read_record(folder: Path) -> Record:
         whole = False
     if not whole:
         raise InputError(f"{folder}: its {NAME} is damaged, or is not Lagado's. Choose another folder.")
-    if found not in (1, FORMAT):
+    if found not in (1, 2, FORMAT):
         raise InputError(
             f"{folder}: it is in format {quoted(found)}, and this Lagado reads 1 to {FORMAT}. Upgrade Lagado."
         )
@@ -134,11 +138,12 @@ def trials_asked(record: Record) -> list[int]:
 
 
 def continued(old: Record, new: Record) -> Record:
-    """The record of a folder that is carried on. It keeps the versions that made its earlier trials."""
+    """The record of a folder that is carried on. It keeps its measures, and the versions that made them."""
     earlier = [
         each for each in (*old.get("earlier_versions", ()), old["versions"]) if each != new["versions"]
     ]
-    return new | {"first_format": old["first_format"]} | ({"earlier_versions": earlier} if earlier else {})
+    kept = {key: old[key] for key in ("first_format", "standard_measures")}
+    return new | kept | ({"earlier_versions": earlier} if earlier else {})
 
 
 def first_difference(old: Record, new: Record) -> str | None:

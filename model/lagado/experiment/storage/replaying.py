@@ -41,7 +41,7 @@ def refuse_if_trial_differs(record: Record, cell: int, scenario: Scenario, store
         measures, _ = Trials(scenario).on_mesa(int(stored.index[0]), every_step=False)
         columns = measure_columns(scenario.group_names)
         again = measure_tables(cell, _numbers(stored), measures[np.newaxis], columns, False)
-        for disagreement in _disagreements(cell, stored, again):
+        for disagreement in _disagreements(cell, stored.drop(columns=[*record["measures"]]), again):
             raise InputError(f"{_described(record, disagreement)} {mend}")
 
 
@@ -59,7 +59,7 @@ def refuse_if_trials_differ(
         found, replayed, own_code = [], 0, False
         for cell, count in _sample(held):
             stored = folder.store.first_trials(cell, count).to_pandas().set_index("trial")
-            job = Job.of(cell, scenarios[cell], recorded, measures)
+            job = Job.of(cell, scenarios[cell], recorded, measures, folder.record["standard_measures"])
             again, _ = pool.submit(play, job, _numbers(stored)).result()
             found += _disagreements(cell, stored, again)
             replayed += len(stored)

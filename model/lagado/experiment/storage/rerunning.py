@@ -12,6 +12,7 @@ from lagado.experiment.storage.loaded_code import digests_of
 from lagado.experiment.storage.record import Record, cell_keys, edited, read_record
 from lagado.scenario import Scenario, make_scenario
 from lagado.scenario.checking.effects import refuse_inert, refuse_one_trial
+from lagado.scenario.classes import READY_MADE
 from lagado.scenario.networks.recipes import stands_for_a_function
 from lagado.scenario.networks.roster import Roster
 from lagado.scenario.notes import Notes
@@ -22,6 +23,11 @@ def recorded_scenario(record: Record, cell: int, changes: Mapping[str, Any]) -> 
     scenario = make_scenario({**cell_keys(record, cell), "notes": Notes(record["notes"]), **changes})
     # A record holds only the name of a user's class, so the class of that name must still be the same.
     classes = {kind.__name__: kind for kind in scenario.agent_classes if isinstance(kind, type)}
+    for name in record["agent_code"].keys() & set(scenario.agent_classes).intersection(READY_MADE):
+        raise InputError(
+            f"these results were made with a class of your own called {name}, not with Lagado's. "
+            "Define or import it first; for the command, give its file with --agents."
+        )
     sources = {name: fingerprint(kind) for name, kind in classes.items()}
     if name := edited(
         record, "agent_code", sources, {name: digests_of(kind) for name, kind in classes.items()}

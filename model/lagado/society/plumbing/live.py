@@ -13,6 +13,7 @@ from lagado.scenario.loading import FilePath
 from lagado.society.events import apply_events
 from lagado.society.plumbing.by_hand import EditableSociety
 from lagado.society.plumbing.collector import Collector
+from lagado.society.plumbing.display import described
 from lagado.society.plumbing.editing import Editor
 from lagado.society.plumbing.measuring import make_room_for_measures
 from lagado.society.plumbing.methods import OwnMethods, built_in_methods, checked_classes
@@ -55,6 +56,9 @@ class LiveSociety(EditableSociety):
                 agent.__init__(self, agent.number)
         finish_events(self)
         self.collect()
+
+    def __repr__(self) -> str:
+        return described(self) if hasattr(self, "_collector") else super().__repr__()
 
     @classmethod
     def from_file(cls, path: FilePath, **keys: Any) -> Self:

@@ -16,11 +16,14 @@ from lagado.scenario.notation.distributions import Distribution
 from lagado.society.measures import MEASURES
 from lagado.society.plumbing.measuring import measure
 from lagado.society.plumbing.read_only import read_only
+from lagado.society.plumbing.trajectories import Trajectories
 from lagado.society.plumbing.wiring import Wiring
 
 
 class Snapshot:
     """A society as it is now. Agents are in the order of `names`, and links in the order made."""
+
+    trajectories: Trajectories  # only of a finished trial, and only if they were asked for
 
     def __init__(self, state: State, blueprint: Blueprint) -> None:
         self.state, self.blueprint, self.wiring = state, blueprint, Wiring(state)

@@ -21,6 +21,7 @@ from lagado.engine.playing.powers import table_powers
 from lagado.engine.playing.questions import reveal_to
 from lagado.engine.playing.shortcut import allow_shortcut, shortcut_bytes
 from lagado.engine.playing.steps import ask_every_link, play_step, play_step_with_memory
+from lagado.engine.playing.trajectories import note_beliefs
 from lagado.engine.playing.trials import play_trials
 from lagado.engine.standard import is_standard
 from lagado.engine.state import State
@@ -38,6 +39,7 @@ from lagado.society.model import Society, inquire_speak_and_update
 from lagado.society.plumbing import methods
 from lagado.society.plumbing.measuring import are_standard, make_room_for_measures, measure
 from lagado.society.plumbing.tables import Snapshot
+from lagado.society.plumbing.trajectories import Trajectories
 
 GAVE_UP = "compiled code met a number that only Python can be sure of, such as a huge whole one or NaN"
 IN_PYTHON: "WeakKeyDictionary[type, str]" = WeakKeyDictionary()  # the classes that failed a check, and how
@@ -160,37 +162,51 @@ class Trials:
         done = self._play(state, trials, every_step)
         return self._shaped(state.outcomes[:-1], len(trials), every_step)[:done]
 
-    def finals(self, trials: range, every_step: bool) -> Iterator[tuple[Array, Snapshot]]:
+    def finals(
+        self, trials: range, every_step: bool, traced: bool = False
+    ) -> Iterator[tuple[Array, Snapshot]]:
         """Each trial's measures, and its exact final state, which lasts until the next is asked for."""
         if self._methods[0] is None:
-            yield from (self.on_mesa(trial, every_step) for trial in trials)
+            yield from (self.on_mesa(trial, every_step, traced) for trial in trials)
         elif isinstance(self._scenario.network, DrawnNetwork):
             for trial in trials:
                 drawn = Trials(for_trial(self._scenario, self._seed, trial))
-                yield from drawn.finals(range(trial, trial + 1), every_step)
+                yield from drawn.finals(range(trial, trial + 1), every_step, traced)
         else:
-            state = self._new_state(1, every_step, exact=True)
+            state = self._exact_state(every_step, traced)
             for trial in trials:
                 if self._play(state, range(trial, trial + 1), every_step):
                     measures = self._shaped(state.outcomes[:-1].copy(), 1, every_step)[0]
-                    yield measures, Snapshot(state, self._blueprint)
+                    final = Snapshot(state, self._blueprint)
+                    if traced:
+                        final.trajectories = Trajectories.as_noted(state.trajectories, final.all_names)
+                    yield measures, final
                 else:
-                    yield self._after_giving_up(trial, every_step)
-                    state = self._new_state(1, every_step, exact=True)
+                    yield self._after_giving_up(trial, every_step, traced)
+                    state = self._exact_state(every_step, traced)
+
+    def _exact_state(self, every_step: bool, traced: bool) -> State:
+        state = self._new_state(1, every_step, exact=True)
+        if traced:
+            state.note_beliefs = note_beliefs
+            state.grow("trajectories", self._scenario.steps + 1, 2 * self._scenario.most_agents)
+        return state
 
     def _shaped(self, rows: Array, trials: int, every_step: bool) -> Array:
         steps = self._scenario.steps + 1 if every_step else 1
         return rows.reshape(trials, steps, 1 + len(self._scenario.group_names), len(MEASURES))
 
-    def on_mesa(self, trial: int, every_step: bool) -> tuple[Array, Society]:
+    def on_mesa(self, trial: int, every_step: bool, traced: bool = False) -> tuple[Array, Society]:
         society = Society(self._scenario, trial=trial)
+        if traced:
+            society.trajectories = Trajectories.by_playing(society)
         society.run_model()
         rows = np.array(list(society.datacollector.model_vars.values())).T
         return self._shaped(rows if every_step else rows[-1:], 1, every_step)[0], society
 
-    def _after_giving_up(self, trial: int, every_step: bool) -> tuple[Array, Society]:
+    def _after_giving_up(self, trial: int, every_step: bool, traced: bool = False) -> tuple[Array, Society]:
         """Python either raises the error, with a message and a traceback, or knows the answer."""
-        played = self.on_mesa(trial, every_step)
+        played = self.on_mesa(trial, every_step, traced)
         _say_that_some_run_in_python(*self.with_own_equations)
         return played
 
