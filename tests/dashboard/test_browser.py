@@ -281,6 +281,22 @@ def test_uploads_are_read_and_their_names_stay_text(teacher):
     teacher.sees("past the cap of 5 MB")
 
 
+def test_the_columns_of_a_table_of_nominations_are_picked_from_its_preview(teacher):
+    teacher.press("Share")
+    teacher.upload("picks.csv", b"pupil,age,first,second\nAda,9,Bo,Cy\nBo,8,Ada,\nCy,9,,\n")
+    teacher.sees("Pick its columns below.")
+    for column, use in (("pupil", "Who"), ("first", "Whom"), ("second", "Whom")):
+        teacher.choose(f"Use of {column}", use)
+    teacher.choose("Who speaks", "Who listens to Whom")
+    teacher.press("Read it")
+    links = pd.read_csv(io.BytesIO(teacher.download("links.csv")))
+    assert sorted(zip(links["source"], links["target"], strict=True)) == [
+        ("Ada", "Bo"),
+        ("Bo", "Ada"),
+        ("Cy", "Ada"),
+    ]
+
+
 def test_the_readers_page(teacher):
     teacher.press("Readers")
     teacher.sees("Reading among deceptions")

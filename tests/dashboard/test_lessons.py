@@ -107,6 +107,30 @@ def test_the_fact_checker_comes_too_late_and_is_distrusted():
     holds(discredited, 0.9)
 
 
+def test_findings_bring_a_group_nearer_to_the_ideal_observer_than_opinions_do():
+    opinions, findings = trials("findings"), trials("findings", **LESSONS["findings"].changes)
+    holds(findings["ideal_value"] > 0.99, 0.99)
+    holds(findings["veritistic_value"] > 0.8, 0.95)
+    holds(opinions["false_consensus"], 0.3)
+    holds(opinions["settled_at"] < findings["settled_at"], 0.9)
+    assert opinions["settled_at"].median() <= 5
+    neutral = trials("findings", **LESSONS["findings"].changes, communication_trust="normal(0.5, 0.2)")
+    assert neutral["veritistic_value"].mean() < findings["veritistic_value"].mean() - 0.2
+
+
+def test_true_reports_mislead_when_they_are_selected():
+    selected, fair = trials("propagandist"), trials("propagandist", **LESSONS["propagandist"].changes)
+    holds((selected["ideal_value"] > 0.99) & (selected["believers[others]"] < 0.5), 0.9)
+    holds(fair["true_consensus"], 0.95)
+
+
+def test_camps_outlast_their_question_unless_its_answer_is_revealed():
+    kept, told = trials("camps"), trials("camps", **LESSONS["camps"].changes)
+    holds(kept["alignment"] > 0.85, 0.9)
+    holds(~(told["alignment"] > 0.5), 0.9)  # It is undefined where all agree.
+    holds(kept["settled_at"] <= 37, 0.85)
+
+
 @pytest.mark.parametrize("seed", SEEDS[:6])
 def test_reading_more_does_not_settle_it_but_own_tests_do(seed):
     keys = LESSONS["reading"].keys | {"readers": 100, "seed": seed}
@@ -127,6 +151,9 @@ QUOTED = [
     ("liar", "then", [], "paired"),
     ("chambers", "then", [], "paired"),
     ("checker", "then", [], "paired"),
+    ("findings", "outcome", [], "paired"),
+    ("propagandist", "then", [], "paired"),
+    ("camps", "then", [], "paired"),
     ("cure", "outcome", [], "paired"),
     ("cure", "then", [("change", "network", "none")], "typical"),
 ]

@@ -1,10 +1,12 @@
 """No work is lost, and the page says only what is so."""
 
+import io
 import json
 import re
 import tomllib
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -291,6 +293,19 @@ def test_a_table_of_agents_keeps_the_direction_and_makes_its_groups():
     assert table(session, "agents.csv")["group"].tolist() == ["others", "others", "papers", "papers"]
     session.handle("change", "network", "ring")
     assert control(session, "group.0.size")["text"] == "2"
+
+
+def test_a_workbooks_sheet_is_picked_from_its_preview():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for sheet, pair in ((book.active, ["Ada", "Ben"]), (book.create_sheet("Autumn"), ["Cy", "Di"])):
+        for row in (["source", "target"], pair):
+            sheet.append(row)
+    book.save(file)
+    session = Session(SMALL)
+    session.handle("upload", "ties.xlsx", False, file.getvalue())
+    assert session.handle("show_table", True)["panel"]["table"]["sheets"][1]["rows"] == [["Cy", "Di"]]
+    panel = session.handle("read_table", {"sheet": "Autumn"}, "forward")["panel"]
+    assert (panel["names"], panel["table"]["sheets"]) == (["Cy", "Di"], None)
 
 
 def test_a_corrected_edge_list_keeps_the_groups_and_the_direction():

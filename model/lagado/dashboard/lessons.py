@@ -19,6 +19,7 @@ class Lesson:
     outcome: str
     why: str
     then: str
+    part: str = ""  # of the list, if it begins one
     keys: Keys = field(default_factory=dict)
     changes: Keys = field(default_factory=dict)
     remove: list[str] = field(default_factory=list)  # the keys that side B lacks
@@ -36,8 +37,8 @@ class Lesson:
         )
 
     def shown(self) -> dict[str, str]:
-        parts = ("name", "title", "question", "watch", "outcome", "why", "then")
-        return {part: getattr(self, part) for part in parts}
+        texts = ("name", "part", "title", "question", "watch", "outcome", "why", "then")
+        return {text: getattr(self, text) for text in texts}
 
 
 _TABLES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

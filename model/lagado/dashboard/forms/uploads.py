@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from lagado.dashboard.forms import groups, sweeps
 from lagado.dashboard.forms.editing import without_fixed_network
@@ -10,18 +12,35 @@ from lagado.dashboard.runs import FIXED_NETWORK, Keys, SocietyRun, without
 from lagado.errors import InputError
 from lagado.scenario import keys_from_upload
 from lagado.scenario.files.tables import agent_table
+from lagado.scenario.files.tables.preview import preview
 from lagado.scenario.networks.group_labels import in_groups
 from lagado.scenario.networks.roster import Roster
 from lagado.scenario.schema import OTHERS
 
 
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes
+    is_agent_table: bool = False
+    columns: Keys = field(default_factory=dict)  # as they were picked
+    direction: str | None = None  # if that was picked too
+
+    @cached_property
+    def sheets(self) -> list[Keys]:
+        """The top of each, and none unless the file is a table."""
+        with suppress(InputError):
+            return [*map(vars, preview(self.name, self.data))]
+        return []
+
+
 def with_file(
-    keys: Keys, name: str, data: bytes, classes: Sequence[type]
+    keys: Keys, upload: Upload, classes: Sequence[type]
 ) -> tuple[Keys, tuple[str, str] | None, list[str]]:
     """A scenario replaces the keys, and may bring a sweep. A bare network joins them."""
-    given = without(keys_from_upload(name, data), "record")
+    given = without(keys_from_upload(upload.name, upload.data, upload.columns), "record")
     if list(given) == ["network"] and isinstance(given["network"], Roster):
-        keys, notes = _with_network(keys, given["network"])
+        keys, notes = _with_network(keys, given["network"], upload.direction)
         return keys, None, notes
     if "sweep" not in given:
         return given, None, []
@@ -37,16 +56,18 @@ def with_file(
     )
 
 
-def _with_network(keys: Keys, roster: Roster) -> tuple[Keys, list[str]]:
+def _with_network(keys: Keys, roster: Roster, direction: str | None) -> tuple[Keys, list[str]]:
     """Agents who were there before keep their own values, unless the file gives others."""
     known = {her["name"]: her for her in keys.get("agent", ())}
     roster = in_groups(roster, [group["name"] for group in keys.get("group", ())])
-    tables = roster.to_tables()
+    tables: Keys = roster.to_tables()
     returning = [known[her["name"]] for her in tables["agent"] if her["name"] in known]
     notes = [*_how_it_was_read(roster), "The other settings are as they were."]
-    direction = {"direction": keys["direction"]} if keys.get("direction", "forward") != "forward" else {}
-    if direction:
-        notes.append(f"Direction is still “{SOCIETY_CONTROLS['direction'].in_words(keys['direction'])}”.")
+    is_kept, direction = direction is None, direction or keys.get("direction", "forward")
+    if direction != "forward":
+        words = SOCIETY_CONTROLS["direction"].in_words(direction)
+        notes.append(f"Direction is {'still' if is_kept else 'now'} “{words}”.")
+        tables["direction"] = direction
     if any(len(her) > 1 for her in returning):
         notes.append("Agents keep their groups and other values, by name.")
     elif any("group" in her for her in known.values()):
@@ -55,7 +76,7 @@ def _with_network(keys: Keys, roster: Roster) -> tuple[Keys, list[str]]:
     if any(len(link) > 2 for link in keys.get("link", ())):
         notes.append("The old links' own values went with them.")
     tables["agent"] = [known.get(her["name"], {}) | her for her in tables["agent"]]
-    keys = without(keys, "agents", "network", *FIXED_NETWORK) | tables | direction
+    keys = without(keys, "agents", "network", *FIXED_NETWORK) | tables
     return groups.with_empty_ones_counted(keys), notes
 
 
@@ -63,10 +84,15 @@ def _how_it_was_read(roster: Roster) -> list[str]:
     return [roster.reading.line(len(roster.names), len(roster.speakers))] if roster.reading else []
 
 
-def with_agent_table(keys: Keys, name: str, data: bytes) -> tuple[Keys, list[str]]:
+def with_agent_table(keys: Keys, upload: Upload) -> tuple[Keys, list[str]]:
     if "agent" not in keys:
         raise InputError("a table of agents needs a network with names. Upload the network first.")
-    roster = agent_table.with_agent_table(Roster.from_tables(keys["agent"], keys.get("link", [])), name, data)
+    roster = agent_table.with_agent_table(
+        Roster.from_tables(keys["agent"], keys.get("link", [])),
+        upload.name,
+        upload.data,
+        upload.columns.get("sheet"),
+    )
     if column := roster.agent_columns.get("group"):
         keys = groups.filled_by_name(keys, (label for label in column.values if label != OTHERS))
     return keys | roster.to_tables(), _how_it_was_read(roster)

@@ -9,6 +9,7 @@ from lagado.arrays import Array
 from lagado.dashboard.actions import Count, action, edit
 from lagado.dashboard.batches import Batch
 from lagado.dashboard.charts import outcomes
+from lagado.dashboard.forms.uploads import Upload
 from lagado.dashboard.views.run_view import Files
 from lagado.dashboard.views.sides_view import SidesView
 from lagado.dashboard.views.view import Charts
@@ -80,6 +81,11 @@ class BatchView(SidesView):
     def results(self) -> Files:
         return self.files_of(batch) if (batch := self._batch()) and batch.finished else {}
 
+    def _take_up(self, upload: Upload) -> str:
+        words = super()._take_up(upload)
+        self.tab.show(self.player)
+        return words
+
     def close(self) -> None:
         self.cancel()
 
@@ -97,12 +103,6 @@ class BatchView(SidesView):
         self.workspace.load(self.workspace.keys | {"trial": trial})
         self.tab.show(self.player)
         return f"the replay of trial {trial}"
-
-    @edit
-    def upload(self, name: str, is_agent_table: bool, data: bytes) -> str:
-        words = super().upload(name, is_agent_table, data)
-        self.tab.show(self.player)
-        return words
 
 
 def trials_to_replay(values: Array) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from lagado.dashboard import caps
 from lagado.dashboard.actions import Count, Text, action, edit, frame, offered
+from lagado.dashboard.forms.uploads import Upload
 from lagado.dashboard.slides import slides_html
 from lagado.dashboard.views.view import Charts, View
 from lagado.errors import InputError, located
@@ -138,10 +139,15 @@ class RunView(View):
 
     @edit
     def upload(self, name: str, is_agent_table: bool, data: bytes) -> str:
-        with located(name[:80]):
-            if len(data) > caps.UPLOAD_BYTES:
-                cap = caps.UPLOAD_BYTES // 10**6
-                raise InputError(f"it is past the cap of {cap} MB. Open it with `lagado dashboard FILE`.")
-            notes = self.workspace.upload(name, data, is_agent_table)
-        self.tab.tell(" ".join(notes) or f"Opened {name[:80]}.")
-        return f"the upload of {name[:80]}"
+        if len(data) > caps.UPLOAD_BYTES:
+            cap = caps.UPLOAD_BYTES // 10**6
+            raise InputError(
+                f"{name[:80]}: it is past the cap of {cap} MB. Open it with `lagado dashboard FILE`."
+            )
+        return self._take_up(Upload(name, data, is_agent_table))
+
+    def _take_up(self, upload: Upload) -> str:
+        with located(name := upload.name[:80]):
+            notes = self.workspace.upload(upload)
+        self.tab.tell(" ".join(notes) or f"Opened {name}.")
+        return f"the upload of {name}"

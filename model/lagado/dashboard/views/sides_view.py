@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from lagado.dashboard.actions import Count, Text, action, edit, offered
+from lagado.dashboard.actions import NOT_ON_OFFER, Count, Text, action, edit, offered
 from lagado.dashboard.forms import groups, interventions
 from lagado.dashboard.forms.editing import without_idle_parameters
 from lagado.dashboard.forms.wording import in_page_words
@@ -42,7 +43,7 @@ class SidesView(RunView):
     side_names: ClassVar[tuple[str, ...]] = ()  # If it shows two runs. Otherwise it shows the chosen side.
     player: ClassVar[str] = "society"  # the view that plays its runs
     menus: ClassVar[tuple[Menu, ...]] = ()
-    opens = "A scenario, a Laputa file, or a network: an edge list, a matrix, GraphML, GML, GEXF or Pajek."
+    opens = "A scenario, a Laputa file, or a network: a table or workbook, GraphML, GML, GEXF or Pajek."
 
     @property
     def workspace(self) -> SocietyWorkspace:
@@ -91,6 +92,7 @@ class SidesView(RunView):
             "has_b": self.shows_b,
             "headings": self.headings()
             or (headings(workspace.run, workspace.run_b) if workspace.on_b else None),
+            "table": self._table(),
             "has_names": "agent" in run.keys,
             "groups": run.group_names[:-1],
             "group_presets": list(groups.PRESETS),
@@ -101,6 +103,16 @@ class SidesView(RunView):
                 menu.name: menu._asdict() | {"options": [*menu.options.items()], "value": self.chosen(menu)}
                 for menu in self.menus
             },
+        }
+
+    def _table(self) -> dict[str, Any] | None:
+        if (table := self.workspace.table) is None:
+            return None
+        return {
+            "name": table.name[:80],
+            "is_agent_table": table.is_agent_table,
+            "sheets": table.sheets if self.workspace.shows_table else None,
+            "direction": self.workspace.current.keys.get("direction", "forward"),
         }
 
     def files(self) -> Files:
@@ -144,6 +156,16 @@ class SidesView(RunView):
     @action
     def turn_to(self, side: Literal["a", "b"]) -> None:
         self.workspace.turn_to(side == "b")
+
+    @action
+    def show_table(self, shown: bool) -> None:
+        self.workspace.shows_table = shown
+
+    @edit
+    def read_table(self, columns: dict[str, Any], direction: Literal["forward", "reversed", "both"]) -> str:
+        if self.workspace.table is None:
+            raise InputError(NOT_ON_OFFER)
+        return self._take_up(replace(self.workspace.table, columns=columns, direction=direction))
 
     @edit
     def add_group(self, preset: str) -> str:

@@ -3,6 +3,7 @@
     <!-- The list comes first, so that it stays under the pointer whatever opens. -->
     <ol class="lessons">
       <li v-for="(lesson, at) in panel.lessons" :key="lesson.name">
+        <h2 v-if="lesson.part">{{ lesson.part }}</h2>
         <button :aria-current="String(lesson === open)" @click="$emit('act', 'teach', lesson.name)"><i aria-hidden="true">{{ at + 1 }}</i>{{ lesson.title }}</button>
       </li>
     </ol>

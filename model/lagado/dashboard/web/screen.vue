@@ -39,6 +39,7 @@
           <p v-for="fault in stage.faults" :key="fault" class="notice bad" role="alert">
             <span>{{ fault }}</span>
           </p>
+          <lagado-table v-if="panel.table && panel.table.sheets" :key="JSON.stringify(panel.table.sheets)" :table="panel.table" @act="stopAnd"></lagado-table>
           <div v-if="panel.headings" class="headings">
             <h2 v-for="side in bothSides ? 'ab' : 'b'" :key="side" :title="heading(side)">
               <b class="tag">{{ panel.side_names["ab".indexOf(side)] || "B" }}</b>

@@ -15,6 +15,7 @@
     <h2>Open a file</h2>
     <p class="help">{{ panel.opens }}</p>
     <button class="plain wide" @click="browse(false)">Upload…</button>
+    <button v-if="panel.table" class="plain wide" :title="panel.table.name" @click="$emit('act', 'show_table', true)">{{ panel.table.is_agent_table ? "Pick its sheet…" : "Pick its columns…" }}</button>
     <button v-if="panel.has_names" class="plain wide" @click="browse(true)">Add a table of agents…</button>
     <input ref="file" type="file" hidden @change="upload" />
 

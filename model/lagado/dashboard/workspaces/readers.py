@@ -5,6 +5,7 @@ from typing import Any
 
 from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.reader_controls import READER_CONTROLS
+from lagado.dashboard.forms.uploads import Upload
 from lagado.dashboard.lessons import READER_LESSONS
 from lagado.dashboard.runs import Keys, ReaderRun
 from lagado.dashboard.workspaces.story import reader_story
@@ -43,8 +44,8 @@ class ReaderWorkspace(Workspace):
     def controls(self) -> dict[str, Control]:
         return READER_CONTROLS
 
-    def upload(self, name: str, data: bytes, is_agent_table: bool) -> list[str]:
-        self.load(parse_keys(data))
+    def upload(self, upload: Upload) -> list[str]:
+        self.load(parse_keys(upload.data))
         self.lesson, self.remarks = None, {}
         return []
 

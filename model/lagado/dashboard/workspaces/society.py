@@ -21,6 +21,7 @@ from lagado.dashboard.workspaces.story import inquirer_story
 from lagado.dashboard.workspaces.workspace import OPENING_SEED, Remarks, Workspace
 from lagado.errors import InputError
 from lagado.scenario import make_scenario
+from lagado.scenario.files.tables.columns import UnclearColumns
 from lagado.seeds import fresh_seed
 
 
@@ -48,6 +49,8 @@ class SocietyWorkspace(Workspace):
         self.places: Places = {}
         self.sweep: tuple[str, str] | None = None  # the key, and its values as typed
         self.batches = Batches()
+        self.table: uploads.Upload | None = None  # the latest, whose columns can still be picked
+        self.shows_table = False
         self._b: tuple[SocietyRun, dict[str, str]] | None = None
         self._other_remarks: Remarks = {}
 
@@ -111,12 +114,23 @@ class SocietyWorkspace(Workspace):
         self.revise({"seed": OPENING_SEED})
         self.remarks, self.lesson = {}, self.lesson if self.on_b else None
 
-    def upload(self, name: str, data: bytes, is_agent_table: bool) -> list[str]:
-        if is_agent_table:
-            keys, notes = uploads.with_agent_table(self.current.keys, name, data)
+    def upload(self, upload: uploads.Upload) -> list[str]:
+        self.table, self.shows_table = upload if upload.sheets else None, bool(upload.columns)
+        try:
+            notes = self._take_up(upload)
+        except UnclearColumns as error:
+            self.shows_table = True
+            what = "sheet" if upload.is_agent_table else "columns"
+            raise InputError(error.cause + f" Pick its {what} below." * bool(self.table)) from None
+        self.shows_table = False
+        return notes
+
+    def _take_up(self, upload: uploads.Upload) -> list[str]:
+        if upload.is_agent_table:
+            keys, notes = uploads.with_agent_table(self.current.keys, upload)
             self.revise(keys)
             return notes
-        keys, sweep, notes = uploads.with_file(self.current.keys, name, data, self.classes)
+        keys, sweep, notes = uploads.with_file(self.current.keys, upload, self.classes)
         self.revise(keys)
         luck = {"trial": 0} | {key: keys[key] for key in LUCK if key in keys}
         if self.on_b and not luck.items() <= self.keys.items():

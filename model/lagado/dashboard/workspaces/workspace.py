@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from lagado.dashboard.forms.controls import Control
+from lagado.dashboard.forms.uploads import Upload
 from lagado.dashboard.forms.wording import in_page_words
 from lagado.dashboard.lessons import Lesson
 from lagado.dashboard.permalinks import Setup
@@ -47,7 +48,7 @@ class Workspace(ABC):
         """The controls that there are now, by key."""
 
     @abstractmethod
-    def upload(self, name: str, data: bytes, is_agent_table: bool) -> list[str]:
+    def upload(self, upload: Upload) -> list[str]:
         """Take up a file, and return what the user should be told of how it was read."""
 
     @abstractmethod
