@@ -16,12 +16,14 @@ from dashboard.driving import SMALL, control, downloaded, drawn, remark, run_bat
 from lagado.dashboard.session import Session
 
 TIES = b"source,target\nAda,Ben\nBen,Cy\nCy,Di\n"
-# Made by version 0.1, each with the first three log-odds at the end of each of its runs.
-OLD_LINKS = json.loads(Path(__file__).with_name("links-0.1.json").read_text())
+# Made by earlier versions, each with the first three log-odds at the end of each of its runs.
+OLD_LINKS = [
+    old for file in sorted(Path(__file__).parent.glob("links-*.json")) for old in json.loads(file.read_text())
+]
 
 
 @pytest.mark.parametrize("old", OLD_LINKS, ids=lambda old: old["name"])
-def test_a_link_from_version_0_1_opens_the_same_run(old):
+def test_a_link_from_an_earlier_version_opens_the_same_run(old):
     session = Session()
     assert session.handle("open", old["link"])["notice"] is None
     assert session.view.name == old["view"]

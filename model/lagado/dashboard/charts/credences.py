@@ -157,7 +157,7 @@ def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawi
             (shortened(name), colour, f"{measure}[{name}]")
             for name, colour in zip(run.group_names, colours, strict=True)
         ]
-    elif about.most and measure != "mean_credence":
+    elif about.most and about.with_mean:
         curves.append(("mean credence", _MEAN, "mean_credence"))
     series = [run.series(column, step) for _, _, column in curves]
     ideal = _ideal_observer(run, step, [column for _, _, column in curves])

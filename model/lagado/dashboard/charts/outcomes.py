@@ -35,7 +35,7 @@ def empty(size: Size, title: str, note: str) -> Drawing:
 
 
 def _measure_axis(measure: str, values: Array) -> Axis:
-    label, most, _ = MEASURES[measure]
+    label, most, *_ = MEASURES[measure]
     if most is None:
         return Axis.covering(f"{label} at the end", 0, float(np.nanmax(values, initial=1)))
     return Axis.spanning(f"{label} at the end", 0, most)

@@ -11,20 +11,18 @@ from scipy.special import expit
 from lagado.arrays import Array
 from lagado.dashboard.charts.palette import CREDENCE, EVENT, EVENT_TEXT
 from lagado.dashboard.charts.svg import (
-    FONT,
     NEWCOMER,
     Axis,
     Plot,
     Swatch,
     group_colour,
     shortened,
-    text_width,
 )
 from lagado.dashboard.permalinks import Places
 from lagado.dashboard.runs import Run
 
 MANY = 150  # With more agents than this, marks are merged and lose their tooltips.
-_EVENT_FONT = 11
+_EVENT_FONT, _EVENT_LETTER = 11, 5.5  # pixels high, and wide
 
 
 @dataclass(frozen=True)
@@ -105,18 +103,20 @@ class Scene:
 
     def time_axes(self, plot: Plot, vertical: Axis, margin: float = 6) -> None:
         """Steps across, with a line at each event after the set-up."""
-        plot.axes(Axis.spanning("Step", 0, self.run.length, 6, whole=True), vertical, margin)
         steps = [step for step in self.run.event_steps if step]
+        plot.top += _EVENT_FONT if steps else 0  # for their labels
+        plot.axes(Axis.spanning("Step", 0, self.run.length, 6, whole=True), vertical, margin)
         xs = plot.x(np.array(steps)).tolist()
         for x in xs:
             plot.line(x, plot.top, x, plot.bottom, EVENT, 2 if len(xs) < 12 else 0.5, dashed=True)
         free = 0.0  # where the last label ended
-        for step, x in zip(steps, xs, strict=True):
-            label = shortened(self.event_labels.get(step, ""), 32)
-            width = text_width(label) * _EVENT_FONT / FONT
-            if label and (start := min(x, plot.right - width)) >= free:
-                plot.text(start, plot.top - 3, label, size=_EVENT_FONT, fill=EVENT_TEXT)
-                free = start + width + 6
+        for step, x, next_x in zip(steps, xs, [*xs[1:], np.inf], strict=False):
+            room = min(next_x - x, plot.size[0] - free - 10) / _EVENT_LETTER
+            label = shortened(self.event_labels.get(step, ""), int(np.clip(room, 10, 40)))
+            start = min(x, plot.size[0] - 4 - len(label) * _EVENT_LETTER)
+            if start >= free:
+                plot.text(start, plot.top - 9, label, size=_EVENT_FONT, fill=EVENT_TEXT)
+                free = start + len(label) * _EVENT_LETTER
 
     def add_agents(self, plot: Plot, xs: Array, ys: Array, radius: float, outline: str = "") -> None:
         """A mark for each agent, to click on. Members of groups, and newcomers, have shapes of their own."""

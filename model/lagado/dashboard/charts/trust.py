@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import networkx as nx
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import expit
 
 from lagado.arrays import Array
@@ -30,6 +31,7 @@ _TRUST_LEGEND = Swatch("distrusts", TRUST, "trusts")
 _MOST_LINKS = 1_500
 _DENSE = 12  # links an agent, past which no layout untangles them
 _NAMED = 12
+_SPOTS = np.mgrid[-1:1:21j, -1:1:21j].reshape(2, -1).T
 
 
 def _ranks(log_odds: Array) -> Array:
@@ -40,26 +42,30 @@ def _ranks(log_odds: Array) -> Array:
 def layout(scene: Scene) -> Array:
     """Each agent's place in the square from -1 to 1."""
     places = _places(scene.run, scene.step, any(run.unfollowing for run in scene.scale.runs))
-    if not scene.places:
-        return places
-    return np.array([scene.places.get(name, at) for name, at in zip(scene.run.names, places, strict=True)])
+    if scene.places:
+        places = np.array(
+            [scene.places.get(name, at) for name, at in zip(scene.run.founders, places, strict=True)]
+        )
+    for _ in scene.run.newcomers:  # Each takes the emptiest spot, and nobody else moves.
+        places = np.vstack([places, _SPOTS[KDTree(places).query(_SPOTS)[0].round(6).argmax()]])
+    return places
 
 
 def _places(run: SocietyRun, step: int, unfollowing: bool) -> Array:
-    count, links, index = len(run.names), run.link_count(0), run.sources[0].index
+    """Of those who are there from the start."""
+    count, links, index = run.newcomers.start, run.link_count(0), run.sources[0].index
     if count == 1:
         return np.zeros((1, 2))
     sparse = count > 3 and 0 < links <= _DENSE * count and links < count * (count - 1) / 4
     if sparse and not unfollowing:
-        return _untangled(
-            count, np.column_stack([index.speakers, index.listeners])[index.inquiries :].tobytes()
-        )
+        ends = np.column_stack([index.speakers, index.listeners])[index.inquiries :]
+        return _untangled(count, ends[(ends < count).all(axis=1)].tobytes())
     # A ring by credence, from not-p on the left to p on the right, puts each camp on an arc.
     if count <= 3:
         angles = 2 * np.pi * np.arange(count) / count + np.pi / 2 * (count == 3)
     else:
-        ranks = _ranks(run.log_odds[step])
-        angles = np.pi * (ranks + 0.5) / len(run.present(step)) * np.where(ranks % 2, 1, -1)
+        ranks = _ranks(run.log_odds[step, :count])
+        angles = np.pi * (ranks + 0.5) / count * np.where(ranks % 2, 1, -1)
     return np.column_stack([-np.cos(angles), -np.sin(angles)])
 
 

@@ -195,7 +195,7 @@ SOCIETY_CONTROLS = by_key(
         "What she says, and what she heeds. Those who share findings or average ignore Honesty.",
         "choice",
         {
-            "As each threshold says": "Inquirer",
+            "Gives her opinion": "Inquirer",
             "Truthful": "TruthfulSpeaker",
             "Misleading": "MisleadingSpeaker",
             "Random": "RandomSpeaker",

@@ -75,14 +75,14 @@ class PairedView(BatchView):
         a, b = self._values(batch)
         both = ~np.isnan(b - a)
         if both.sum() < 2:
-            return {"text": "This measure is defined in too few pairs."}
+            return {"text": "This measure is defined on both sides in too few pairs. Choose another."}
         gaps, about = pd.Series((b - a)[both]), MEASURES[self.measure]
         error = float(outcomes.margin_of_error(gaps.sem(), len(gaps)))
         gap, means = gaps.mean(), [side[both].mean() for side in (a, b)]
         share = abs(gap) / (about.most or max(*means, 1))
         size = "slightly " if share < _SLIGHT else "much " if share >= _LARGE else ""
         verdict = self.verdict(about, gap, size) if abs(gap) > error + TIE else "no clear difference"
-        digits = 3 if share < _SLIGHT else 2
+        digits = 3 if round(means[0], 2) == round(means[1], 2) else 2
         where = [f"in {name}" if len(name) == 1 else name.lower() for name in self.side_names]
         first, second = (
             f"{decimal_text(mean, digits)} {side}" for mean, side in zip(means, where, strict=True)

@@ -44,7 +44,7 @@ def between(a: Keys, b: Keys) -> Keys:
 
 def applied(a: Keys, changes: Keys) -> tuple[Keys, dict[str, str]]:
     """B's keys, and for each key with an edit that finds no table in A, the reason."""
-    if isinstance(a.get("agent"), list) and changes.get("network") and not changes.get("agent"):
+    if "agent" in a and changes.get("agent", ()) is None:
         a = without_fixed_network(a) | {"agents": len(a["agent"])}
     if isinstance(changes.get("agent"), list):
         a = without(a, "agents", "network")
@@ -62,8 +62,8 @@ def applied(a: Keys, changes: Keys) -> tuple[Keys, dict[str, str]]:
 
 def following(changes: Keys, old: Keys, new: Keys) -> Keys:
     """The same differences after A has gone from `old` to `new`, in which a table may have a new identity."""
-    if "agent" in new and "agent" not in old and changes.get("agents"):
-        changes = {"network": old["network"]} | changes  # A drawing cannot have another number of agents.
+    if "agent" in new and "agent" not in old and (changes.get("agents") or changes.get("network")):
+        changes = {"network": old["network"], "agent": None} | changes  # B's own network is not A's drawing.
     for key in ("group", "agent", "event"):
         before, after = ([_identity(key, table) for table in keys.get(key, ())] for keys in (old, new))
         moved = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]

@@ -49,12 +49,13 @@ def inquirer_story(run: SocietyRun, agent: int, step: int, page: int) -> dict[st
     society = run.society_at(step)
     inquiry, *links = (her := society.agent(name)).sources
     sources = [inquiry, *sorted(links, key=lambda link: link.speaker.number)]
+    reports = _reports(run, agent, step) if step else []
     pages = math.ceil(len(sources) / PAGE)
     page = min(page, pages - 1)
     return heading | {
         "summary": _summary(run, agent, step),
-        "reports": _reports(run, agent, step) if step else [],
-        "rule": _rule(her) if step and len(_reporters(run.hearings[step], agent)) else "",
+        "reports": reports,
+        "rule": _rule(her) if any("sum" in line for line in reports) else "",
         "sources": [_source(run, society, source) for source in sources[page * PAGE :][:PAGE]],
         "speakers": [link.speaker.number for link in sources[1:]],
         "absent": np.flatnonzero(np.isnan(run.log_odds[step])).tolist(),
