@@ -176,7 +176,9 @@ def test_does_it_help_is_the_librarys_difference_and_leaves_b_as_it_is():
     )
     verdict = finish(session)["text"]
     assert verdict.startswith("Error (Brier): ")
-    assert f"is {lying.mean():.3f} with events and {alone.mean():.3f} left alone" in verdict
+    shown = re.search(r"is ([\d.]+) with events and ([\d.]+) left alone, a gap of ([\d.]+)", verdict).groups()
+    assert [*map(float, shown[:2])] == pytest.approx([lying.mean(), alone.mean()], abs=0.005)
+    assert float(shown[2]) == pytest.approx(abs((alone - lying).mean()), abs=0.0005)
     assert session.handle("show", "compare")["panel"]["headings"] == before
 
 

@@ -1,7 +1,7 @@
 """The run that is shown, set beside itself without its events. Sides A and B stay as they are."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from lagado.dashboard.actions import Count, edit
 from lagado.dashboard.batches import Batch
@@ -16,7 +16,7 @@ from lagado.dashboard.workspaces.sides import headings
 
 class _BesideLeftAlone(SidesView):
     listed = False
-    side_names = ("With events", "Left alone")
+    side_names: ClassVar[tuple[str, ...]] = ("With events", "Left alone")
 
     def sides(self) -> tuple[SocietyRun, SocietyRun]:
         return self.workspace.current, self.workspace.current.left_alone

@@ -41,10 +41,11 @@ def nearest_run(keys: Keys, classes: Sequence[type]) -> tuple[SocietyRun, Held |
 def _with_only(keys: Keys, classes: Sequence[type]) -> tuple[Keys, list[str]]:
     """The keys with no classes but these and the built-in ones, and the names that were left out."""
     offered = {*BUILT_IN_CLASSES, *READY_MADE, *(cls.__name__ for cls in classes)}
+    declaring: list[str | type] = [*READY_MADE, *classes]
     known = {
         *ALL_KEYS,
         *(each.name for each in fields(Event)),
-        *(name for cls in (*READY_MADE, *classes) for name in parameters_of(cls)),
+        *(name for cls in declaring for name in parameters_of(cls)),
     }
     left_out: dict[str, None] = {}
 

@@ -162,7 +162,7 @@ def _source(run: SocietyRun, society: Society, source: Link) -> dict[str, Any]:
     values, masses = fine_nodes(prior)
     return {
         "name": "Own inquiry" if source.is_inquiry else _name(run, source.speaker.number),
-        "trust": f"{_trust_text(round(values @ masses, 7))} → {_trust_text(source.trust)}",
+        "trust": f"{_trust_text(round(float(values @ masses), 7))} → {_trust_text(source.trust)}",
         "svg": sparks.then_and_now(binned(values, masses), smoothed(prior, *source.density), source.trust),
     }
 
