@@ -13,6 +13,7 @@ NAMES = {
     "COUNTS": np.array([3, 0, -2, 7]),
     "GRID": np.arange(6.0).reshape(2, 3),
     "WEIGHTS": [1, 0.5, -2],
+    "BY_SIDE": {1: 0.9, -1: 2, 0: 0.5},
     "LONG": tuple(range(-3, 14)),
     "clamp": lambda x, *, least=0.01, most=0.99: max(least, min(most, x)),
 }
@@ -36,7 +37,8 @@ _FORMS = {
         np.clip(X, -1, 2); np.maximum(X, X); np.power(X, X); np.power(2, I); np.round(X, 1); np.floor(X);
         TABLE[I]; WEIGHTS[I]; GRID[I, I]; GRID[I][I]; (X, X, X)[I]; S[I]; sum(S); max(S); min(S, default=X);
         np.mean(S); np.sum(S); sum(v * X for v in S if B); max(S, key=lambda v: abs(v - X));
-        sum(i * v for i, v in enumerate(S)); sum(v * w for v, w in zip(S, S)); (X * B); math.inf; math.nan
+        sum(i * v for i, v in enumerate(S)); sum(v * w for v, w in zip(S, S)); (X * B); math.inf; math.nan;
+        BY_SIDE[I]; np.median(S)
     """,
     "B": """
         (f > a); (x < y); (n == 0); True |
@@ -47,7 +49,8 @@ _FORMS = {
     "S": """
         TABLE; COUNTS; WEIGHTS; LONG; range(f); (x, y) |
         range(I % 9, I % 9); range(I % 9, -2, -2); S[I:]; S[:I]; S[::-1]; S[I:I:2]; [X, X];
-        [v + X for v in S]; [v for v in S if B]; list(reversed(S)); GRID[I]
+        [v + X for v in S]; [v for v in S if B]; list(reversed(S)); GRID[I];
+        sorted(S); sorted(S, key=abs, reverse=B)
     """,
 }
 _STATEMENTS = (
@@ -64,6 +67,7 @@ _STATEMENTS = (
     "for k in S:\n    if B:\n        continue\n    z = max(z, k)",
     "k = 0\nwhile k < 4 and B:\n    k += 1\n    z = z / 2 + X",
     "seen = []\nfor k in S:\n    if B:\n        seen.append(k * X)\nif seen:\n    z = seen[-1] + len(seen)",
+    "if B:\n    w = X\nif B:\n    z = w",
     "assert B or x < 0.9",
 )
 

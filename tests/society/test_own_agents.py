@@ -261,6 +261,13 @@ def set_credence(self, for_p, against_p):
     self.credence = 1.5
 
 
+def forgets_a_case(self, source, report):
+    if self.level == 0:
+        factor = 2
+    if self.level < 2:
+        return factor
+
+
 def set_level(self, for_p, against_p):
     self.level = 2
 
@@ -287,6 +294,8 @@ def set_level(self, for_p, against_p):
             InputError,
             "Mine.likelihood must return",
         ),
+        ({"weigh": forgets_a_case}, [1], UnboundLocalError, "factor"),
+        ({"weigh": forgets_a_case}, [2], InputError, "Mine.weigh must return"),
         ({"reflect": set_credence}, [0], InputError, "a credence must be from 0 to 1"),
         ({"reflect": set_level, "level": Parameter(0, most=1)}, [0], InputError, "level must be from"),
         ({"weigh": lambda self, source, report: min(1 / self.level, 2)}, [0], ZeroDivisionError, "zero"),
@@ -357,12 +366,6 @@ def counting():
     return weigh
 
 
-def unsure_of_a_variable(self, source, report):
-    if report == P:
-        factor = 2
-    return factor
-
-
 def through_another_name(self, source, report):
     module = math
     return module.sqrt(4)
@@ -374,9 +377,8 @@ def through_another_name(self, source, report):
         ({"weigh": lambda self, source, report: len(self.name)}, "weigh runs in Python, since it uses .name"),
         ({"weigh": lambda self, source, report: 1 + self.model.steps}, "it uses .model"),
         ({"weigh": lambda self, source, report: source.speaker.k, "k": 2}, "it uses .k"),
-        ({"weigh": lambda self, source, report: np.median([2])}, "it uses median"),
+        ({"weigh": lambda self, source, report: np.ptp([0, 2])}, "it uses ptp"),
         ({"weigh": counting()}, "it sets calls"),
-        ({"weigh": unsure_of_a_variable}, "it may read factor before"),
         ({"weigh": through_another_name}, "it uses math"),
         ({"speak": lambda self: P}, "speak runs in Python, since only observe"),
         ({"update_trust": Inquirer.inquire}, "update_trust runs in Python"),

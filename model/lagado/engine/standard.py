@@ -102,7 +102,8 @@ def functions_of_the_model() -> Iterator[tuple[str, FunctionType]]:
     for path in sorted(_MODEL.glob("[!_]*.py")):
         module = import_module(f"lagado.society.{path.stem}")
         classes = [each for each in vars(module).values() if isinstance(each, type)]
-        for scope in (module, *(cls for cls in classes if cls.__module__ == module.__name__)):
+        scopes: list[Any] = [module, *(cls for cls in classes if cls.__module__ == module.__name__)]
+        for scope in scopes:
             for name, member in vars(scope).items():
                 if inspect.isfunction(each := _unwrapped(getattr(member, "__func__", member))):
                     yield f"{scope.__name__.split('.')[-1]}.{name}", each

@@ -163,9 +163,11 @@ def _identity(value: Any) -> Any:
         return value.dtype, value.shape, value.tobytes()
     if isinstance(value, tuple | list):
         return type(value), *map(_identity, value)
+    if isinstance(value, dict):
+        return _identity([*value.items()])
     try:
         hash(value)
-    except TypeError:  # numba compiles none of these.
+    except TypeError:  # None of these compiles.
         return type(value)
     return type(value), value
 

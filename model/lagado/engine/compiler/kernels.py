@@ -246,10 +246,9 @@ def _load(function: Any, signature: Any, stored: bool, **options: Any) -> Any:
         if found := entry.load():
             return found
         _announce(entry.advice)
+    options |= {"_nrt": False, "no_cfunc_wrapper": True}
     with _jit_enabled():
-        dispatcher: Any = numba.njit(error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(
-            function
-        )
+        dispatcher: Any = numba.njit(error_model="numpy", **options)(function)
         dispatcher.compile(signature)
     if entry:
         entry.save(dispatcher.overloads[signature.args])

@@ -74,13 +74,13 @@ class Methods:
     def compile(self, call: str, case: Case) -> Any:
         has_source, numbers, gives_number = _CALLS[call]
         result = specialised(case[0], (case[1], *[self.source] * has_source, *[types.int64] * numbers))
-        gives = result.signature.return_type
+        gives = _usually_given_by(result)
         if call == "heeds":
             if not isinstance(gives, types.Boolean | NumberType) or may_be(
                 gives, float, np.float64, np.int64
             ):
                 raise unsupported("it does not always return True or False")
-        elif call == "reflect" and gives != types.none:
+        elif call == "reflect" and result.signature.return_type != types.none:
             raise unsupported("it may return a value")
         elif gives_number:
             _require_number(result)
@@ -95,8 +95,14 @@ class Methods:
         return None
 
 
-def _require_number(result: Any) -> None:
+def _usually_given_by(result: Any) -> Any:
+    """A method may have a way to end without a `return`. Casting its None to this gives up."""
     kind = result.signature.return_type
+    return types.unliteral(kind.type if isinstance(kind, types.Optional) else kind)
+
+
+def _require_number(result: Any) -> None:
+    kind = _usually_given_by(result)
     if not isinstance(kind, types.Integer | types.Float) or may_be(kind, bool, np.bool_):
         raise unsupported("it does not always return a number")
 
@@ -134,12 +140,10 @@ def _call_of(name: str) -> Any:
                 code.position_at_end(blocks[each])
                 value = emit_call(context, code, result, [make_view(code, values[2], values[3]), *rest])
                 if gives_number:
-                    kind = result.signature.return_type
+                    kind = _usually_given_by(result)
+                    value = context.cast(code, value, result.signature.return_type, kind)
                     if name == "heeds":
-                        value, kind = (
-                            context.cast(code, value, types.unliteral(kind), types.boolean),
-                            types.boolean,
-                        )
+                        value, kind = context.cast(code, value, kind, types.boolean), types.boolean
                     if name in ("observe", "say") and not handed.built_in:
                         value = emit_call(context, code, specialised(_checked_report, (kind,)), [value])
                     else:

@@ -65,7 +65,8 @@ class ViewType(types.Type):
         sources: "ViewType | None" = None,
     ) -> None:
         self.owner, self.members, self.reflecting = owner, members, reflecting
-        self.agents, self.sources = agents, sources
+        self.agents: Any = agents
+        self.sources = sources
         super().__init__(f"{owner.__name__}{next(_serials)}")
 
     def member(self, name: str) -> Any:

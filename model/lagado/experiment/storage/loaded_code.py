@@ -63,7 +63,7 @@ def edits_to_the_model() -> dict[str, Digests]:
 def tables_of_the_model() -> Digests:
     """What `society/` says outside its functions."""
     tables = (
-        [phase.__name__ for phase in model.PHASES],
+        [getattr(phase, "__name__", "") for phase in model.PHASES],
         trust_rules.TRUST_RULES,
         [*map(parameters_of, BUILT_IN)],
     )

@@ -210,7 +210,7 @@ def _built_in_methods(kinds: tuple[int, ...], rules: int, declared: class_views.
 
 def own_methods(classes: Sequence[type], blueprint: Blueprint) -> tuple[Methods, list[str]]:
     """With a kind for each class, and a line for each method that cannot be compiled."""
-    everyones = class_views.declared_by(classes, blueprint.keys)
+    everyones = class_views.declared_by(classes, blueprint.keys) + class_views.taken_over_by(classes)
     views = [_views_of(cls, everyones, blueprint) for cls in classes]
     cases = _cases(views, sorted(blueprint.traits_in_use(plan.TRUST_UPDATE)))
     source = class_views.source_view(everyones)

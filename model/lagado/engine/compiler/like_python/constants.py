@@ -15,6 +15,7 @@ from lagado.engine.compiler.like_python.objects import OPERATIONS, TokenType
 from lagado.engine.compiler.like_python.sequences import Table
 
 UNKNOWN = object()
+_LARGEST_DICT = 64
 _LONGEST_TUPLE = 12  # A longer one is a table.
 
 
@@ -42,6 +43,11 @@ def constant(value: Any) -> Any:
         return Constant(None, types.none)
     if _is_number(value):
         return Constant(value, NumberType([type(value)]))
+    if type(value) is dict and 0 < len(value) <= _LARGEST_DICT:
+        is_known = all(
+            (type(key) is str or _is_number(key)) and _is_number(each) for key, each in value.items()
+        )
+        return Constant(copy := dict(value), TokenType(copy)) if is_known else UNKNOWN
     if type(value) is str or is_of_the_library(value):
         return Constant(value, TokenType(value))
     if callable(value) and any(value is each for each in (*OPERATIONS, *library.LIBRARY)):
@@ -50,7 +56,7 @@ def constant(value: Any) -> Any:
         return constant(library.SCIPY_SPECIAL[value.__name__])
     if type(value) is np.ndarray and value.ndim and value.dtype.type in CLASSES:
         return Table(value, {value.dtype.type})
-    return _from_items(value) if type(value) in (tuple, list, range) else UNKNOWN
+    return _from_items(value) if type(value) in (tuple, list) else UNKNOWN
 
 
 def is_compiled(value: Any) -> bool:
@@ -65,7 +71,9 @@ def _is_number(value: Any) -> bool:
 
 def _from_items(items: Any) -> Any:
     if len(items) > _LONGEST_TUPLE:
-        numbers = np.array(items, object).ravel()
-        return Table(items, {*map(type, numbers)}) if all(map(_is_number, numbers)) else UNKNOWN
+        rows = items if all(type(each) in (tuple, list) for each in items) else [items]
+        numbers = [number for row in rows for number in row]
+        is_table = len({*map(len, rows)}) == 1 and numbers and all(map(_is_number, numbers))
+        return Table(items, {*map(type, numbers)}) if is_table else UNKNOWN
     made = tuple(map(constant, items))
     return UNKNOWN if any(each is UNKNOWN for each in made) else made

@@ -92,7 +92,10 @@ class Inliner(Body):
             statements, block.body = block.body, []
             if isinstance(last := statements[-1], ir.Raise | ir.StaticRaise):  # Python will say what and why.
                 statements = [ir.StaticRaise(ValueError, (), last.loc)]
-            elif isinstance(last, ir.Branch) and any(map(_is_check_on_a_builtin, statements)):
+            elif isinstance(last, ir.Branch) and (
+                check := next(filter(_is_check_on_a_builtin, statements), None)
+            ):
+                check.value = ir.Const(False, last.loc)
                 statements[-1] = ir.Jump(last.falsebr, last.loc)
             for statement in statements:
                 match value := getattr(statement, "value", None):
@@ -233,8 +236,9 @@ class Inliner(Body):
         for block in self.blocks.values():
             statements, block.body = block.body, []
             for statement in statements:
-                call, place = getattr(statement, "value", None), statement.loc
-                method = self.definition(call.func) if is_expression(call, "call") else None
+                call: Any = getattr(statement, "value", None)
+                place = statement.loc
+                method: Any = self.definition(call.func) if is_expression(call, "call") else None
                 if is_expression(method, "getattr") and method.attr == "append" and len(call.args) == 1:
                     longer = self.call(block.body, sequences.appended, [method.value, *call.args], place)
                     block.append(ir.Assign(longer, method.value, place))
@@ -260,8 +264,9 @@ def _cells(function: Any) -> tuple[str, ...]:
 
 def _is_check_on_a_builtin(statement: Any) -> bool:
     """From 3.14, Python has a second way to run `any(…)` and the like, for when `any` is the built-in one."""
-    is_global = isinstance(getattr(statement, "value", None), ir.Global)
-    return is_global and statement.target.name.startswith("$common_constant")
+    value: Any = getattr(statement, "value", None)
+    is_identity = is_expression(value, "binop") and value.fn is operator.is_
+    return is_identity and value.rhs.name.startswith("$common_constant") and "load_global" in value.lhs.name
 
 
 def _redirect(block: Any, old: int, new: int) -> None:

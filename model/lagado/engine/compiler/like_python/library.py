@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from lagado.engine.compiler.like_python.numbers import EXACT
+from lagado.engine.compiler.like_python.objects import item as item_in
 from lagado.engine.compiler.like_python.objects import otherwise
-from lagado.engine.compiler.like_python.sequences import item_at, sources_of, speakers_of
+from lagado.engine.compiler.like_python.sequences import sources_of, speakers_of
 
 _NO_DEFAULT = "no default"
 _NUMPY_ZERO = np.int64(0)
@@ -67,6 +69,31 @@ def _list(items: Any, /) -> list[Any]:
     return [item for item in items]  # noqa: C416
 
 
+def _sorted(items: Any, /, *, key: Any = _itself, reverse: bool = False) -> list[Any]:
+    """Each round finds the next, since a list here can only grow."""
+    given, ordered, last = _list(items), [], -1
+    scores = [-float(key(each)) if reverse else float(key(each)) for each in given]
+    for _ in given:
+        best = -1
+        for place, score in enumerate(scores):
+            is_left = last < 0 or score > scores[last] or (score == scores[last] and place > last)
+            if is_left and (best < 0 or score < scores[best]):
+                best = place
+            if not abs(score) < EXACT and not math.isinf(
+                score
+            ):  # NaN, or a whole number that has lost digits
+                raise ValueError
+        ordered.append(given[best])
+        last = best
+    return ordered
+
+
+def _median(data: Any) -> Any:
+    ordered = _sorted(data)
+    middle = len(ordered) // 2
+    return ordered[middle] if len(ordered) % 2 else (ordered[middle - 1] + ordered[middle]) / 2
+
+
 def _enumerate(items: Any, start: int = 0) -> Iterator[Any]:
     place = range(start, start + 1)[0]
     for item in items:
@@ -86,9 +113,9 @@ def _numpy_sum(items: Any, /) -> Any:
     return _sum(items, _NUMPY_ZERO)
 
 
-def _deviation(items: Any, /) -> Any:
+def _variance(items: Any, /) -> Any:
     mean = np.mean(items)
-    return np.sqrt(_sum((item - mean) ** 2 for item in items) / len(items))
+    return _sum((item - mean) ** 2 for item in items) / len(items)
 
 
 def _factorial(number: int, /) -> int:
@@ -123,6 +150,7 @@ LIBRARY: dict[Any, Callable[..., Any]] = {
     max: _best_by(operator.gt),
     min: _best_by(operator.lt),
     reversed: lambda items, /: (item for item in items[::-1]),
+    sorted: _sorted,
     sum: _sum,
     tuple: lambda items, /: _list(items)[:],
     zip: _zip,
@@ -133,7 +161,10 @@ LIBRARY: dict[Any, Callable[..., Any]] = {
     math.prod: _product,
     statistics.mean: lambda data: _sum(data) / len(data),
     np.mean: lambda items, /: np.float64(_sum(items) / len(items)),
-    np.std: _deviation,
+    statistics.median: _median,
+    np.median: lambda items, /: np.float64(_median(items[:])),
+    np.std: lambda items, /: np.sqrt(_variance(items)),
+    np.var: _variance,
     np.sum: _numpy_sum,
 }
 # These go by name, since SciPy is slow to import.
@@ -141,10 +172,9 @@ SCIPY_SPECIAL: dict[str, Callable[[Any], Any]] = {
     "expit": lambda log_odds, /: 1 / (1 + np.exp(-float(log_odds))),
     "logit": lambda chance, /: np.log(chance / (1 - chance)),
 }
-_first = item_at(0)
 # These take the place of an agent's properties.
 PROPERTIES: dict[str, Callable[[Any], Any]] = {
     "sources": lambda agent: sources_of(agent),
     "speakers": lambda agent: speakers_of(agent),
-    "inquiry": lambda agent: _first(sources_of(agent)),
+    "inquiry": lambda agent: item_in(sources_of(agent), 0),
 }

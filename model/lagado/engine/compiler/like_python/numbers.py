@@ -30,7 +30,7 @@ from lagado.engine.compiler.like_python.emitting import (
 )
 
 CLASSES = (bool, int, float, np.bool_, np.int64, np.float64)
-_EXACT = 2.0**53
+EXACT = 2.0**53
 _ON_LANES = (operator.add, operator.sub, operator.mul, operator.truediv, operator.neg)
 Rule = Callable[..., Value]
 
@@ -41,9 +41,10 @@ class NumberType(types.Float):
     native = types.float64
 
     def __init__(self, classes: Iterable[type]) -> None:
-        self.classes, self.bitwidth = frozenset(classes), 64
+        super().__init__("float64")
+        self.classes = frozenset(classes)
         names = sorted(f"{each.__module__}.{each.__name__}" for each in self.classes)
-        types.Type.__init__(self, "|".join(names))
+        self.name = "|".join(names)
 
     def unify(self, _: Any, other: Any) -> Any:
         return NumberType(self.classes | other.classes) if isinstance(other, NumberType) else None
@@ -67,7 +68,7 @@ def _may_be_whole(*values: Value) -> bool:
 
 
 def as_index(value: Value) -> Value:
-    give_up_if(abs(value) >= _EXACT)
+    give_up_if(abs(value) >= EXACT)
     return value.as_integer()
 
 
@@ -111,7 +112,7 @@ def _operation(function: Any, rule: Rule, takes_huge: bool) -> Operation:
             answer = rule(*values).as_float()
             for value, kind in zip((answer, *values), (result, *kinds), strict=True):
                 if is_exact and may_be(kind, int, np.int64):
-                    give_up_if(abs(value) >= _EXACT)
+                    give_up_if(abs(value) >= EXACT)
             return answer + 0.0 if is_index(result) else answer  # A whole number is never −0.
 
         return result, emit
@@ -121,7 +122,7 @@ def _operation(function: Any, rule: Rule, takes_huge: bool) -> Operation:
 
 def _summed(total: Value, first: Value, second: Value) -> Value:
     if _may_be_whole(first, second):
-        give_up_if(~total.is_finite() | (abs(first) >= _EXACT) & (abs(total) * 1024 < abs(first)))
+        give_up_if(~total.is_finite() | (abs(first) >= EXACT) & (abs(total) * 1024 < abs(first)))
     return total
 
 
@@ -144,7 +145,7 @@ def _divide(top: Value, bottom: Value) -> Value:
     if not _may_be_whole(top, bottom):
         return ratio
     whole = ratio.intrinsic("rint")  # 25! / 24! must not fall just short of 25.
-    return where((abs(top) >= _EXACT) & (abs(ratio - whole) < abs(ratio) * 1e-13), whole, ratio)
+    return where((abs(top) >= EXACT) & (abs(ratio - whole) < abs(ratio) * 1e-13), whole, ratio)
 
 
 def _checked(result: Value, *operands: Value) -> Value:
@@ -156,7 +157,7 @@ def _checked(result: Value, *operands: Value) -> Value:
 
 def _power(base: Value, exponent: Value) -> Value:
     if may_be(exponent.type, int):
-        give_up_if(abs(exponent) >= _EXACT)
+        give_up_if(abs(exponent) >= EXACT)
     return _checked(base.intrinsic("pow", exponent), base, exponent)
 
 
@@ -174,7 +175,7 @@ def _either_power(base: Value, exponent: Value) -> Value:
 def _compare(comparison: Rule) -> Rule:
     def rule(first: Value, second: Value) -> Value:
         if may_be(first.type, int) or may_be(second.type, int):
-            give_up_if((abs(second) >= _EXACT) & (abs(first - second) < abs(second) * 1e-12))
+            give_up_if((abs(second) >= EXACT) & (abs(first - second) < abs(second) * 1e-12))
         return comparison(first, second)
 
     return rule
@@ -192,7 +193,7 @@ def _log(number: Value, base: Value | None = None) -> Value:
 
 def _scale_for(number: Value, digits: Value) -> Value:
     scale = digits.constant(10.0).intrinsic("pow", digits)
-    give_up_if((digits < 0) | (digits > 22) | number.is_finite() & (abs(number * scale) >= _EXACT / 2))
+    give_up_if((digits < 0) | (digits > 22) | number.is_finite() & (abs(number * scale) >= EXACT / 2))
     return scale
 
 

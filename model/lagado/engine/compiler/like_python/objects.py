@@ -1,6 +1,7 @@
-"""The operations that take any value: truth, identity and equality."""
+"""The operations that take any value: truth, identity, equality and looking up."""
 
 import operator
+from functools import cache
 from typing import Any
 
 from numba import extending, types
@@ -17,12 +18,12 @@ from lagado.engine.compiler.like_python.emitting import (
     unified,
     where,
 )
-from lagado.engine.compiler.like_python.numbers import BOOL, FLOAT, FUNCTIONS, INT, NumberType
+from lagado.engine.compiler.like_python.numbers import BOOL, EXACT, FLOAT, FUNCTIONS, INT, NumberType
 from lagado.engine.compiler.views import ViewType
 
 
 class TokenType(types.Dummy):
-    """A constant that can only be compared, such as text."""
+    """A constant that only the compiler needs to know: text, or a dict of numbers."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
@@ -75,7 +76,9 @@ def _identical(first: Any, second: Any) -> Definition:
         if first.owner is second.owner:
             return BOOL, lambda one, other: one.part(1) == other.part(1)
         return _always(False)
-    refuse_unless(isinstance(first, TokenType) and isinstance(second, TokenType))
+    refuse_unless(
+        all(isinstance(kind, TokenType) and isinstance(kind.value, str) for kind in (first, second))
+    )
     return _always(first == second)
 
 
@@ -107,6 +110,46 @@ def otherwise(found: Any, default: Any) -> Definition:
         return where(is_there, value.cast(result), fallback.cast(result))
 
     return result, emit
+
+
+@Operation
+def present(kind: Any) -> Definition:
+    refuse_unless(kind != types.none)
+    return kind, lambda value: value
+
+
+@Operation
+def item(kind: Any, index: Any) -> Definition:
+    if not isinstance(kind, TokenType):
+        return sequences.define_item(kind, index)
+    refuse_unless(isinstance(kind.value, dict))
+    if isinstance(index, TokenType):
+        refuse_unless(isinstance(index.value, str) and index.value in kind.value)
+        number = kind.value[index.value]
+        return NumberType([type(number)]), lambda table, _: table.constant(float(number))
+    refuse_unless(isinstance(index, NumberType) and not any(isinstance(key, str) for key in kind.value))
+
+    def emit(_: Value, wanted: Value) -> Value:
+        found, is_missing = wanted, wanted.like(cgutils.true_bit)
+        for key, number in kind.value.items():
+            found = where(wanted != float(key), found, float(number))
+            is_missing &= wanted != float(key)
+        give_up_if(is_missing | (abs(wanted) >= EXACT))
+        return found
+
+    return NumberType(map(type, kind.value.values())), emit
+
+
+@cache
+def item_at(place: int) -> Operation:
+    """With a constant index, the items of a tuple may differ in type."""
+
+    def define(kind: Any, index: Any) -> Definition:
+        if isinstance(kind, types.BaseTuple) and -len(kind) <= place < len(kind):
+            return sequences.items_of(kind)[place], lambda items, _: items.part(place % len(kind))
+        return item.define(kind, index)
+
+    return Operation(define)
 
 
 OPERATIONS = FUNCTIONS | {

@@ -10,17 +10,11 @@ from numba.core import compiler, compiler_machinery, ir, ir_utils, typed_passes,
 from lagado.engine.compiler.like_python import sequences
 from lagado.engine.compiler.like_python.constants import UNKNOWN, constant
 from lagado.engine.compiler.like_python.inlining import Body, Inliner, is_expression
-from lagado.engine.compiler.like_python.objects import OPERATIONS, from_engine
+from lagado.engine.compiler.like_python.objects import OPERATIONS, from_engine, item, item_at, present
 from lagado.engine.compiler.views import reason_in, unsupported
 
 _CONSTANTS = (ir.Const, ir.Global, ir.FreeVar)
 _HARMLESS = ("build_tuple", "phi", "undef", "null")  # They can neither raise nor change anything.
-_LOOPING = {
-    "getiter": sequences.cursor,
-    "iternext": sequences.advance,
-    "pair_first": sequences.item_at(0),
-    "pair_second": sequences.item_at(1),
-}
 _being_compiled: set[Any] = set()
 
 
@@ -29,6 +23,7 @@ class _Translation(Body):
 
     def run(self) -> None:
         self._drop_what_is_unused()
+        self._guard_what_may_be_unset()
         for block in self.blocks.values():
             statements, self._done = block.body, []
             for statement in statements:
@@ -51,6 +46,38 @@ class _Translation(Body):
         for block in self.blocks.values():
             block.body = [each for each in block.body if id(each) not in unused]
 
+    def _guard_what_may_be_unset(self) -> None:
+        """Such a variable holds None meanwhile, and reading it then gives up."""
+        first = self.blocks[min(self.blocks)]
+        nothing = self.add(opening := [], constant(None), first.loc)
+        first.body[:0], unset = opening, {nothing.name}
+        merges = [each for _, each in self.assignments() if is_expression(each.value, "phi")]
+        for _, each in self.assignments():
+            if is_expression(each.value, "undef", "null"):
+                each.value = ir.Const(None, each.loc)
+                unset.add(each.target.name)
+        for each in merges:
+            each.value.incoming_values = [
+                nothing if way is ir.UNDEFINED else way for way in each.value.incoming_values
+            ]
+        while (
+            more := {each.target.name for each in merges if unset & _names(each.value.incoming_values)}
+            - unset
+        ):
+            unset |= more
+        for block in self.blocks.values():
+            statements, block.body = block.body, []
+            for each in statements:
+                for variable in (
+                    () if is_expression(getattr(each, "value", None), "phi") else self._read_by(each)
+                ):
+                    if variable.name in unset:
+                        value = self.add(
+                            block.body, self.call(block.body, present, [variable], each.loc), each.loc
+                        )
+                        ir_utils.replace_vars_stmt(each, {variable.name: value})
+                block.body.append(each)
+
     def _read_by(self, statement: Any) -> list[Any]:
         if not isinstance(statement, ir.Assign):
             return statement.list_vars()
@@ -60,7 +87,7 @@ class _Translation(Body):
         return statement.value.list_vars() if is_worked_out else []
 
     def _is_harmless(self, statement: Any) -> bool:
-        value = statement.value if isinstance(statement, ir.Assign) else None
+        value: Any = statement.value if isinstance(statement, ir.Assign) else None
         if is_expression(value, "getattr"):
             return value.attr == "append" or self.constant_in(statement.target) is not None
         if is_expression(value, "getiter"):
@@ -78,10 +105,6 @@ class _Translation(Body):
 
     def _translated(self, statement: Any) -> Any:
         match value := statement.value:
-            case ir.Expr(op="undef" | "null") | ir.Expr(op="phi") if value.op != "phi" or any(
-                each is ir.UNDEFINED for each in value.incoming_values
-            ):
-                raise unsupported(f"it may read {statement.target.name.split('.')[0]} before it sets it")
             case ir.Var() | ir.Expr(op="phi" | "cast" | "build_tuple" | "exhaust_iter" | "static_getitem"):
                 return value
             case ir.Const() | ir.Global() | ir.FreeVar():
@@ -100,20 +123,24 @@ class _Translation(Body):
                     return self._call(OPERATIONS[function], *operands)
             case ir.Expr(op="getitem"):
                 return self._item(value.value, value.index)
+            case ir.Expr(op="build_map"):
+                return self._constant(dict([*map(self.constant_in, pair)] for pair in value.items), "a dict")
             case ir.Expr(op="build_list"):
                 return self._call(
                     sequences.make_list, self._held(ir.Expr.build_tuple(value.items, self._place))
                 )
             case ir.Expr(op="call") if not (value.vararg or value.varkwarg):
                 return self._called(value)
-            case ir.Expr() if value.op in _LOOPING:
-                return self._call(_LOOPING[value.op], value.value)
+            case ir.Expr(op="getiter" | "iternext"):
+                return self._call(
+                    sequences.cursor if value.op == "getiter" else sequences.advance, value.value
+                )
+            case ir.Expr(op="pair_first" | "pair_second"):
+                return ir.Expr.static_getitem(value.value, int(value.op == "pair_second"), None, self._place)
         raise _refusal(self._place)
 
     def _constant(self, value: Any, name: Any) -> Any:
-        if value is slice:
-            value = None
-        if (known := constant(value)) is UNKNOWN:
+        if (known := constant(None if value is slice else value)) is UNKNOWN:
             raise unsupported(f"it uses {name}, which only Python has")
         return self._held(known)
 
@@ -122,8 +149,8 @@ class _Translation(Body):
         if is_expression(made, "call") and self.constant_in(made.func) is slice and len(made.args) > 1:
             return self._call(sequences.sliced, items, *made.args)
         if type(known) is int:
-            return self._call(sequences.item_at(known), items)
-        return self._call(sequences.item, items, index)
+            return self._call(item_at(known), items, index)
+        return self._call(item, items, index)
 
     def _called(self, call: Any) -> Any:
         function = self.constant_in(call.func)
@@ -140,6 +167,10 @@ class _Translation(Body):
         if function in (min, max):
             return reduce(lambda *pair: self._held(self._call(OPERATIONS[function], *pair)), arguments)
         return self._call(OPERATIONS[function], *arguments)
+
+
+def _names(variables: list[Any]) -> set[str]:
+    return {variable.name for variable in variables}
 
 
 def _refusal(place: Any) -> Exception:

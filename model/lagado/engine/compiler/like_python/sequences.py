@@ -1,7 +1,6 @@
 """Whatever can be indexed or looped over. Its items lie in some store, from `start` on, `step` apart."""
 
 import math
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,10 +68,15 @@ for _kind, _layout in ((SequenceType, _SEQUENCE), (_CursorType, _CURSOR)):
     extending.lower_cast(_kind, _kind)(lambda context, code, before, after, value: value)
 
 
+def items_of(kind: Any) -> tuple[Any, ...]:
+    """The types in that of a tuple."""
+    return tuple(kind)
+
+
 def is_on_the_stack(kind: Any) -> bool:
     """Whether it ends with the function that made it."""
     if isinstance(kind, types.Optional | types.BaseTuple):
-        return any(map(is_on_the_stack, [kind.type] if isinstance(kind, types.Optional) else kind))
+        return any(map(is_on_the_stack, [kind.type] if isinstance(kind, types.Optional) else items_of(kind)))
     return isinstance(kind, SequenceType) and kind.store in (LIST, COPY)
 
 
@@ -104,7 +108,7 @@ def _nowhere(beside: Value) -> Value:
 def _parts_of(sequence: Value) -> _Parts:
     if isinstance(sequence.type, types.BaseTuple):
         item = _as_sequence(sequence.type).item
-        items = [sequence.part(place, kind).cast(item) for place, kind in enumerate(sequence.type)]
+        items = [sequence.part(place, kind).cast(item) for place, kind in enumerate(items_of(sequence.type))]
         return _listed(sequence, items, len(items) * sequence.context.get_abi_sizeof(items[0].held.type))
     parts = _Parts(*map(sequence.part, range(len(_Parts._fields))))
     if is_on_the_stack(sequence.type):
@@ -114,7 +118,7 @@ def _parts_of(sequence: Value) -> _Parts:
 
 def _as_sequence(kind: Any) -> SequenceType:
     if isinstance(kind, types.BaseTuple) and len(kind):
-        return SequenceType(COPY, _storable(unified(*kind)))
+        return SequenceType(COPY, _storable(unified(*items_of(kind))))
     refuse_unless(isinstance(kind, SequenceType))
     return kind
 
@@ -122,7 +126,7 @@ def _as_sequence(kind: Any) -> SequenceType:
 def _storable(kind: Any) -> Any:
     """These are held in the same way however their type widens."""
     if isinstance(kind, types.BaseTuple):
-        [*map(_storable, kind)]
+        [*map(_storable, items_of(kind))]
     else:
         refuse_unless(isinstance(kind, NumberType | ViewType))
     return kind
@@ -253,11 +257,11 @@ def length(kind: Any) -> Definition:
     return INT, lambda sequence: _parts_of(sequence).length
 
 
-def _define_item(kind: Any, index: Any) -> Definition:
+def define_item(kind: Any, index: Any) -> Definition:
     sequence = _as_sequence(kind)
     if sequence.store == ARRAY and isinstance(index, types.BaseTuple) and len(index) == 2:
-        row, first = _define_item(sequence, index[0])
-        result, second = _define_item(row, index[1])
+        row, first = define_item(sequence, items_of(index)[0])
+        result, second = define_item(row, items_of(index)[1])
         return result, lambda table, pair: second(first(table, pair.part(0)), pair.part(1))
     refuse_unless(is_index(index) and not (sequence.store == ARRAY and may_be(index, bool)))
 
@@ -268,22 +272,6 @@ def _define_item(kind: Any, index: Any) -> Definition:
         return _item(sequence, parts, place)
 
     return sequence.gives, emit
-
-
-item = Operation(_define_item)
-
-
-@cache
-def item_at(place: int) -> Operation:
-    """With a constant index, the items of a tuple may differ in type."""
-
-    def define(kind: Any) -> Definition:
-        if isinstance(kind, types.BaseTuple) and -len(kind) <= place < len(kind):
-            return kind[place], lambda items: items.part(place % len(kind))
-        result, emit = _define_item(kind, INT)
-        return result, lambda items: emit(items, items.constant(float(place)))
-
-    return Operation(define)
 
 
 @Operation

@@ -9,7 +9,8 @@ from lagado.engine.compiler.methods import reweigh
 from lagado.engine.compiler.views import Column, ViewType
 from lagado.engine.plan import AGENT_CLASS
 from lagado.engine.state import State
-from lagado.scenario.classes import parameters_of
+from lagado.scenario.classes import Declaration, parameters_of
+from lagado.society.plumbing.attributes import Yielding
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.member import Member
 
@@ -28,7 +29,9 @@ class Declared(NamedTuple):
     def is_on_links(self) -> bool:
         return getattr(self.kind, "owner", "agent") != "agent"
 
-    def column(self) -> Column:
+    def column(self) -> Column | None:
+        if self.kind is None:
+            return None
         column: Column = self.kind.as_column(self.key, self.least, self.most)
         only_in, is_on_links = self.only_in, self.is_on_links
 
@@ -55,7 +58,17 @@ def declared_by(classes: Sequence[type], keys: Sequence[str]) -> Declarations:
     return tuple(found)
 
 
-def _columns(declared: Iterable[Declared], on_links: bool) -> dict[str, Column]:
+def taken_over_by(classes: Sequence[type]) -> Declarations:
+    """Names such as `finding` that a class has its own use for. Only Python reads those of another agent."""
+    names = [name for name, each in vars(Member).items() if isinstance(each, Yielding)]
+    return tuple(
+        Declared(None, name, 0, 0, 0)
+        for name in names
+        if any(not isinstance(getattr(cls, name), Yielding | Declaration) for cls in classes)
+    )
+
+
+def _columns(declared: Iterable[Declared], on_links: bool) -> dict[str, Column | None]:
     return {each.name: each.column() for each in declared if each.is_on_links == on_links}
 
 
@@ -71,7 +84,7 @@ def _sources_in(
 ) -> ViewType | None:
     if equation == "reflect":
         others = _columns(everyones, on_links=False)
-        for column in others.values():
+        for column in filter(None, others.values()):
             column.array, column.new_array = "old_values", column.array
         return ViewType(Link, _columns(hers, on_links=True), reflecting=True, agents=ViewType(Member, others))
     # Python learns of one source after another, and asks what she would say before her listener's turn comes.
