@@ -36,7 +36,7 @@ def compare(cls, case):
     assert driver.prepare() == []
     try:
         expected = finished(**keys).agent_table()["result"]
-    except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, AssertionError, LookupError, NameError, TypeError, ValueError) as error:
         with pytest.raises(type(error)):
             driver.measures(range(1), False)
         return "error"

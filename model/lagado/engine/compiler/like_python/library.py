@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from lagado.engine.compiler.like_python.numbers import EXACT
-from lagado.engine.compiler.like_python.objects import item as item_in
 from lagado.engine.compiler.like_python.objects import otherwise
-from lagado.engine.compiler.like_python.sequences import sources_of, speakers_of
+from lagado.engine.compiler.like_python.sequences import inquiry_of, sources_of, speakers_of
 
 _NO_DEFAULT = "no default"
 _NUMPY_ZERO = np.int64(0)
@@ -176,5 +175,5 @@ SCIPY_SPECIAL: dict[str, Callable[[Any], Any]] = {
 PROPERTIES: dict[str, Callable[[Any], Any]] = {
     "sources": lambda agent: sources_of(agent),
     "speakers": lambda agent: speakers_of(agent),
-    "inquiry": lambda agent: item_in(sources_of(agent), 0),
+    "inquiry": lambda agent: inquiry_of(agent),
 }

@@ -205,6 +205,12 @@ def _rows_of(store: str) -> Operation:
 sources_of, speakers_of = _rows_of(SOURCES), _rows_of(SPEAKERS)
 
 
+@Operation
+def inquiry_of(agent: ViewType) -> Definition:
+    kind, emit = sources_of.define(agent)
+    return kind.item, lambda view: _item(kind, _parts_of(emit(view)), view.constant(0))
+
+
 def _count(start: Value, stop: Value, step: Value) -> Value:
     count = (stop - start + step - where(step > 0, step.constant(1), -1)) / step
     return where(count > 0, count, 0)
