@@ -11,6 +11,7 @@ from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.drawing import chance, networks
 from lagado.engine.drawing.draws import run_program
+from lagado.engine.drawing.population import assign_groups
 from lagado.engine.drawing.programs import ProgramTable
 from lagado.engine.plan import INHERITED, KEYS, Plan
 from lagado.engine.playing.memory import open_records
@@ -251,6 +252,7 @@ class Blueprint:
             remembers=remembers or has_questions,
             open_records=open_records if remembers or has_questions else None,
             draw_network=self._generator,
+            assign_groups=assign_groups if self.scenario.group else None,
         )
         self.fit(state, self.plan.most_agents + len(self.newcomers), self.plan.most_links)
         repeats = int(np.count_nonzero(self.plan.changes["every"]))  # Each may come to mean each newcomer.

@@ -39,7 +39,7 @@ class GroupView(ViewType, types.IterableType):
 
     @property
     def iterator_type(self) -> Any:
-        return _Cursor(f"cursor({self.agents})", self.agents)
+        return _Cursor(f"cursor({self.agents})", cast(Any, self.agents))
 
 
 class _Cursor(types.SimpleIteratorType):

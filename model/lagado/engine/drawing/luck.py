@@ -5,7 +5,6 @@ Both are drawn for a span of steps at a time, as the bits of a number. Step 1 is
 
 import numpy as np
 
-from lagado.arrays import Array
 from lagado.engine.compiler.kernels import inlined, inlined_kernel, kernel
 from lagado.engine.compiler.lanes import lowest_bit
 from lagado.engine.drawing.chance import (
@@ -28,31 +27,37 @@ _DIGITS, _USUAL_DIGITS = 52, 12
 
 
 @inlined
+def _span_of(step: int) -> int:
+    return (step - 1) // SPAN
+
+
+@inlined
 def bit_of(step: int) -> int:
     return (step - 1) % SPAN
 
 
-@kernel
+@inlined_kernel
 def draw_uses(state: State) -> None:
     """Fill `uses` for the span that holds this step, unless it already is."""
-    span = (state.step - 1) // SPAN
-    if state.span == span:
-        return
-    state.span = span
-    _fill_uses(state.keys, state.chances, state.row_count, span, state.uses)
+    if state.span != _span_of(state.step):
+        state.span = _span_of(state.step)
+        _fill_uses(state, state.row_count, False)
 
 
-@kernel
+@inlined
 def redraw_uses(state: State, count: int) -> None:
     """For so many of `rows`, whose new chances are in `row_values`."""
-    _fill_uses(state.row_keys, state.row_values, count, state.span, state.row_uses)
+    _fill_uses(state, count, True)
     for i in range(count):
         state.uses[state.rows[i]] = state.row_uses[i]
 
 
-@inlined
-def _fill_uses(keys: Array, chances: Array, count: int, span: int, uses: Array) -> None:
+@kernel
+def _fill_uses(state: State, count: int, of_listed: bool) -> None:
     """A few digits nearly always decide, and take no branch. Ties are then settled one by one."""
+    keys, chances, uses, span = state.keys, state.chances, state.uses, state.span
+    if of_listed:
+        keys, chances, uses = state.row_keys, state.row_values, state.row_uses
     first_digit = position(USE, span * _DIGITS)
     for first in range(0, count, _AT_ONCE):
         some_keys, some_chances, some_uses, ties = keys[first:], chances[first:], uses[first:], 0
@@ -76,9 +81,7 @@ def forbid_use(state: State, row: int, forbidden: bool) -> None:
 @inlined_kernel
 def happens(state: State, row: int, probability: float) -> bool:
     """Whether this source's coin comes up in this step, if it does so with this probability."""
-    return (
-        successes(probability, state.keys[row], COIN, (state.step - 1) // SPAN, 1 << bit_of(state.step)) != 0
-    )
+    return successes(probability, state.keys[row], COIN, _span_of(state.step), 1 << bit_of(state.step)) != 0
 
 
 @inlined_kernel

@@ -32,7 +32,11 @@ def draw_society(state: State, seed: int, trial: int) -> None:
     for group in range(len(state.sent)):
         state.sent[group] = 0
     call(state.draw_network, state)
-    _assign_groups(state)
+    if state.assign_groups:
+        call(state.assign_groups, state)
+    else:
+        for number in range(state.agent_count):
+            state.groups[number] = 0
     for number in range(state.agent_count):
         hers = (
             plan.agent_traits[number] if len(plan.agent_traits) else plan.group_traits[state.groups[number]]
@@ -133,8 +137,8 @@ def _lay_out_links(state: State) -> None:
         state.rows[row - listener - 1] = row
 
 
-@inlined
-def _assign_groups(state: State) -> None:
+@kernel
+def assign_groups(state: State) -> None:
     """Shares are rounded on their running total."""
     groups, own_groups, free, free_count = state.plan.groups, state.plan.own_groups, state.scratch[1], 0
     for number in range(state.agent_count):

@@ -1,7 +1,7 @@
 """Count up a group, for its measures to read."""
 
 from lagado.engine.compiler.kernels import inlined
-from lagado.engine.compiler.lanes import lane_of, load, spread
+from lagado.engine.compiler.lanes import Lanes, lane_of, load, spread
 from lagado.engine.plan import EVERYONE
 from lagado.engine.playing.trust import TRUST
 from lagado.engine.state import BELIEVES, DENIES, State, is_in
@@ -21,7 +21,7 @@ def survey(state: State, place: int) -> None:
             sides = sides + load(state.beliefs[number], 0)
     state.member_count = size
     row[SIZE], row[LINKS_HEARD], row[SENT], row[FOUND] = size, sources - size, 0, 0
-    row[LEANERS], row[LEANERS + 1] = lane_of(sides, BELIEVES), lane_of(sides, DENIES)
+    _note(state, place, LEANERS, sides)
     for each in range(len(state.sent)):
         if group in (each, EVERYONE):
             row[SENT] += state.sent[each]
@@ -46,6 +46,14 @@ def _survey_links(state: State, place: int) -> None:
         believes, denies = state.beliefs[listener, BELIEVES], state.beliefs[listener, DENIES]
         links_to_p, links_to_not_p = links_to_p + links * believes, links_to_not_p + links * denies
         trust_of_p, trust_of_not_p = trust_of_p + trusts * believes, trust_of_not_p + trusts * denies
-    for i, sums in enumerate((links_to_p, links_to_not_p, trust_of_p, trust_of_not_p)):
-        state.surveys[place, LINKS + 2 * i] = lane_of(sums, BELIEVES)
-        state.surveys[place, LINKS + 2 * i + 1] = lane_of(sums, DENIES)
+    _note(state, place, LINKS, links_to_p)
+    _note(state, place, LINKS + 2, links_to_not_p)
+    _note(state, place, TRUSTS, trust_of_p)
+    _note(state, place, TRUSTS + 2, trust_of_not_p)
+
+
+@inlined
+def _note(state: State, place: int, column: int, beliefs: Lanes) -> None:
+    """Of a sum of beliefs, the part that leans to p, and then the part that leans to not-p."""
+    state.surveys[place, column] = lane_of(beliefs, BELIEVES)
+    state.surveys[place, column + 1] = lane_of(beliefs, DENIES)
