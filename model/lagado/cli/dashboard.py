@@ -21,14 +21,20 @@ def dashboard(
     host: Annotated[
         str, typer.Option(metavar="H", help="Give 0.0.0.0 to let others on your network in.")
     ] = "127.0.0.1",
+    public_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Its address behind a proxy, such as https://example.edu/lagado."),
+    ] = None,
     open_browser: Annotated[bool, typer.Option("--open/--no-open", help="Open it in a browser.")] = True,
 ) -> None:
     """Watch a society in the browser, and teach with it."""
+    from lagado.dashboard.serving.address import checked_public_url
     from lagado.dashboard.serving.server import serve
 
+    public_url = "" if public_url is None else checked_public_url(public_url)
     classes = _classes_in(agents) if agents else []
     scenario = None if file is None else _checked_scenario(file, classes)
-    serve({"file": scenario, "agent_class": classes}, host, port, open_browser)
+    serve({"file": scenario, "agent_class": classes}, host, port, open_browser, public_url)
 
 
 def _classes_in(files: list[Path]) -> list[type]:

@@ -1,5 +1,6 @@
 """The page that a browser gets while the server starts. It needs only the standard library."""
 
+import re
 import socket
 import threading
 from collections.abc import Iterator
@@ -10,10 +11,12 @@ from pathlib import Path
 from typing import Any
 
 _PAGE = (Path(__file__).parents[1] / "web" / "waiting.html").read_text(encoding="utf-8")
+_PAGES = re.compile(r"(/|/join/\w+)?(\?.*)?")
 
 
 class WaitingServer(ThreadingHTTPServer):
     status = "Loading the libraries."
+    public_path = ""
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A browser that hangs up is not worth a traceback."""
@@ -24,7 +27,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         page = _PAGE.replace("{status}", self.server.status).encode()
-        self.send_response(HTTPStatus.SERVICE_UNAVAILABLE if self.path == "/readyz" else HTTPStatus.OK)
+        # An open tab asks after its kernel, and gives up for good on most answers but 503.
+        is_page = _PAGES.fullmatch(self.path.removeprefix(self.server.public_path))
+        self.send_response(HTTPStatus.OK if is_page else HTTPStatus.SERVICE_UNAVAILABLE)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", str(len(page)))
         self.send_header("Cache-Control", "no-store")
@@ -37,11 +42,11 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def waiting_page(listener: socket.socket) -> Iterator[WaitingServer]:
+def waiting_page(listener: socket.socket, public_path: str = "") -> Iterator[WaitingServer]:
     """Answer on this socket until the block ends, and leave it open for the dashboard."""
     server = WaitingServer(listener.getsockname()[:2], _Handler, bind_and_activate=False)
     server.socket.close()
-    server.socket = listener
+    server.socket, server.public_path = listener, public_path
     threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
     try:
         yield server
