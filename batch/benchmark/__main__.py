@@ -13,6 +13,7 @@ SUBJECTS = (
     "deception",
     "files",
     "dashboard",
+    "phones",
 )
 
 if __name__ == "__main__":

@@ -4,18 +4,13 @@ It needs the `test` extra and a `chromium` on the PATH. The server is its own, o
 """
 
 import asyncio
-import re
 import shutil
 import statistics
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
-from urllib.request import urlopen
 
 from playwright.async_api import Browser, Page, async_playwright
+from serving import chromium, server
 
 from lagado.dashboard.permalinks import packed
 
@@ -38,19 +33,6 @@ _CLICK_AND_WAIT = """async ([name, last]) => {
   }
   return [seen.size - 1, (performance.now() - start) / 1000];
 }"""
-
-
-@contextmanager
-def _server() -> Iterator[str]:
-    command = [sys.executable, "-m", "lagado", "dashboard", "--port", "0", "--no-open"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            (url,) = re.findall(r"http://127\.0\.0\.1:\d+", server.stdout.readline())
-            while "Lagado-Status" in urlopen(url).headers:  # It is still starting.
-                time.sleep(0.2)
-            yield url
-        finally:
-            server.terminate()
 
 
 async def _visit(browser: Browser, url: str, errors: list[str]) -> tuple[Page, float]:
@@ -113,18 +95,14 @@ async def _measure(browser: Browser, url: str, quick: bool) -> None:
 
 async def _in_chromium(url: str, quick: bool) -> None:
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-        )
-        await _measure(browser, url, quick)
+        await _measure(await chromium(playwright), url, quick)
 
 
 def main(quick: bool = False) -> None:
     if not shutil.which("chromium"):
         print("Skipped: there is no chromium on the PATH.")
         return
-    with _server() as url:
+    with server() as url:
         asyncio.run(_in_chromium(url, quick))
 
 

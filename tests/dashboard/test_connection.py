@@ -2,73 +2,22 @@
 
 import re
 import socket
-import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
 
+from dashboard.relay import Relay
 from lagado.dashboard.serving.waiting import waiting_page
 
 LOST = "The connection is lost"
 
 
-class Proxy:
-    """Passes connections on to a port of this machine, until it is cut."""
-
-    def __init__(self, url):
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
-        self._ends = []
-        self.dropped = threading.Event()
-        self.join(url)
-        threading.Thread(target=self._accept, daemon=True).start()
-
-    def join(self, url):
-        self._port, self.drops_replies = int(url.rpartition(":")[2]), False
-
-    def cut(self):
-        self._port = None
-        while self._ends:
-            self._close(self._ends.pop())
-
-    def stop(self):
-        self.cut()
-        self._close(self._listener)
-
-    def _accept(self):
-        with suppress(OSError):
-            while True:
-                near, _ = self._listener.accept()
-                if (port := self._port) is None:
-                    near.close()
-                    continue
-                far = socket.create_connection(("127.0.0.1", port))
-                self._ends += [near, far]
-                for way in ((near, far, False), (far, near, True)):
-                    threading.Thread(target=self._pass_on, args=way, daemon=True).start()
-
-    def _pass_on(self, source, sink, is_reply):
-        with suppress(OSError):
-            while data := source.recv(65536):
-                if is_reply and self.drops_replies:
-                    self.dropped.set()
-                else:
-                    sink.sendall(data)
-        self._close(sink)
-
-    @staticmethod
-    def _close(end):
-        with end, suppress(OSError):
-            end.shutdown(socket.SHUT_RDWR)
-
-
 @pytest.fixture
 def proxy(url):
-    proxy = Proxy(url)
-    yield proxy
-    proxy.stop()
+    with Relay(url) as relay:
+        yield relay
 
 
 @pytest.fixture
@@ -143,6 +92,28 @@ def test_the_waiting_page_says_why_and_gives_way_to_the_dashboard(page, proxy, u
         assert page.request.get(f"{proxy.url}/readyz").status == 503
         proxy.join(url)
         at_step(page, 0)
+
+
+# What Solara's page asks, every 10 to 30 seconds, while it has no server.
+ASK_AFTER_THE_KERNEL = "solara.debug.kernel().reconnect().catch(() => {}) && null"
+
+
+def test_a_tab_outlives_a_server_that_is_slow_to_start(page, proxy, url):
+    page.goto(proxy.url)
+    at_step(page, 0)
+    page.evaluate("window.neverReloaded = true")
+    with socket.create_server(("127.0.0.1", 0)) as listener, waiting_page(listener):
+        proxy.cut()
+        proxy.join(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        with page.expect_response(re.compile("/jupyter/api/kernels/")) as asked:
+            page.evaluate(ASK_AFTER_THE_KERNEL)
+        assert asked.value.status == 503
+        expect(page.get_by_text(LOST)).to_be_visible()
+        proxy.join(url)
+    expect(page.get_by_text(LOST)).to_be_hidden()
+    press(page, "Step")
+    at_step(page, 1)
+    assert page.evaluate("window.neverReloaded")
 
 
 def test_a_browser_gets_forty_tabs_and_leaves_others_theirs(page, url, visit):

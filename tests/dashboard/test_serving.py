@@ -31,6 +31,10 @@ def test_solara_runs_app_py_with_no_outside_request(serve, visit):
         visitor.at_step(1)
         assert visitor.page.title() == "Lagado"
         assert status_of(url, "/_solara/cdn/missing@1.0.0/missing.js") == 404
+        visitor.page.get_by_role("button", name="Class", exact=True).click()
+        visitor.page.get_by_role("button", name="Open the room").click()
+        link = visitor.page.locator(".invitation a").get_attribute("href")
+        assert status_of(url, link.removeprefix(url)) == 200
         visitor.page.close()
 
 
@@ -48,6 +52,55 @@ def test_the_command_opens_a_file_and_answers_only_its_own_page(serve, visit, tm
         kernel = f"ws{url.removeprefix('http')}/jupyter/api/kernels/1/channels?session_id=1"
         with pytest.raises(InvalidStatus, match="403"):
             connect(kernel, origin="http://127.0.0.1:1", proxy=None)
+
+
+# Windows' rules for paths, with its look-ups noted and never made.
+ON_WINDOWS = """
+import ntpath, os, sys, types
+from starlette import staticfiles
+from starlette.exceptions import HTTPException
+from starlette.routing import Mount
+import anyio
+os.environ["SOLARA_ASSETS_PROXY"] = "true"
+from solara.server import starlette as server
+from lagado.dashboard.safety import secure_solara
+
+def look_up(path):
+    looked_up.append(path)
+    return "", None
+
+def status(route, url):
+    async def ask():
+        await route({"type": "http", "method": "GET", "path": url, "headers": []}, None, None)
+    try:
+        anyio.run(ask)
+    except HTTPException as error:
+        return error.status_code
+
+routes = [mount.app for mount in server.routes if isinstance(mount, Mount)]
+for route in routes:
+    route.config_checked, route.lookup_path = True, look_up
+staticfiles.os = types.SimpleNamespace(path=ntpath)
+for patched in (False, True):
+    if patched:
+        secure_solara()
+    looked_up = []
+    assert {status(route, url) for route in routes for url in sys.argv[1:]} == {404}
+    print(len(routes), len(looked_up))
+"""
+
+
+def test_no_static_route_looks_up_a_path_that_could_name_another_host():
+    urls = [
+        r"/\\host.invalid\share\x",
+        r"/a/\\host.invalid\share",
+        r"/\??\UNC\host.invalid\s",
+        "/Z:/x",
+        "/Z:x",
+    ]
+    line = [sys.executable, "-c", ON_WINDOWS, *urls, r"/..\x", "/jupyter-vue/nodeps.js"]
+    printed = subprocess.run(line, capture_output=True, text=True, timeout=300)
+    assert printed.stdout.split() == ["5", "35", "5", "5"], printed.stderr
 
 
 def test_a_port_that_is_taken_is_named():

@@ -72,7 +72,8 @@ def test_a_script_in_batch(script, shown):
 
 
 @pytest.mark.parametrize(
-    "subject", ["trials", "records", "drivers", "responding", "startup", "deception", "files", "dashboard"]
+    "subject",
+    ["trials", "records", "drivers", "responding", "startup", "deception", "files", "dashboard", "phones"],
 )
 def test_a_benchmark_runs(subject):
     line = [sys.executable, "-c", f"import {subject}; {subject}.main(quick=True)"]

@@ -38,10 +38,10 @@ def dashboard(
 
 
 def _classes_in(files: list[Path]) -> list[type]:
-    from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES
+    from lagado.scenario.classes import AGENT_CLASSES
 
     run_agent_files(files)
-    classes = [kind for name, kind in AGENT_CLASSES.items() if name not in BUILT_IN_CLASSES]
+    classes = [kind for kind in AGENT_CLASSES.values() if not kind.__module__.startswith("lagado.")]
     if not classes:
         raise InputError(
             f"--agents: there is no subclass of lagado.Inquirer in {', '.join(map(str, files))}."

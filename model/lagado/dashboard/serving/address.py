@@ -28,7 +28,7 @@ def checked_public_url(text: str) -> str:
     return url._replace(netloc=host).geturl()
 
 
-def is_this_machine(url: str) -> bool:
+def _is_this_machine(url: str) -> bool:
     host = urlsplit(url).hostname or "localhost"
     try:
         address = ipaddress.ip_address(host)
@@ -64,7 +64,8 @@ class Address:
         """The likeliest first. `seen_at` is where one browser did find it."""
         if self.public_url:
             return [self.public_url]
-        return list(dict.fromkeys([seen_at] * (not is_this_machine(seen_at)) + self.on_networks()))
+        urls = [] if _is_this_machine(seen_at) else [seen_at.rstrip("/")]
+        return list(dict.fromkeys(urls + self.on_networks()))
 
     def _at(self, host: str) -> str:
         return f"http://{f'[{host}]' if ':' in host else host}:{self.port}{self.path}{'/' * bool(self.path)}"

@@ -42,7 +42,9 @@ def serve(
 
         waiting.status = _COMPILING
         from lagado.dashboard import page
+        from lagado.dashboard.classroom.routes import admit_phones
 
+        admit_phones(app, address)
         page.opening.update(opening)
         settings.main.root_path = address.path  # Otherwise the first visitor's headers set it for everyone.
 

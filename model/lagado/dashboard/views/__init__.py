@@ -1,5 +1,6 @@
 """The views, in the order of their tabs. To add one, see `view.View`."""
 
+from lagado.dashboard.views.class_view import ClassView
 from lagado.dashboard.views.draw import DrawView
 from lagado.dashboard.views.left_alone import AloneView, HelpView
 from lagado.dashboard.views.paired import PairedView
@@ -18,5 +19,6 @@ VIEWS: tuple[type[View], ...] = (
     HelpView,
     SweepView,
     DrawView,
+    ClassView,
     ReadersView,
 )

@@ -1,0 +1,122 @@
+"""What the class is shown of its own credences, and what it is set beside once the jar is revealed."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lagado import P
+from lagado.dashboard.batches import Batch, Batches
+from lagado.dashboard.charts import credences
+from lagado.dashboard.charts.svg import Drawing, Size
+from lagado.dashboard.classroom import charts
+from lagado.dashboard.classroom.game import Game
+from lagado.dashboard.classroom.room import Room
+from lagado.dashboard.formats import decimal_text
+from lagado.dashboard.measures import MEASURES
+from lagado.scenario import make_scenario
+from lagado.scenario.sweep import Cell, Experiment
+
+GAMES = 500  # that the model's agents play by themselves, for the band
+_BEST = 3
+MENUS = {
+    "credences": ("Chart", {"lines": "Each credence", "histogram": "Histogram"}),
+    "measure": ("Measure", {name: MEASURES[name].label for name in ("polarization", "brier")}),
+}
+
+
+class Projector:
+    def __init__(self) -> None:
+        self.step: int | None = None  # the round that is being replayed
+        self.log = False
+        self.chosen = {menu: next(iter(options)) for menu, (_, options) in MENUS.items()}
+        self._batches = Batches()
+
+    def close(self) -> None:
+        self._batches.cancel()
+
+    def menus(self) -> dict[str, Any]:
+        return {
+            name: {"name": name, "label": label, "value": self.chosen[name], "options": [*options.items()]}
+            for name, (label, options) in MENUS.items()
+        }
+
+    def round_shown(self, room: Room) -> int:
+        last = len(room.game.question.answers) if room.game else 0
+        return last if self.step is None or room.phase != "revealed" else max(0, min(self.step, last))
+
+    def replay(self, room: Room) -> dict[str, Any]:
+        """The page's Play bar."""
+        if room.phase != "revealed":
+            return {}
+        bar = {"speed": 1, "unit": "Round", "log": self.log}
+        return bar | {"step": self.round_shown(room), "length": room.record.rules.rounds}
+
+    def charts(self, room: Room) -> dict[str, Callable[[Size], Drawing]]:
+        if (game := room.game) is None or not (seats := _students_seats(room, game)):
+            return {}
+        question, rounds, step = game.question, game.rules.rounds, self.round_shown(room)
+        batch = self._other_games(game, seats)  # They are played while the class plays.
+        students = charts.recorded_run(question.credences, seats, rounds)
+        if not game.revealed:
+            if not room.record.showing:
+                return {}
+            (scene,) = charts.scenes(
+                {f"Students after round {step}" if step else "Students": students}, step, False
+            )
+            return {
+                "histogram": partial(credences.histogram, scene=scene),
+                "polarization": partial(charts.comparison, scenes=[scene], measure="polarization", truth=P),
+            }
+        model = charts.recorded_run(question.model_credences, seats, rounds)
+        scenes = charts.scenes({"Students": students, "The model in the same seats": model}, step, self.log)
+
+        def compare(measure: str, **more: Any) -> Callable[[Size], Drawing]:
+            band = charts.band_of(batch.results.steps, measure, rounds) if batch.finished else None
+            return partial(
+                charts.comparison, scenes=scenes, measure=measure, truth=question.truth, band=band, **more
+            )
+
+        draw = credences.lines if self.chosen["credences"] == "lines" else credences.histogram
+        return {
+            "credences-students": partial(draw, scene=scenes[0]),
+            "credences-model": partial(draw, scene=scenes[1]),
+            "truth": compare("veritistic_value", ideal=question.ideal_values),
+            "measure": compare(self.chosen["measure"], menu=True),
+        }
+
+    def verdict(self, room: Room) -> dict[str, Any]:
+        if (game := room.game) is None or not game.revealed:
+            return {}
+        question, seats = game.question, _students_seats(room, game)
+        verdict: dict[str, Any] = {"truth": question.truth, "best": _best_scores(room, game), "values": []}
+        if seats:
+            means = [np.mean(each[-1][seats]) for each in (question.credences, question.model_credences)]
+            in_truth = [float(mean if question.truth == P else 1 - mean) for mean in means]
+            batch = self._other_games(game, seats)
+            verdict["values"] = [*map(decimal_text, [*in_truth, question.ideal_values[-1]])]
+            verdict["band_note"] = (
+                "" if batch.finished else f"The model's other games: {batch.status()['text']}"
+            )
+        return verdict
+
+    def _other_games(self, game: Game, seats: list[int]) -> Batch:
+        inputs = (len(game.questions), seats)
+        if (batch := self._batches.made_from(inputs)) is None:
+            scenario = make_scenario(game.seating.whole_game(*inputs) | {"trials": GAMES, "seed": 0})
+            self._batches.start(inputs, Experiment((Cell({}, scenario),), record=("steps",)))
+            return self._other_games(game, seats)
+        return batch
+
+
+def _students_seats(room: Room, game: Game) -> list[int]:
+    """Those that students held in the last finished round."""
+    return sorted(game.question.answers[-1] if game.question.answers else room.seated)
+
+
+def _best_scores(room: Room, game: Game) -> list[tuple[float, str]]:
+    """A misleader's score is of another kind. So a list of everyone else would give her away."""
+    seats = room.seated.keys() - game.seating.misleaders
+    scores = sorted((room.results[seat]["score"], room.seated[seat].name) for seat in seats)
+    return [] if game.rules.misleaders and len(scores) <= _BEST else scores[:_BEST]

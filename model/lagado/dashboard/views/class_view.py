@@ -1,0 +1,231 @@
+"""The teacher's side of the game that students play on their phones."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Annotated, Any
+
+import segno
+from pydantic import Field
+
+from lagado.dashboard import caps, permalinks
+from lagado.dashboard.actions import Count, action, frame, offered
+from lagado.dashboard.classroom import results
+from lagado.dashboard.classroom.projector import MENUS, Projector
+from lagado.dashboard.classroom.record import TIMERS, Record
+from lagado.dashboard.classroom.room import Room
+from lagado.dashboard.classroom.rooms import rehearse, rooms
+from lagado.dashboard.classroom.rules import FORM, QUESTIONS, Rules
+from lagado.dashboard.views.view import Charts, Tab, View
+from lagado.errors import InputError, located
+from lagado.scenario import make_scenario, to_toml
+from lagado.spreadsheet import csv_text
+
+PageUrl = Annotated[str, Field(pattern=r"^https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?/[!-~]*$", max_length=500)]
+
+
+class ClassView(View):
+    name, label, component = "class", "Class", "class"
+
+    def __init__(self, tab: Tab) -> None:
+        super().__init__(tab)
+        self._room: Room | None = None
+        self._rules = Rules()  # for the next room
+        self._projector = Projector()
+        self._page_url = self._chosen_url = ""
+        self._kept_version = -1  # of the room's record, in the tab
+        self._refusal = ""  # A notice would be gone at the next refresh.
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        self._refusal = ""
+        try:
+            yield
+        except InputError as error:
+            self._refusal = str(error)
+
+    def _tell_room(self, method: Any, *arguments: Any) -> None:
+        with self._refusing():
+            if self._room is None or self._room.record.closed:
+                raise InputError("No room is open.")
+            with self._room.lock:
+                method(self._room, *arguments)
+
+    @action
+    def arrive(self, page_url: PageUrl, saved: str) -> None:
+        """The view has been opened, perhaps after a reload or a restart."""
+        self._page_url, self._kept_version = page_url, -1
+        if saved and not self._room and rooms.address:
+            with self._refusing(), located("The room cannot be reopened"):
+                self._room = rooms.reopen(permalinks.unpacked(Record, saved, caps.SAVED_BYTES))
+
+    @action
+    def kept(self, version: int) -> None:
+        self._kept_version = version
+
+    @action
+    def set_rule(self, name: str, option: Count) -> None:
+        value = offered(dict(enumerate(offered(FORM, name).options)), option)
+        self._rules = (self._room.record.rules if self._room else self._rules).model_copy(
+            update={name: value}
+        )
+        if self._room:
+            self._tell_room(Room.set_rules, self._rules)
+
+    @action
+    def open_room(self) -> None:
+        with self._refusing():
+            if rooms.address and not self._room:
+                self._room, self._kept_version = rooms.open(self._rules), -1
+                rehearse()
+
+    @action
+    def use_address(self, url: str) -> None:
+        self._chosen_url = url
+
+    @action
+    def remove(self, name: str) -> None:
+        self._tell_room(Room.remove, name)
+
+    @action
+    def decide_claim(self, name: str, granted: bool) -> None:
+        self._tell_room(Room.decide_claim, name, granted)
+
+    @action
+    def start_question(self) -> None:
+        self._tell_room(Room.start_question)
+        self._projector.step = None
+
+    @action
+    def finish_round(self, turn: int) -> None:
+        self._tell_room(Room.finish_round, turn)
+
+    @action
+    def set_timer(self, option: Count) -> None:
+        self._tell_room(Room.set_timer, offered(dict(enumerate(TIMERS)), option))
+
+    @action
+    def show_credences(self, showing: bool) -> None:
+        self._tell_room(Room.show_credences, showing)
+
+    @action
+    def close_room(self) -> None:
+        self._tell_room(Room.close)
+
+    @action
+    def leave_room(self) -> None:
+        if self._room and self._room.record.closed:
+            self.close()
+            self._rules, self._room, self._projector = self._room.record.rules, None, Projector()
+
+    @action
+    def download(self, name: str) -> None:
+        if self._room:
+            with self._room.lock:
+                self.tab.send_file(name, offered(_files_of(self._room), name)[1]())
+
+    @frame
+    def seek(self, step: int) -> None:
+        self._projector.step = step
+
+    @frame
+    def advance(self, steps: int) -> None:
+        if self._room:
+            self.seek(self._projector.round_shown(self._room) + steps)
+
+    @action
+    def rescale(self, log: bool) -> None:
+        self._projector.log = log
+
+    @action
+    def choose(self, menu: str, value: str) -> None:
+        offered(offered(MENUS, menu)[1], value)
+        self._projector.chosen[menu] = value
+
+    def charts(self) -> Charts:
+        if self._room is None:
+            return {}
+        with self._room.lock:
+            return self._projector.charts(self._room)
+
+    def menu_of(self, chart: str) -> str | None:
+        menu = chart.partition("-")[0]
+        return menu if menu in MENUS else None
+
+    def panel(self) -> dict[str, Any]:
+        rules = self._room.record.rules if self._room else self._rules
+        return {
+            "rules": rules.in_words(),
+            "rule_form": [
+                (name, label, [*options.values()], [*options].index(getattr(rules, name)))
+                for name, (label, options) in FORM.items()
+            ],
+            "timers": [f"{seconds} seconds" if seconds else "No timer" for seconds in TIMERS],
+            "menus": self._projector.menus(),
+        }
+
+    def stage(self) -> dict[str, Any]:
+        stage = {"refusal": self._refusal, "is_served": rooms.address is not None, "room": None}
+        if (room := self._room) is None:
+            return stage
+        with room.lock:
+            room.attended_at = time.monotonic()
+            shown = _shown(room) | self._invitation(room) | self._projector.verdict(room)
+            if self._kept_version != room.version:
+                shown["saved"] = (room.version, permalinks.packed(room.record.model_dump(mode="json")))
+            return stage | self._projector.replay(room) | {"room": shown, "refresh_after": 500}
+
+    def _invitation(self, room: Room) -> dict[str, Any]:
+        """If only this machine can reach the server, a QR code would be of no use."""
+        urls = rooms.address.for_others(self._page_url) if rooms.address else []
+        url = self._chosen_url if self._chosen_url in urls else next(iter(urls), self._page_url)
+        link = f"{url.rstrip('/')}/join/{room.code}"
+        return {"link": link, "qr": _qr_code(link) if urls else None, "urls": urls, "url": url}
+
+    def close(self) -> None:
+        """The room stays open: the tab may only be reloading."""
+        self._projector.close()
+
+
+def _shown(room: Room) -> dict[str, Any]:
+    record, game = room.record, room.game
+    return {
+        "phase": room.phase,
+        "closed": record.closed,
+        "students": [
+            (her.name, "waiting" if game and her.seat is None else "sent" if her.seat in room.answers else "")
+            for her in record.students
+        ],
+        "claims": list(room.claims),
+        "question": len(record.new_seats),
+        "may_ask": len(record.new_seats) < QUESTIONS,
+        "round": game and game.round,
+        "rounds": record.rules.rounds,
+        "turn": len(record.rounds),
+        "answered": len(room.answers),
+        "seated": len(room.seated),
+        "timer": sum(seconds < record.timer for seconds in TIMERS),
+        "seconds_left": room.seconds_left,
+        "showing": record.showing,
+        "files": [(name, label) for name, (label, _) in _files_of(room).items()],
+    }
+
+
+def _files_of(room: Room) -> dict[str, tuple[str, Any]]:
+    """Of the questions that have been revealed. The seed would give away those to come."""
+    if (game := room.game) is None or not game.finished_questions:
+        return {}
+    files: dict[str, tuple[str, Any]] = {
+        "answers.csv": ("Answers", lambda: csv_text(results.answer_table(game))),
+        "reports.csv": ("Reports", lambda: csv_text(results.report_table(game))),
+    }
+    if room.record.closed:
+        keys = game.seating.whole_game(len(game.finished_questions)) | {"seed": room.record.seed()}
+        files["scenario.toml"] = ("The model's game", lambda: to_toml(make_scenario(keys).to_keys()))
+    return files
+
+
+@lru_cache(maxsize=64)
+def _qr_code(link: str) -> str:
+    return segno.make_qr(link, error="m").svg_data_uri(omitsize=True, border=2, light="#fff")
