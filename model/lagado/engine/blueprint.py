@@ -141,6 +141,15 @@ class Blueprint:
         self.plan.kinds = self.built_in_kinds = np.append(self.built_in_kinds, kind)
         self._plan_classes()
 
+    def hold_trust_finely(self, of_each_class: Sequence[bool]) -> None:
+        """For the agents whose likelihood may be other than linear."""
+        self.plan.needs_fine_nodes = of_each_class
+        if any(of_each_class):
+            self.programs.refine()
+            self.programs.write_into(self.plan)
+            self.memory = self.bytes_for(self.scenario.most_agents, self.plan.most_links)
+            require_memory(self.memory)
+
     def plan_newcomer(self, row: int, newcomer: Newcomer) -> None:
         """Her class must be one of `classes`."""
         scenario, target = self.scenario, self.plan

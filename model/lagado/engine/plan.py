@@ -123,6 +123,8 @@ class Plan(Struct):
     newcomers = array(NEWCOMER)  # in the order in which they join
 
     programs = array(PROGRAM)
+    needs_fine_nodes = array(np.uint8)  # whether each class's likelihood may be other than linear
+    fine_programs = array(np.int32)  # for such a listener, in place of each trust's; empty if there is none
     instructions = array(INSTRUCTION)
     parts = array(PART)
     arguments = array(np.int64)

@@ -8,6 +8,7 @@ from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.compiler.lanes import LANES
 from lagado.engine.playing.trust import USUAL_HIGHEST_NODE, USUAL_WIDTH
+from lagado.engine.priors.panels import fine_parts_of
 from lagado.engine.priors.search import Part, parts_of
 from lagado.engine.priors.series import REGISTERS_BEFORE_TERMS
 from lagado.engine.state import BATCH
@@ -65,6 +66,7 @@ class ProgramTable:
         self.parts: list[Part] = []
         self._steps, self._keys = steps, keys
         self._numbered: dict[tuple[Distribution, bool], int] = {}
+        self._fine: list[int] | None = None  # once a class needs it, the `plan.fine_programs`
         self._programs: list[tuple[int, ...]] = []
         self._instructions: list[tuple[float, ...]] = []
         self._part_rows: list[tuple[int, ...]] = []
@@ -72,7 +74,7 @@ class ProgramTable:
         self._numbers_length = 0
         self._shared_nodes: list[float] = []
         self._written: Counter[str] = Counter()  # how much of each array the plan has
-        self.density_size = self._most_instructions = self._most_terms = self._most_arguments = 0
+        self.density_size = self._most_instructions = self._most_terms = self._register_length = 0
         self.needs_discretising = self._rescales = False
 
     def __len__(self) -> int:
@@ -81,20 +83,37 @@ class ProgramTable:
     def add(self, distribution: Distribution, as_trust: bool = False) -> int:
         """Return the number of the program that draws from the distribution, or that makes it a trust."""
         if (distribution, as_trust) not in self._numbered:
-            program = Program(self._keys)
-            result = 0 if as_trust else program.draw(distribution)
-            prior = self._add_prior(distribution, program) if as_trust else (0,) * 8
-            self._numbered[distribution, as_trust] = len(self)
-            self._programs.append((len(self._instructions), len(program.instructions), result, *prior))
-            self._most_instructions = max(self._most_instructions, len(program.instructions))
-            for operation, stream, inputs, value in program.instructions:
-                self._instructions.append((operation, stream, *self._place(inputs), value))
+            parts = parts_of(distribution, self._steps) if as_trust else None
+            self._numbered[distribution, as_trust] = self._append(distribution, parts)
+            if self._fine is not None:
+                self.refine()
         return self._numbered[distribution, as_trust]
 
-    def _add_prior(self, prior: Distribution, program: Program) -> tuple[int, ...]:
+    def refine(self) -> None:
+        """Give each trust, now and later, a second program that holds it on fine nodes."""
+        self._fine = fine = self._fine or []
+        for number in range(len(fine), len(self)):
+            prior = self.priors[number][0] if number in self.priors else None
+            if prior is None or [shape.kind for shape in prior.possible_shapes] == ["point"]:
+                fine.append(number)
+            else:
+                fine.append(self._append(prior, fine_parts_of(prior, self._steps)))
+        fine += range(len(fine), len(self))
+
+    def _append(self, distribution: Distribution, parts: list[Part] | None) -> int:
+        program = Program(self._keys)
+        result = 0 if parts else program.draw(distribution)
+        prior = self._add_prior(distribution, parts, program) if parts else (0,) * 8
+        self._programs.append((len(self._instructions), len(program.instructions), result, *prior))
+        self._most_instructions = max(self._most_instructions, len(program.instructions))
+        for operation, stream, inputs, value in program.instructions:
+            self._instructions.append((operation, stream, *self._place(inputs), value))
+        return len(self) - 1
+
+    def _add_prior(self, prior: Distribution, parts: list[Part], program: Program) -> tuple[int, ...]:
         """Return the fields of `plan.PROGRAM` from `parts` on."""
         self.priors[len(self)] = prior, program
-        first, parts, shared, rescale_every = len(self.parts), parts_of(prior, self._steps), -1, 0
+        first, shared, rescale_every = len(self.parts), -1, 0
         for part in parts:
             inputs = self._place([program.parameter(argument) for argument in part.arguments])
             share = program.parameter(part.share)
@@ -131,6 +150,7 @@ class ProgramTable:
             ("parts", self._part_rows),
             ("arguments", self._arguments),
             ("shared_nodes", self._shared_nodes),
+            ("fine_programs", self._fine or []),
         ):
             _extended(target, name, len(rows))[written[name] : len(rows)] = rows[written[name] :]
             written[name] = len(rows)
@@ -140,14 +160,14 @@ class ProgramTable:
             numbers[start : start + len(part.numbers)] = part.numbers
             target.furthest_log_odds = max(target.furthest_log_odds, part.extremes.log_odds)
             self._most_terms = max(self._most_terms, part.term_count)
-            self._most_arguments = max(self._most_arguments, len(part.arguments))
+            self._register_length = max(self._register_length, len(part.arguments), part.width)
             self.needs_discretising |= part.kind < plan.SERIES
         target.rescales, target.register_count = self._rescales, self._most_instructions
 
     @property
     def working_registers(self) -> tuple[int, int]:
         """How many the parts need, and how long."""
-        return REGISTERS_BEFORE_TERMS + self._most_terms, max(BATCH, self._most_arguments)
+        return REGISTERS_BEFORE_TERMS + self._most_terms, max(BATCH, self._register_length)
 
 
 def _extended(target: plan.Plan, name: str, length: int) -> Array:

@@ -148,7 +148,7 @@ def _rescale_if_due(state: State) -> None:
         row, column = divmod(state.sum_places[done], len(state.means[0]))
         prior, given = state.plan.programs[state.priors[row]], -1.0 if column == 4 else 1.0
         total, unscaled = state.sums[_TOTALS + done], state.unscaled[row][int(column == 4) :]
-        if not 1e-250 < total < math.inf:
+        if not (SMALL * SHIFT**2 if prior.rescale_every else 1e-250) < total < math.inf:
             raise ValueError  # Only a user's likelihood can do that.
         unscaled[0] += 1
         if not TOTAL / SHIFT < total < TOTAL * SHIFT or unscaled[0] >= prior.rescale_every > 0:

@@ -4,7 +4,7 @@ import math
 
 from lagado.engine.compiler.kernels import call, kernel
 from lagado.engine.drawing.draws import batch_end, run_program
-from lagado.engine.plan import JOINT, SERIES, TRUST_UPDATE
+from lagado.engine.plan import AGENT_CLASS, JOINT, SERIES, TRUST_UPDATE
 from lagado.engine.playing.trust import (
     DISTRUST,
     SHIFT,
@@ -26,6 +26,10 @@ _MOST_EXPONENT = 1e9
 def draw_priors(state: State, count: int, key: int, step: int) -> None:
     """Fill the densities of `rows`, each by its own program."""
     plan, first = state.plan, 0
+    if len(plan.fine_programs):
+        for i in range(count):
+            if plan.needs_fine_nodes[state.traits[state.listeners[state.rows[i]], AGENT_CLASS]]:
+                state.row_programs[i] = plan.fine_programs[state.row_programs[i]]
     while first < count:
         last, number = batch_end(state.row_programs, first, count), state.row_programs[first]
         prior, rows, filled = plan.programs[number], state.rows[first:last], 0
@@ -77,10 +81,12 @@ def discretise_each(state: State, number: int, first: int, last: int, filled: in
         for j in range(len(parameters)):
             parameters[j] = registers[plan.arguments[part.arguments + j], i]
         density = state.densities[state.rows[first + i]][filled:]
-        weights, nodes = density[: part.width], density[prior.width :][: part.width]
+        nodes = density[prior.width :] if prior.shared_nodes < 0 else registers[plan.register_count + 1]
+        weights, nodes = density[: part.width], nodes[: part.width]
         discretise(part.kind, parameters, int(plan.numbers[part.numbers]), legendre, nodes, weights)
+        log_share = math.log(registers[part.share, i] * TOTAL)
         for j in range(part.width):
-            log_weight = weights[j] + math.log(registers[part.share, i] * TOTAL)
+            log_weight = weights[j] + log_share
             if prior.rescale_every and log_weight < math.log(SMALL):
                 exponent = math.ceil(min((math.log(SMALL) - log_weight) / math.log(SHIFT), _MOST_EXPONENT))
                 density[prior.size - prior.width + j] = exponent

@@ -19,6 +19,7 @@ from lagado.engine.priors.gauss import Quadrature, Samples, legendre, values_of
 from lagado.scenario.notation.distributions import Shape
 
 SMALLEST_NODE = 1e-40
+ANY_DEGREE = 2**50  # It leaves no tail out, and says that a beta's nodes are given: see panels.py.
 _NEGLIGIBLE = 36.0  # a tail is cut where the log-density has fallen by this much
 
 
@@ -84,7 +85,12 @@ def discretise(
     each of its segments.
     """
     order = len(legendre) // 2
-    if kind == BETA:
+    if kind == BETA and degree == ANY_DEGREE:
+        for i in range(order):
+            nodes[i], log_weights[i] = _beta_at(
+                parameters[0], parameters[1], legendre[i], legendre[order + i]
+            )
+    elif kind == BETA:
         _beta(parameters[0], parameters[1], degree, nodes, log_weights)
     elif kind == FREEFORM:
         for i in range(len(nodes)):
@@ -126,11 +132,15 @@ def _beta(a: float, b: float, degree: int, nodes: Array, log_weights: Array) -> 
     last = math.asinh((highest_mode + _beta_tail(b, a + degree) - centre) / scale)
     for i in range(len(nodes)):
         t = first + (last - first) * i / (len(nodes) - 1)
-        log_odds = centre + scale * math.sinh(t)
-        rest = math.log1p(math.exp(-abs(log_odds)))
-        log_true, log_false = min(log_odds, 0.0) - rest, min(-log_odds, 0.0) - rest
-        nodes[i] = math.exp(log_true)
-        log_weights[i] = a * log_true + b * log_false + math.log(math.cosh(t))
+        nodes[i], log_weights[i] = _beta_at(a, b, centre + scale * math.sinh(t), math.log(math.cosh(t)))
+
+
+@inlined
+def _beta_at(a: float, b: float, log_odds: float, log_step: float) -> tuple[float, float]:
+    """The node and its log-weight."""
+    rest = math.log1p(math.exp(-abs(log_odds)))
+    log_true, log_false = min(log_odds, 0.0) - rest, min(-log_odds, 0.0) - rest
+    return math.exp(log_true), a * log_true + b * log_false + log_step
 
 
 @inlined

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -56,15 +56,22 @@ def parts_of(prior: Distribution, steps: int) -> list[Part]:
         mergeable = len(shapes) > 1 and not any(map(_is_certain, shapes))
         if mergeable and (whole := _Search(shapes, degree).series_part()):
             return [whole]
-        return [replace(_part_of(replace(shape, weight=1.0), degree), share=shape.weight) for shape in shapes]
+    return shape_parts(shapes, steps)
+
+
+def shape_parts(shapes: Sequence[Shape], steps: int) -> list[Part]:
+    with np.errstate(all="ignore"):
+        return [replace(_part_of(replace(each, weight=1.0), steps + 1), share=each.weight) for each in shapes]
+
+
+def is_point(shape: Shape) -> bool:
+    return shape.kind == "point" or _point_of(shape) is not None
 
 
 def _point_of(shape: Shape) -> float | None:
     value = shape.parameters[0]
-    is_point = (
-        shape.kind in ("point", "uniform") and isinstance(value, float) and value == shape.parameters[-1]
-    )
-    return cast(float, value) if is_point else None
+    is_one_value = shape.kind in ("point", "uniform") and value == shape.parameters[-1]
+    return value if is_one_value and isinstance(value, float) else None
 
 
 def _is_certain(shape: Shape) -> bool:

@@ -25,6 +25,7 @@ from lagado.society.plumbing.methods import (
     agent_class_of,
     built_in_methods,
     kind_of,
+    needs_fine_nodes,
     refuse_if_bypassed,
     refuse_if_faulty,
 )
@@ -166,6 +167,7 @@ class Editor:
         scenario.draw_order_of(newcomer)  # It refuses a circle.
         known = [*map(agent_class_of, blueprint.classes)]
         if cls not in known:
+            blueprint.hold_trust_finely([*blueprint.plan.needs_fine_nodes, needs_fine_nodes(cls)])
             blueprint.add_class(cls, kind_of(cls))
             self._society.methods = built_in_methods(blueprint, may_change=True)
         if rule == plan.JOINT:

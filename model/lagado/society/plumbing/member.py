@@ -15,7 +15,9 @@ from mesa.discrete_space import FixedAgent
 from lagado.arrays import Array
 from lagado.engine.compiler.views import Column
 from lagado.engine.drawing.luck import luck_of
+from lagado.engine.plan import AGENT_CLASS
 from lagado.engine.playing.trust import nodes_of, read_means, weights_of
+from lagado.engine.priors.linearity import is_bent
 from lagado.engine.state import AGAINST_P, DOUBT, FOR_P, IN_P, LEANING, LOG_ODDS, REPORT, SILENT
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, parameters_of
@@ -240,7 +242,7 @@ class Member(FixedAgent):
     def for_each_report(self, equation: Callable[..., Any]) -> list[tuple[int, Any]]:
         """Call it with her as the step began, a source and its report. Pair each report with what it gave."""
         rows, society, results = self._rows, self.model, []
-        society.weighing = True
+        society.weighing, society.likelihoods = True, {}
         try:
             for row, report in enumerate(self._state.memories[rows, REPORT].tolist(), rows.start):
                 if report != SILENT:
@@ -267,16 +269,38 @@ class Member(FixedAgent):
         prior = state.plan.programs[state.priors[row]]
         if prior["is_point"]:
             return
-        nodes = nodes_of(state, row, prior)[: prior["width"]].tolist()
-        factors = [self.likelihood(reliability, float(right), float(wrong)) for reliability in nodes]
+        nodes = nodes_of(state, row, prior)[: prior["width"]]
+        # In one step she has only two pairs of credences, and most of her sources share their nodes.
+        known = self.model.likelihoods if self.model.weighing else {}
+        if (case := (nodes.tobytes(), right, wrong)) not in known:
+            known[case] = self._likelihoods(nodes, float(right), float(wrong))
         try:
-            if not min(factors) >= 0:
-                raise ValueError
             with np.errstate(over="ignore"):  # `read_means` refuses the result.
-                weights_of(state, row, prior, given)[: len(nodes)] *= np.array(factors, float)
+                weights_of(state, row, prior, given)[: len(nodes)] *= known[case]
             read_means(state, row, given)
+        except ValueError:
+            raise self._impossible(known[case].tolist()) from None
+
+    def _likelihoods(self, nodes: Array, right: float, wrong: float) -> Array:
+        given = [self.likelihood(reliability, right, wrong) for reliability in nodes.tolist()]
+        try:
+            if not min(given) >= 0:
+                raise ValueError
+            factors = np.array(given, float)
         except (TypeError, ValueError):
+            raise self._impossible(given) from None
+        state = self._state
+        if not state.plan.needs_fine_nodes[state.traits[self.number, AGENT_CLASS]] and is_bent(
+            nodes, factors
+        ):
             raise InputError(
-                f"{type(self).__name__}.likelihood must return a number from 0 to 1e60, "
-                f"which is above 0 for some reliability that she thinks possible, but gave {quoted(factors)}."
-            ) from None
+                f"{type(self).__name__}.likelihood is no longer linear in ρ, so her trust has too few "
+                "nodes. Define it in her class, and make a new Society."
+            )
+        return factors
+
+    def _impossible(self, factors: list[Any]) -> InputError:
+        return InputError(
+            f"{type(self).__name__}.likelihood must return a number from 0 to 1e60, "
+            f"which is above 0 for some reliability that she thinks possible, but gave {quoted(factors)}."
+        )

@@ -14,6 +14,7 @@ from lagado.engine.blueprint import Blueprint
 from lagado.engine.compiler.freezing import Frozen
 from lagado.engine.compiler.methods import Case, Methods, score_report
 from lagado.engine.compiler.views import ViewType
+from lagado.engine.priors.linearity import has_linear_likelihood
 from lagado.engine.standard import is_standard
 from lagado.errors import InputError
 from lagado.scenario.classes import AGENT_CLASSES, parameters_of, unknown_class
@@ -136,7 +137,12 @@ def checked_classes(blueprint: Blueprint) -> list[type[Inquirer]]:
     for cls in classes:
         refuse_if_faulty(cls, classes)
     blueprint.plan.kinds = blueprint.built_in_kinds = np.array([*map(kind_of, classes)])
+    blueprint.hold_trust_finely([*map(needs_fine_nodes, classes)])
     return classes
+
+
+def needs_fine_nodes(cls: type) -> bool:
+    return "likelihood" in own_equations(cls) and not has_linear_likelihood(cls)
 
 
 def refuse_if_bypassed(cls: type, rule: int, blueprint: Blueprint) -> None:

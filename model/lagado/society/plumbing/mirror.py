@@ -34,6 +34,7 @@ class MirroredSociety(FiniteModel):
     updating = False
     reflecting: Any = None  # the agent who is
     old_values: dict[tuple[int, str], float]  # of each agent's parameters that `reflect` has just changed
+    likelihoods: dict[Hashable, Any]  # at each node, of the agent whose reports are being weighed
     in_step = False
 
     def _start_mirroring(self) -> None:
