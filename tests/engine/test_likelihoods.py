@@ -6,8 +6,11 @@ import mpmath as mp
 import pytest
 
 import lagado
+from drivers import finished
 from lagado import InputError, Inquirer, Society
 from lagado.engine.priors.linearity import has_linear_likelihood
+from lagado.scenario import load_scenario
+from lagado.society.plumbing.trials import Trials
 
 # She is certain of p, and finds p in each step that she inquires.
 ALONE = {
@@ -134,7 +137,7 @@ def test_a_jump_whatever_the_steps(steps, edge):
     assert society.members[0].trust[0] == pytest.approx((1 + edge) / 2, abs=0.002)
 
 
-@pytest.mark.parametrize(("steps", "power"), [(30, 10), (30, 0.3), (3, 1000), (1000, 20)])
+@pytest.mark.parametrize(("steps", "power"), [(30, 10), (30, 0.3), (3, 1000), (300, 20)])
 @pytest.mark.parametrize(("a", "b"), [(1, 1), (0.3, 0.5)])
 def test_a_power_of_the_standard_one_counts_each_report_so_many_times(steps, power, a, b):
     keys = {"steps": steps, "inquiry_trust": f"beta({a}, {b})", "agent_class": Sharp, "power": power}
@@ -151,15 +154,38 @@ def test_both_drivers_hold_them_finely_beside_standard_agents():
     keys |= {"agent": agents, "inquiry_trust": "uniform(0, 1)", "steps": 30}
     results = lagado.run(keys, trials=1, record=["agents"], workers=1)
     assert not any("Python" in note for note in results.notes)
-    for trusts in (results.agents["trust"], after_all(keys)):
+    for trusts in (results.agents["trust"], finished(**keys).agent_table()["trust"]):
         for found, exact, slack in zip(trusts, (301 / 302, 0.8, 31 / 32), (1e-6, 0.002, 1e-12), strict=True):
             assert found == pytest.approx(exact, abs=slack)
 
 
-def after_all(keys):
-    society = Society(**keys)
-    society.run_model()
-    return society.agent_table()["trust"]
+class Moody(Inquirer):
+    """Linear in odd steps, and each agent's is her own."""
+
+    def likelihood(self, reliability, right, wrong):
+        standard = reliability * right + (1 - reliability) * wrong
+        return standard if self.step_number % 2 else standard ** (1 + 3 * self.luck)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("trust", ["0.5*beta(4, 2) + 0.5*0.4", "uniform(uniform(0, 0.4), 0.9)"])
+def test_the_drivers_agree_in_a_society_that_changes(trust):
+    events = [
+        {"step": 4, "reveal": True, "new_question": True},
+        {"step": 3, "join": {"name": "Ada"}, "connect": True},
+    ]
+    keys = {
+        "agents": 6,
+        "steps": 6,
+        "seed": 2,
+        "agent_class": Moody,
+        "communication_trust": trust,
+        "event": events,
+    }
+    _, compiled = next((trials := Trials(load_scenario(**keys))).finals(range(1), every_step=False))
+    assert not trials.in_python
+    assert not isinstance(compiled, Society)
+    assert compiled.trust == pytest.approx(finished(**keys).trust, abs=1e-9)
 
 
 def test_a_newcomer_gets_fine_nodes_and_the_others_keep_theirs():

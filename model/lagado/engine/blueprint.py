@@ -279,6 +279,9 @@ class Blueprint:
         state.reserve(agents, links, columns)
         working, length = self.programs.working_registers
         state.grow("registers", self.plan.register_count + working, length)
+        if self.programs.is_refined:
+            state.grow("likelihoods", 2, self.programs.density_size)
+            state.grow("likelihood_cases", 2, 3)
         if self.programs.needs_discretising:
             state.discretise = discretise_each
 

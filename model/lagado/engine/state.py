@@ -158,6 +158,9 @@ class State(Struct):
     sums = array(np.float64)  # these three: see trust.py
     sum_places = array(np.int64)
     sum_count = number()
+    likelihoods = array(np.float64, 0)  # these three: see `reweigh_finely`
+    likelihood_cases = array(np.float64, 3)  # the shared nodes and two credences that each is for
+    likelihoods_of = number()  # her number + 1; 0 once the means, which she may read, have been updated
     row_uses = array(np.uint32, per="row")
     members = array(np.int32, per="agent")  # of the group that is being measured
     member_count = number()

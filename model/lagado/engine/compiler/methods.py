@@ -15,11 +15,11 @@ from numba.core import cgutils, errors
 
 from lagado.engine.compiler.freezing import is_users
 from lagado.engine.compiler.kernels import Kernel, emit_call, inlined, intrinsic, specialised
-from lagado.engine.compiler.lanes import LANES, Lanes, as_lanes, at_most, lanes_type, spread
+from lagado.engine.compiler.lanes import LANES, Lanes, as_lanes, at_most, lanes_type, load, spread, store
 from lagado.engine.compiler.like_python.numbers import NumberType, may_be
 from lagado.engine.compiler.views import ViewType, make_view, reason_in, unsupported
 from lagado.engine.playing.beliefs import set_credence
-from lagado.engine.playing.trust import multiply
+from lagado.engine.playing.trust import multiply, nodes_of
 from lagado.engine.state import SILENT
 
 Case = tuple[Callable[..., Any], ViewType]  # a function, and the view that is its first argument
@@ -167,6 +167,30 @@ def reweigh(agent: Any, source: Any, right: float, wrong: float, given: float = 
     state = agent._state
     if state.usual_nodes[source.number] >= 0 or not state.plan.programs[state.priors[source.number]].is_point:
         multiply(state, source.number, float(given), _likelihood, (agent, float(right), float(wrong)))
+
+
+@inlined
+def reweigh_finely(agent: Any, source: Any, right: float, wrong: float, given: float = SILENT) -> None:
+    """On so many nodes it pays to keep her likelihood, once for expected reports and once for surprises."""
+    state, row, right, wrong = agent._state, source.number, float(right), float(wrong)
+    prior = state.plan.programs[state.priors[row]]
+    if prior.is_point:
+        return
+    if state.likelihoods_of != agent.number + 1:
+        state.likelihoods_of = agent.number + 1
+        state.likelihood_cases[0, 0] = state.likelihood_cases[1, 0] = -1
+    factors, case = state.likelihoods[int(right > wrong)], state.likelihood_cases[int(right > wrong)]
+    if prior.shared_nodes < 0 or case[0] != prior.shared_nodes or case[1] != right or case[2] != wrong:
+        case[0], case[1], case[2] = prior.shared_nodes, right, wrong
+        nodes = nodes_of(state, row, prior)
+        for at in range(0, prior.width, LANES):
+            store(factors, at, _at_each_node(agent, load(nodes, at), right, wrong))
+    multiply(state, row, float(given), _kept, factors)
+
+
+@inlined
+def _kept(reliability: Lanes, at: int, factors: Any) -> Lanes:
+    return load(factors, at)
 
 
 def score_report(agent: Any, source: Any, was_true: int) -> None:

@@ -8,7 +8,7 @@ from lagado.arrays import Array
 from lagado.engine import plan
 from lagado.engine.compiler.lanes import LANES
 from lagado.engine.playing.trust import USUAL_HIGHEST_NODE, USUAL_WIDTH
-from lagado.engine.priors.panels import fine_parts_of
+from lagado.engine.priors.panels import UNBOUNDED, fine_parts_of
 from lagado.engine.priors.search import Part, parts_of
 from lagado.engine.priors.series import REGISTERS_BEFORE_TERMS
 from lagado.engine.state import BATCH
@@ -66,7 +66,7 @@ class ProgramTable:
         self.parts: list[Part] = []
         self._steps, self._keys = steps, keys
         self._numbered: dict[tuple[Distribution, bool], int] = {}
-        self._fine: list[int] | None = None  # once a class needs it, the `plan.fine_programs`
+        self._fine: list[int] = []  # `plan.fine_programs`
         self._programs: list[tuple[int, ...]] = []
         self._instructions: list[tuple[float, ...]] = []
         self._part_rows: list[tuple[int, ...]] = []
@@ -75,7 +75,7 @@ class ProgramTable:
         self._shared_nodes: list[float] = []
         self._written: Counter[str] = Counter()  # how much of each array the plan has
         self.density_size = self._most_instructions = self._most_terms = self._register_length = 0
-        self.needs_discretising = self._rescales = False
+        self.is_refined = self.needs_discretising = self._rescales = False
 
     def __len__(self) -> int:
         return len(self._programs)
@@ -85,13 +85,13 @@ class ProgramTable:
         if (distribution, as_trust) not in self._numbered:
             parts = parts_of(distribution, self._steps) if as_trust else None
             self._numbered[distribution, as_trust] = self._append(distribution, parts)
-            if self._fine is not None:
+            if self.is_refined:
                 self.refine()
         return self._numbered[distribution, as_trust]
 
     def refine(self) -> None:
         """Give each trust, now and later, a second program that holds it on fine nodes."""
-        self._fine = fine = self._fine or []
+        fine, self.is_refined = self._fine, True
         for number in range(len(fine), len(self)):
             prior = self.priors[number][0] if number in self.priors else None
             if prior is None or [shape.kind for shape in prior.possible_shapes] == ["point"]:
@@ -122,9 +122,12 @@ class ProgramTable:
             )
             self._numbers_length += -(-len(part.numbers) // LANES) * LANES
         self.parts += parts
-        if len(parts) == 1 and parts[0].fixed_nodes is not None:
+        fixed = [part.fixed_nodes for part in parts if part.fixed_nodes is not None]
+        if len(fixed) == len(parts) and (
+            len(parts) == 1 or any(part.extremes == UNBOUNDED for part in parts)
+        ):
             shared = len(self._shared_nodes)
-            self._shared_nodes += parts[0].fixed_nodes.tolist()
+            self._shared_nodes += [node for nodes in fixed for node in nodes.tolist()]
         is_point = [shape.kind for shape in prior.possible_shapes] == ["point"]
         if min(part.extremes.log_weight for part in parts) < _SAFE_LOG_MOMENT and not is_point:
             reports = SAFE_LOG_SWING / min(part.extremes.log_node for part in parts)
@@ -150,7 +153,7 @@ class ProgramTable:
             ("parts", self._part_rows),
             ("arguments", self._arguments),
             ("shared_nodes", self._shared_nodes),
-            ("fine_programs", self._fine or []),
+            ("fine_programs", self._fine),
         ):
             _extended(target, name, len(rows))[written[name] : len(rows)] = rows[written[name] :]
             written[name] = len(rows)

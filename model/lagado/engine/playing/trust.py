@@ -133,7 +133,7 @@ def update_means(state: State) -> None:
         done += 1
     if in_range != -1 or state.plan.rescales:
         _rescale_if_due(state)
-    state.sum_count = 0
+    state.sum_count = state.likelihoods_of = 0
 
 
 @inlined

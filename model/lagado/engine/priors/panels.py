@@ -18,6 +18,7 @@ from lagado.engine.priors.quadrature import ANY_DEGREE, SMALLEST_NODE
 from lagado.engine.priors.search import Extremes, Part, is_point, shape_parts
 from lagado.scenario.notation.distributions import Distribution, Shape, bounds
 
+UNBOUNDED = Extremes(-math.inf, math.inf, -math.inf)  # Nothing is known of where she will take τ.
 _ORDER = 16
 _LONGEST = 0.02  # Its nodes are then under 0.002 apart, which is how well a jump is placed.
 _SDS_A_PANEL = 12  # of the narrowest τ
@@ -50,7 +51,7 @@ def _part_of(shape: Shape, sharpness: float, is_mixed: bool) -> Part:
     is_drawn_uniform = shape.kind == "uniform" and any(low < high for low, high in ranges)
     return Part(
         *(SHAPES[shape.kind], nodes.size, shape.parameters, np.append(ANY_DEGREE, base), len(across)),
-        extremes=Extremes(-math.inf, math.inf, -math.inf),
+        extremes=UNBOUNDED,
         share=shape.weight,
         fixed_nodes=None if is_drawn_uniform else nodes.ravel().clip(SMALLEST_NODE, BELOW_ONE),
     )

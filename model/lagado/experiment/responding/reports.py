@@ -63,7 +63,7 @@ class Reports:
         self.labels[name] = pd.Index(labels.tolist(), tupleize_cols=False)
         return merged[codes]
 
-    def _parsed(self, name: str, parse: Callable[[str], int]) -> Array:
+    def _parsed(self, name: str, parse: Callable[[str], Any]) -> Array:
         """Each cell is read as text, in which True is not 1."""
         cells = self._cells[name]
         codes, found = pd.factorize(cells.map(str) if cells.dtype == object else cells, use_na_sentinel=False)
@@ -78,7 +78,7 @@ class Reports:
     def _truths(self) -> Array:
         if "truth" not in self._cells:
             return np.full(len(self._cells["step"]), SILENT)
-        numbers = self._parsed("truth", lambda text: {0: 0, -1: -1}.get(number_in(text), 1))  # type: ignore[arg-type]
+        numbers = self._parsed("truth", number_in)
         self._refuse(
             (numbers == 0) & (numbers == -1).any(),
             "truth has both 0 and -1. Use one of them for not-p, and leave it empty if it is not revealed.",

@@ -14,6 +14,8 @@ from lagado.society.measures import measure_columns
 class Collector(mesa.DataCollector):
     """Has a column for each measure, and a row for each step. Collecting a step again replaces its rows."""
 
+    model_reporters: dict[str, Any]
+
     def __init__(self, groups: list[str], credences: bool, trust: bool) -> None:
         self._latest: list[float] = []
         self._step = -1  # the latest that was collected

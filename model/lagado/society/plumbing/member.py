@@ -114,7 +114,7 @@ class Member(FixedAgent):
         agent = cls.__new__(cls)
         FixedAgent.__init__(agent, society)
         own, reflect = society.own_methods.of(cls), partial(_reflect, agent)
-        vars(agent).update(number=number, _state=society.state, _own_methods=own, reflect=reflect)
+        agent.__dict__.update(number=number, _state=society.state, _own_methods=own, reflect=reflect)
         return agent
 
     def __init__(self, model: MirroredSociety, number: int = 0) -> None:

@@ -5,9 +5,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from lagado.engine.compiler.freezing import Frozen
-from lagado.engine.compiler.methods import reweigh
+from lagado.engine.compiler.methods import reweigh, reweigh_finely
 from lagado.engine.compiler.views import Column, ViewType
 from lagado.engine.plan import AGENT_CLASS
+from lagado.engine.priors.linearity import has_linear_likelihood
 from lagado.engine.state import State
 from lagado.scenario.classes import Declaration, parameters_of
 from lagado.society.plumbing.attributes import Yielding
@@ -103,10 +104,15 @@ def frozen_view(
     key = (equation, hers, everyones, equation == "say" and in_turns, *frozen.key)
     if key not in _frozen_views:
         sources = _sources_in(equation, hers, everyones, in_turns)
-        _frozen_views[key] = _view(equation, frozen.members | _columns(hers, on_links=False), sources)
+        is_bent = equation == "likelihood" and not has_linear_likelihood(cls)
+        _frozen_views[key] = _view(
+            equation, frozen.members | _columns(hers, on_links=False), sources, is_bent
+        )
     return _frozen_views[key]
 
 
-def _view(equation: str, members: dict[str, Any], sources: ViewType | None) -> ViewType:
-    engines = {"reweigh": reweigh} if equation == "likelihood" else {}
+def _view(
+    equation: str, members: dict[str, Any], sources: ViewType | None, is_bent: bool = False
+) -> ViewType:
+    engines = {"reweigh": reweigh_finely if is_bent else reweigh} if equation == "likelihood" else {}
     return ViewType(Member, members | engines, reflecting=equation == "reflect", sources=sources)
