@@ -2,6 +2,7 @@
 
 import sys
 
+import pandas as pd
 from matplotlib.figure import Figure
 from scipy.stats import qmc
 
@@ -27,8 +28,7 @@ KEYS = {
 def main(points: int = 400) -> None:
     unit = qmc.LatinHypercube(len(RANGES), seed=1).random(points)
     sample = qmc.scale(unit, *zip(*RANGES.values(), strict=True))
-    # Keys under one name in a sweep move together, so each point is one cell.
-    sweep = {"point": dict(zip(RANGES, sample.T, strict=True))}
+    sweep = pd.DataFrame(sample, columns=list(RANGES))  # a cell for each row
     summary = lagado.run(KEYS, sweep=sweep, trials=100, seed=1).summary
     measures = ["polarization", "veritistic_value"]
     correlations = summary[[*RANGES, *measures]].corr("spearman").loc[list(RANGES), measures]

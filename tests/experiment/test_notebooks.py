@@ -58,6 +58,13 @@ def test_a_second_axis_gets_lines_and_a_third_gets_panels(grid):
         curves(pd.concat([grid.summary] * 2), "brier", "agents")
 
 
+def test_a_time_course_is_one_unbroken_line():
+    results = lagado.run(SMALL, record="steps", event=[{"step": 1, "every": 2, "reveal": True}])
+    (axes,) = results.plot("brier", x="step").axes
+    assert drawn(axes) == [results.time_courses[["step", "brier"]].to_numpy().tolist()]
+    assert sorted(line.get_xdata()[0] for line in axes.lines if line.get_ls() == ":") == [1, 3]
+
+
 def test_each_plot_draws_on_given_axes(grid):
     figure = Figure()
     first, second, third, fourth = figure.subplots(2, 2).ravel()
@@ -78,7 +85,8 @@ def test_each_plot_draws_on_given_axes(grid):
 def test_a_sweep_may_be_a_frame_with_a_row_for_each_cell(grid):
     design = grid.summary[list(GRID)]
     results = lagado.run(SMALL, sweep=design)
-    pd.testing.assert_frame_equal(results.trials, grid.trials)
+    pd.testing.assert_frame_equal(results.summary, grid.summary)
+    assert repr(results) == repr(grid)
     assert drawn(results.plot("brier", x="inquiry_accuracy").axes[0]) == drawn(grid.plot("brier").axes[0])
     gaps = pd.DataFrame({"name": ["few", "usual"], "agents": [2, None]}).set_index("name")
     summary = lagado.run(SMALL, sweep={"size": gaps, "steps": [1]}).summary
@@ -116,10 +124,12 @@ def test_the_example_notebook_shows_something_readable_for_each_cell():
                     "".join(cell["source"]), timeout=600, output_hook=messages.append
                 )
                 assert reply["content"]["status"] == "ok", reply["content"]
-                shown += [each["content"]["data"] for each in messages if "data" in each["content"]]
+                shown += [
+                    each["content"]["data"] for each in messages if each["msg_type"] == "execute_result"
+                ]
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
     assert shown[0]["text/plain"].startswith("Society of 20 agents")
     richest = [next(iter(data.keys() - {"text/plain"})) for data in shown[1:]]
-    assert richest == ["text/html", "image/png", "image/png", "text/html", "text/markdown"]
+    assert richest == ["text/html", "image/png", "text/html", "text/markdown"]

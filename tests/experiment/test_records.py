@@ -198,7 +198,7 @@ def test_a_class_parameter_is_a_column_in_the_cells_that_have_it():
 
 
 def test_a_folder_stored_in_format_2_opens_whole_without_its_code():
-    folder = Path(__file__).parent / "format-2"
+    folder = Path(__file__).parent / "format-2/own-code"
     results = lagado.load(folder)
     pd.testing.assert_frame_equal(results.summary, pd.read_csv(folder / "summary.csv"))
     assert results.agents["name"].tolist() == [(0, 0), (0, 1), (1, 0), (1, 1)] * 2

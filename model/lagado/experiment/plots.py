@@ -58,7 +58,8 @@ def plot_of(
     axes = ["step", *_axes_in_order(results, lines)] if over_time else _axes_in_order(results, x, lines)
     if not axes:
         return histogram(results.trials, measure, ax=ax)
-    events, threshold = results.events if over_time else None, _is_a_threshold(results.record, axes[0])
+    events = results.events if over_time else None
+    threshold = not over_time and _is_a_threshold(results.record, axes[0])
     lines = axes[1] if len(axes) > 1 else None
     return curves(table, measure, axes[0], lines, axes[2:], events=events, threshold=threshold, ax=ax)
 
@@ -145,10 +146,11 @@ def curves(
     others = _telling_apart(table, [x, *([lines] if lines else []), *panels])
     if others and not lines:
         lines = others.pop(0)
-    figure, grid = _panels(table, [*panels, *others], ax)
+    categories = None if _is_numeric(table[x]) else pd.Index(table[x].unique())
+    room = 0 if categories is None else 0.45 * min(len(categories), _MOST_IN_LEGEND)
+    figure, grid = _panels(table, [*panels, *others], ax, least_width=room)
     values = list(table[lines].unique()) if lines else []
     groups = [name for name in table if name.startswith(f"{measure}[") and name.endswith("]")]
-    categories = None if _is_numeric(table[x]) else pd.Index(table[x].unique())
     handles, marks = {}, EventMarks(events)
     for axes, part in grid:
         series = [
@@ -168,7 +170,9 @@ def curves(
                     places, rows[column], margin, linestyle="none", capsize=3, **look
                 )
         if categories is not None:
-            axes.set_xticks(range(len(categories)), _texts(categories), rotation=30, ha="right")
+            axes.set_xticks(
+                range(len(categories)), _texts(categories), rotation=30, ha="right", rotation_mode="anchor"
+            )
         marks.draw(axes, [(rows, look["color"]) for (_, rows, _), look in zip(series, looks, strict=True)])
         _label(axes, x, measure, outer_only=ax is None)
     if ax is None:
@@ -264,7 +268,7 @@ def _figure_of(axes: Axes) -> Figure:
 
 
 def _panels(
-    table: pd.DataFrame, keys: Sequence[str], ax: Axes | None
+    table: pd.DataFrame, keys: Sequence[str], ax: Axes | None, least_width: float = 0
 ) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
     """A panel for each combination of the keys. The last key runs along the rows."""
     parts = list(table.groupby(list(keys), sort=False, dropna=False)) if keys else [((), table)]
@@ -284,7 +288,7 @@ def _panels(
     columns = across if across <= 6 else max(d for d in range(1, 7) if len(parts) % d == 0)
     rows = math.ceil(len(parts) / columns)
     width, height = (3.3, 2.9) if keys else (5.4, 4)
-    figure = NotebookFigure(figsize=(width * columns + 1.8, height * rows + 0.3))
+    figure = NotebookFigure(figsize=(max(width, least_width) * columns + 1.8, height * rows + 0.3))
     grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     for axes, (values, _) in zip(grid, parts, strict=False):
         axes.set_title("\n".join(_title(key, value) for key, value in zip(keys, values, strict=True)))

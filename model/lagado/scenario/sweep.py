@@ -61,6 +61,7 @@ class _Point:
     values: dict[str, Any]
     key: str  # the column that stands for the axis
     label: Label  # in that column
+    more_keys: tuple[str, ...] = ()  # where it takes several of a DataFrame's columns to tell its rows apart
 
 
 def make_experiment(
@@ -85,7 +86,8 @@ def make_experiment(
     made = [_cell(base, given, points, variables, folder) for points in itertools.product(*axes)]
     refuse_unless_effective(verdict for _, found in made for verdict in found)
     refuse_two_meanings_of_every(event for cell, _ in made for event in cell.scenario.event)
-    return Experiment(tuple(cell for cell, _ in made), tuple(axis[0].key for axis in axes), record)
+    shown = tuple(key for axis in axes for key in (axis[0].key, *axis[0].more_keys))
+    return Experiment(tuple(cell for cell, _ in made), shown, record)
 
 
 def parse_record(value: Any) -> tuple[str, ...]:
@@ -137,7 +139,7 @@ def _axes(
 
 def _axis(name: str, value: Any) -> list[_Point]:
     if _is_a_frame(value):
-        value = _cases_in(value)
+        return _by_columns(_axis(name, _cases_in(value)), "name" in [*value, *value.index.names])
     if isinstance(value, Mapping) and not _is_range(value):
         columns = {key: _values(column) for key, column in value.items()}
         if len({len(column) for column in columns.values()}) != 1:
@@ -157,6 +159,21 @@ def _axis(name: str, value: Any) -> list[_Point]:
             (item for item in columns.items() if len(set(item[1])) == len(cases)), (key, labels)
         )
     return [_Point(case, key, label) for case, label in zip(cases, labels, strict=True)]
+
+
+def _by_columns(axis: list[_Point], is_named: bool) -> list[_Point]:
+    """A DataFrame's rows are labelled by the first columns that together tell them apart, if any do."""
+    if is_named or axis[0].key in axis[0].values:
+        return axis
+    keys: list[str] = []
+    distinct = 1
+    for key in (key for key in axis[0].values if all(key in point.values for point in axis)):
+        count = len({tuple(_label(point.values[each]) for each in (*keys, key)) for point in axis})
+        if count > distinct:
+            keys, distinct = [*keys, key], count
+    if distinct < len(axis) or not keys:
+        return axis
+    return [_Point(point.values, keys[0], _label(point.values[keys[0]]), tuple(keys[1:])) for point in axis]
 
 
 def _told_apart(labels: list[Any]) -> list[Label]:
