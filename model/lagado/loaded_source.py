@@ -4,15 +4,21 @@ Python reads a file once, when it is first imported. So the files are noted befo
 """
 
 import hashlib
+import os
 from functools import cache
-from pathlib import Path
 
-_FOLDERS = ("engine", "society", "scenario")
+# Every command pays for this, so it does without pathlib.
+_FILES = sorted(
+    os.path.join(folder, name)
+    for part in ("engine", "society", "scenario")
+    for folder, _, names in os.walk(os.path.join(os.path.dirname(__file__), part))
+    for name in names
+    if name.endswith((".py", ".json")) and not name.startswith(".")
+)
 
 
-def _stamps() -> dict[Path, int]:
-    paths = (path for folder in _FOLDERS for path in (Path(__file__).parent / folder).rglob("[!.]*.py"))
-    return {path: path.stat().st_mtime_ns for path in sorted(paths)}
+def _stamps() -> list[int]:
+    return [os.stat(file).st_mtime_ns for file in _FILES]
 
 
 _AT_IMPORT = _stamps()
@@ -20,7 +26,11 @@ _AT_IMPORT = _stamps()
 
 @cache
 def _digest() -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in _AT_IMPORT)).hexdigest()
+    digest = hashlib.sha256()
+    for name in _FILES:
+        with open(name, "rb") as file:
+            digest.update(file.read())
+    return digest.hexdigest()
 
 
 def digest_of_loaded_source() -> str | None:

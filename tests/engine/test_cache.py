@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import lagado
+from drivers import command
 
 KERNEL = """
 from lagado.engine.compiler.kernels import kernel
@@ -67,3 +68,11 @@ def test_an_entry_that_cannot_be_read_or_written_is_a_miss(play, tmp_path):
     entry.mkdir()
     assert play() == (10, True)
     assert [*entry.parent.iterdir()] == [entry]
+
+
+@pytest.mark.slow
+def test_a_ready_made_agent_is_read_back_by_another_process():
+    words = "run", "--set", "agent_class=Averager", "--set", "trials=2", "--set", "seed=1"
+    first, second = command(*words), command(*words)
+    assert (second.returncode, second.stdout) == (0, first.stdout), second.stderr
+    assert "Compiling" not in second.stderr

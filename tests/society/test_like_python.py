@@ -161,7 +161,8 @@ def test_an_error_in_one_trial_of_thirty_stops_the_run():
         lagado.run(**RARE, trials=60, fails=2, communication_chance=1e-9)
 
 
-def test_a_difference_in_the_first_steps_sends_the_run_to_python(monkeypatch, capsys):
+@pytest.mark.parametrize("agents", [6, 200])
+def test_a_difference_in_the_first_steps_sends_the_run_to_python(agents, monkeypatch, capsys):
     class Damped(Inquirer):
         def reflect(self, for_p, against_p):
             self.log_odds = math.atan(self.log_odds)
@@ -169,7 +170,12 @@ def test_a_difference_in_the_first_steps_sends_the_run_to_python(monkeypatch, ca
     monkeypatch.setitem(
         objects.OPERATIONS, math.atan, objects.OPERATIONS[math.tanh]
     )  # a fault in the compiler
-    keys = {"agents": 6, "steps": 3, "seed": 1, "agent_class": Damped}
+    keys = {
+        "agents": agents,
+        "steps": 3,
+        "seed": 1,
+        "group": [{"name": "few", "count": 3, "agent_class": Damped}],
+    }
     found = lagado.run(**keys, trials=2, workers=1).trials["extremity"].tolist()
     assert found == [finished(**keys, trial=trial).measures["extremity"] for trial in range(2)]
-    assert "Damped runs in Python, since its polarization in step 1" in capsys.readouterr().err
+    assert "Damped runs in Python, since its " in capsys.readouterr().err

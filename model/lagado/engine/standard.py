@@ -84,11 +84,11 @@ def _texts_in(filename: str) -> dict[CodeType, str]:
         return {}
     codes = [*codes_in(compile(tree, filename, "exec", dont_inherit=True))]
     texts = {}
-    for scope in (tree, *(node for node in tree.body if isinstance(node, ast.ClassDef))):
-        for node in scope.body:
+    for body in (tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))):
+        for node in body:
             if isinstance(node, ast.FunctionDef):
                 node.body = node.body[ast.get_docstring(node) is not None :]
-                texts[[*node.decorator_list, node][0].lineno] = ast.unparse(node)
+                texts[(node.decorator_list[0] if node.decorator_list else node).lineno] = ast.unparse(node)
     return {code: texts[code.co_firstlineno] for code in codes if code.co_firstlineno in texts}
 
 

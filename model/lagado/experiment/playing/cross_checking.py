@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lagado.errors import InputError
 from lagado.experiment.playing.jobs import cells_by_code
-from lagado.scenario import Scenario, for_trial
+from lagado.scenario import Scenario, for_trial, make_scenario
 from lagado.society.measures import measure_columns
 from lagado.society.model import Society
+from lagado.society.plumbing.methods import agent_class_of, own_equations
 from lagado.society.plumbing.trials import GAVE_UP, IN_PYTHON, Trials
 
 _TRIALS, _STEPS = 3, 5
@@ -22,14 +24,26 @@ def cross_check(scenarios: Sequence[Scenario]) -> None:
     mixes = [[scenarios[cell] for cell in cells] for cells in cells_by_code(scenarios)]
     mixes = [mix for mix in mixes if _own_code_in(mix[0])]
     for mix in mixes:
-        small = [each for each in mix if each.most_links + each.size.most <= _LARGEST]
+        small = [*filter(_is_small, mix)] or [*filter(_is_small, _with_fewer_agents(mix[0]))]
         places = np.linspace(0, len(small) - 1, _TRIALS if small else 0).round()
         _check([small[int(place)] for place in places], _SECONDS / len(mixes))
 
 
+def _is_small(scenario: Scenario) -> bool:
+    return scenario.most_links + scenario.size.most <= _LARGEST
+
+
+def _with_fewer_agents(scenario: Scenario) -> list[Scenario]:
+    """None if its network or its groups fix their number."""
+    try:
+        return [make_scenario(scenario.checked_keys() | {"agents": 50})]
+    except InputError:
+        return []
+
+
 def _own_code_in(scenario: Scenario) -> list[type]:
     """Forget what an earlier run found."""
-    classes = Trials(scenario.model_copy(update={"seed": 0})).with_own_equations
+    classes = [*filter(own_equations, map(agent_class_of, scenario.agent_classes))]
     for cls in classes:
         IN_PYTHON.pop(cls, None)
     return classes
@@ -61,11 +75,12 @@ def _difference(scenario: Scenario, trials: Trials, trial: int, deadline: float)
             society.step()
         except Exception as error:  # The run itself will raise it, if it has this trial.
             return f"only Python raised {type(error).__name__} in step {step} of a test trial"
-        measures = dict(zip(names, society.measure_row(), strict=True))
-        for name, value in zip(names, compiled[0, step].ravel(), strict=True):
-            if not np.isclose(value, measures[name], _TOLERANCE, _TOLERANCE, equal_nan=True):
+        for name, expected, value in zip(
+            names, society.measure_row(), compiled[0, step].ravel(), strict=True
+        ):
+            if not np.isclose(value, expected, _TOLERANCE, _TOLERANCE, equal_nan=True):
                 return (
-                    f"its {name} in step {step} of a test trial was {measures[name]:.7g} there, "
+                    f"its {name} in step {step} of a test trial was {expected:.7g} there, "
                     f"and {value:.7g} compiled"
                 )
         if time.perf_counter() > deadline:

@@ -22,12 +22,13 @@ class _Translation(Body):
     """Of a body in which each variable is assigned once."""
 
     def run(self) -> None:
+        self._unset = self._fill_what_may_be_unset()
         self._drop_what_is_unused()
-        self._guard_what_may_be_unset()
         for block in self.blocks.values():
             statements, self._done = block.body, []
             for statement in statements:
                 self._place = statement.loc
+                self._guard(statement)
                 if isinstance(statement, ir.Assign):
                     statement = ir.Assign(self._translated(statement), statement.target, self._place)
                 elif not isinstance(statement, ir.SetAttr | ir.Jump | ir.Branch | ir.Return | ir.StaticRaise):
@@ -46,10 +47,11 @@ class _Translation(Body):
         for block in self.blocks.values():
             block.body = [each for each in block.body if id(each) not in unused]
 
-    def _guard_what_may_be_unset(self) -> None:
-        """Such a variable holds None meanwhile, and reading it then gives up."""
+    def _fill_what_may_be_unset(self) -> set[str]:
+        """Such a variable holds None meanwhile. Return their names."""
         first = self.blocks[min(self.blocks)]
-        nothing = self.add(opening := [], constant(None), first.loc)
+        opening: list[Any] = []
+        nothing = self.add(opening, constant(None), first.loc)
         first.body[:0], unset = opening, {nothing.name}
         merges = [each for _, each in self.assignments() if is_expression(each.value, "phi")]
         for _, each in self.assignments():
@@ -65,18 +67,16 @@ class _Translation(Body):
             - unset
         ):
             unset |= more
-        for block in self.blocks.values():
-            statements, block.body = block.body, []
-            for each in statements:
-                for variable in (
-                    () if is_expression(getattr(each, "value", None), "phi") else self._read_by(each)
-                ):
-                    if variable.name in unset:
-                        value = self.add(
-                            block.body, self.call(block.body, present, [variable], each.loc), each.loc
-                        )
-                        ir_utils.replace_vars_stmt(each, {variable.name: value})
-                block.body.append(each)
+        return unset
+
+    def _guard(self, statement: Any) -> None:
+        """Reading a variable that is unset gives up."""
+        if not is_expression(getattr(statement, "value", None), "phi"):
+            for variable in self._read_by(statement):
+                if variable.name in self._unset:
+                    ir_utils.replace_vars_stmt(
+                        statement, {variable.name: self._held(self._call(present, variable))}
+                    )
 
     def _read_by(self, statement: Any) -> list[Any]:
         if not isinstance(statement, ir.Assign):
@@ -95,7 +95,9 @@ class _Translation(Body):
             return isinstance(inner, ir.Global) or is_expression(inner, "getiter")
         if isinstance(value, _CONSTANTS):
             return value.value is not ir.UNDEFINED
-        return isinstance(value, ir.Var) or is_expression(value, *_HARMLESS)
+        if isinstance(value, ir.Var):
+            return value.is_temp or statement.target.is_temp or value.name not in self._unset
+        return is_expression(value, *_HARMLESS)
 
     def _call(self, function: Any, *arguments: Any) -> Any:
         return self.call(self._done, function, arguments, self._place)
