@@ -272,6 +272,13 @@ def test_a_setting_with_no_effect_is_neither_applied_nor_swept(keys, key, text):
     assert "no effect" in session.handle("start_batch")["notice"]["text"]
 
 
+def test_a_sweep_that_changed_no_trial_says_so():
+    for network, is_flat in (("none", True), ("ring", False)):
+        session = Session(SMALL | {"network": network})
+        swept(session, "threshold")
+        assert ("changed no trial" in run_batch(session, "sweep")) == is_flat
+
+
 def test_the_groups_box_refuses_only_a_new_value_with_no_effect():
     session, text = Session(SMALL), '[[group]]\nname = "restless"\ncount = 2\nrewire = "random"\n'
     assert "group 1: rewire: it has no effect" in remark(session, "group", text)["text"]
@@ -354,7 +361,13 @@ def test_a_sweep_takes_what_the_page_shows():
         ("group.0.size", "120%", "must be from 0% to 100%, but is 120%."),
         ("group.0.threshold", "7", "must be from 0 to 1, but is 7."),
         ("group.0.rewire", "random", "“Unfollowing”"),
-        ("steps", "1", "an event no longer fits"),
+        (
+            "steps",
+            "1",
+            "an event would no longer fit: step 3 is past the last step, 1. Remove it with its ×.",
+        ),
+        ("agents", "1", "Lower How many"),
+        ("direction", "both", "upload or draw one"),
     ],
 )
 def test_refusals_are_in_the_pages_words(key, text, message):

@@ -148,12 +148,11 @@ class SocietyRun(Run[Society]):
         before = self._sources(self.model.source_columns()) if step in self.event_steps else self.sources[-1]
         yield
         self._heard = columns = self.model.source_columns()
-        heeded = columns["report"]
-        pushes = np.where(heeded, heeded * np.log(np.where(heeded, columns["factor"], 1)), np.nan)
-        reports = (heeded + columns["unheeded"]).astype(np.int8)
-        self.hearings[step] = Hearing(
-            before.index, before.trust, log_odds, reports, pushes.astype(np.float32)
-        )
+        heeded = columns["report"].astype(np.int8)
+        reports = heeded + columns["unheeded"].astype(np.int8)
+        rows, pushes = np.flatnonzero(heeded), np.full(len(heeded), np.nan, np.float32)
+        pushes[rows] = heeded[rows] * np.log(columns["factor"][rows])
+        self.hearings[step] = Hearing(before.index, before.trust, log_odds, reports, pushes)
 
     def _keep(self, step: int) -> None:
         self.log_odds[step] = self._log_odds_now()

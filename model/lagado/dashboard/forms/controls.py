@@ -58,7 +58,9 @@ class Control:
         """What was typed, as a scenario file would hold it. It takes labels and percentages as shown."""
         text = text.strip().replace("−", "-")
         text = next((value for label, value in self.choices.items() if label.lower() == text.lower()), text)
-        if self.takes == "choice":
+        if not text:
+            raise InputError("it is empty. Type a value.")
+        if self.takes == "choice" or self.key == "network":
             return text
         if self.takes != "whole" and (percent := re.fullmatch(r"(-?(?:\d{1,9}\.?\d*|\.\d+)) ?%", text)):
             if self.takes != "notation" and not 0 <= float(percent[1]) <= 100:

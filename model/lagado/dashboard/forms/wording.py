@@ -6,29 +6,34 @@ from collections.abc import Mapping
 from lagado.dashboard.forms.controls import Control
 from lagado.errors import InputError
 
-_TABLE = re.compile(r"(group|agent|link|event) \d+: ")
-# What to do to a file or in Python, which nobody can do on the page.
-_NOT_FOR_THE_PAGE = re.compile(
-    r",? or remove (it|this key|that key)( there)?(?=\.)| [^.]*\[\[\w+\]\][^.]*\.$"
+# Where the fault is: a cell of a sweep, a table, and a key.
+_PLACE = re.compile(
+    r"(?:in the sweep, with \w+ = (?P<cell>.+?): )?(?:(?P<table>group|agent|link|event)(?: \d+)?: )?"
+    r"(?:(?P<key>\w+): )?"
 )
-_NAMES = {"count": "How many", "share": "How many", "credence": "Her new credence"}
+# What can be done only to a file.
+_FOR_FILES = {
+    r",? or remove (it|this key)( there)?(?=\.)": "",
+    r"Remove it, or choose": "Choose",
+    r", or make one file of both with `lagado convert`| A file with no ending .*": "",
+    r"a file, a graph or \[\[agent\]\] tables\. Give one": "upload or draw one",
+    r"Lower a count or share": "Lower How many",
+}
+# A key in plain text. Users' words are in quotes, and a list of choices gives what to type.
+_KEY = re.compile(r"(?<!\w)'[^']*'|Choose from: .*|\b[a-z]+_[a-z_]+\b|(?<=own )threshold")
 
 
 def in_page_words(error: InputError, controls: Mapping[str, Control], typed_in: str = "") -> str:
     """Under the control that was `typed_in`, the message does not begin with that control's name."""
-    labels = {key: control.label for key, control in controls.items()} | _NAMES
-    message, lead = str(error), ""
-    if table := _TABLE.match(message):
-        message = message[table.end() :]
-        lead = "an event no longer fits: " if table[1] == "event" and typed_in != "event" else ""
-    key, _, rest = message.partition(": ")
-    if key in labels or key in ("name", "who", "source", "target", "step"):
-        own = key not in labels or labels[key] == labels.get(typed_in) or key == typed_in.split(".")[-1]
-        message = rest if own else f"{labels[key]}: {rest}"
-    # Words in quotes are the user's own. Keys with no underscore are plain English already.
-    message = re.sub(
-        r"'[^']*'(?!\w)(?<!\w's)|\b[a-z]+_[a-z_]+\b|\b(?<=own )threshold|\b(?<=group's )threshold",
-        lambda word: f"“{labels[word[0]]}”" if word[0] in labels else word[0],
-        _NOT_FOR_THE_PAGE.sub("", message),
-    )
-    return lead + message
+    labels = {key: control.label for key, control in controls.items() if control.takes != "tables"}
+    place = _PLACE.match(str(error))
+    assert place  # Each part is optional.
+    message, key = str(error)[place.end() :], place["key"]
+    for advice, instead in _FOR_FILES.items():
+        message = re.sub(advice, instead, message)
+    message = _KEY.sub(lambda word: f"“{labels[word[0]]}”" if word[0] in labels else word[0], message)
+    if place["table"] == "event" and typed_in != "event":
+        message = f"an event would no longer fit: {message.split('. ')[0].rstrip('.')}. Remove it with its ×."
+    elif key in labels and key != typed_in.split(".")[-1]:
+        message = f"{labels[key]}: {message}"
+    return f"with {place['cell']}, {message}" if place["cell"] else message

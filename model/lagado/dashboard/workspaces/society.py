@@ -10,6 +10,7 @@ from lagado.dashboard.forms import interventions, sweeps, uploads
 from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.editing import caveat, edited, text_of
 from lagado.dashboard.forms.society_controls import controls_of
+from lagado.dashboard.forms.wording import in_page_words
 from lagado.dashboard.lessons import SOCIETY_LESSONS
 from lagado.dashboard.permalinks import Places, Setup
 from lagado.dashboard.runs import Keys, SocietyRun, without
@@ -131,7 +132,12 @@ class SocietyWorkspace(Workspace):
             self.revise(keys)
             return notes
         keys, sweep, notes = uploads.with_file(self.current.keys, upload, self.classes)
-        self.revise(keys)
+        try:
+            self.revise(keys)
+        except InputError as error:  # A scenario is at fault in its own words.
+            if upload.name.endswith(".toml"):
+                raise
+            raise InputError(in_page_words(error, self.controls())) from None
         luck = {"trial": 0} | {key: keys[key] for key in LUCK if key in keys}
         if self.on_b and not luck.items() <= self.keys.items():
             self.load(self.keys | luck)
