@@ -134,7 +134,7 @@ def test_drawing_on_a_generated_network_keeps_its_run():
         (("remove_agent", 3), "no longer there"),
         (("connect", 1, 1), "the same agent"),
         (("move", 0, 2, 0), "no longer on offer"),
-        (("__init__",), "cannot be done"),
+        (("__init__",), "no longer on offer"),
     ],
 )
 def test_a_refused_edit_says_why_and_changes_nothing(edit, message):

@@ -1,13 +1,12 @@
 """Drawing a society: edits to its [[agent]] and [[link]] tables, and where each agent stands."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from itertools import chain, count
 from typing import Any
 
-from pydantic import NonNegativeInt, validate_call
-
+from lagado.dashboard.actions import Count, action, find_action
 from lagado.dashboard.charts import trust
 from lagado.dashboard.charts.scene import Scene
 from lagado.dashboard.charts.svg import group_colour, marker_points, shortened
@@ -94,19 +93,13 @@ class Sketch:
         }
 
     def edit(self, name: str, arguments: Sequence[Any]) -> None:
-        if name not in _EDITS or not (self._fits or name == "start_again"):
-            raise InputError(f"{quoted(name)} cannot be done to this drawing.")
-        _EDITS[name](self, *arguments)
-        self._count_empty_groups()
+        if not (self._fits or name == "start_again"):
+            raise InputError(_CAP)
+        find_action(name, self)(*arguments)
         if len(self._agents) > MOST_AGENTS or len(self._links) > MOST_LINKS:
             raise InputError(f"{_CAP} For more, upload a network.")
 
-    def _count_empty_groups(self) -> None:
-        for group in self.keys.get("group", ()):  # Its members are named, and one with none must say so.
-            group.pop("count", None)
-            if all(agent.get("group") != group["name"] for agent in self._agents):
-                group["count"] = 0
-
+    @action
     def start_again(self) -> None:
         """Groups and events go too, since they count or name the agents who were there."""
         for collection in (self._agents, self._links, self.places):
@@ -115,6 +108,7 @@ class Sketch:
             self.keys.pop(key, None)
         self.add_agent(-0.5, 0)
 
+    @action
     def add_agent(self, x: Coordinate, y: Coordinate) -> None:
         run = self._scene.run
         taken = {
@@ -127,10 +121,12 @@ class Sketch:
         self._agents.append({"name": name})
         self.places[name] = x, y
 
-    def move(self, agent: NonNegativeInt, x: Coordinate, y: Coordinate) -> None:
+    @action
+    def move(self, agent: Count, x: Coordinate, y: Coordinate) -> None:
         self.places[self._agent(agent)["name"]] = x, y
 
-    def remove_agent(self, agent: NonNegativeInt) -> None:
+    @action
+    def remove_agent(self, agent: Count) -> None:
         name = self._agent(agent)["name"]
         if len(self._agents) == 1:
             raise InputError("A society needs at least one agent.")
@@ -148,7 +144,6 @@ class Sketch:
             table[key] = self.controls(ends)[key].read(text)
         else:
             table.pop(key, None)
-        self._count_empty_groups()
 
     def _rename(self, old: str, new: str) -> None:
         if not new:
@@ -157,11 +152,13 @@ class Sketch:
             raise InputError(f"another agent is named {quoted(new)}.")
         self.keys, self.places[new] = with_new_name(self.keys, "agent", old, new), self.places.pop(old)
 
-    def connect(self, speaker: NonNegativeInt, listener: NonNegativeInt) -> None:
+    @action
+    def connect(self, speaker: Count, listener: Count) -> None:
         if self._link(speaker, listener) is None:
             self._links.append(self._ends(speaker, listener))
 
-    def disconnect(self, speaker: NonNegativeInt, listener: NonNegativeInt) -> None:
+    @action
+    def disconnect(self, speaker: Count, listener: Count) -> None:
         if link := self._link(speaker, listener):
             self._links.remove(link)
 
@@ -180,12 +177,3 @@ class Sketch:
 
 def _optional(control: Control) -> Control:
     return replace(control, help="", choices={"As for the rest": "", **control.choices})
-
-
-_EDITS: Mapping[str, Callable[..., None]] = {
-    method.__name__: validate_call(method)
-    for method in (
-        *(Sketch.start_again, Sketch.add_agent, Sketch.move, Sketch.remove_agent),
-        *(Sketch.connect, Sketch.disconnect),
-    )
-}

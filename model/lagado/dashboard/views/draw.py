@@ -6,6 +6,7 @@ from pydantic import Field
 
 from lagado.dashboard.actions import Count, Text, action, edit, offered
 from lagado.dashboard.forms.editing import without_idle_parameters
+from lagado.dashboard.forms.groups import with_empty_ones_counted
 from lagado.dashboard.forms.sketch import Sketch
 from lagado.dashboard.forms.society_controls import agent_controls
 from lagado.dashboard.forms.wording import in_page_words
@@ -39,7 +40,7 @@ class DrawView(SidesView):
 
     def _keep(self, sketch: Sketch, tell: bool = True) -> None:
         was_generated = "agent" not in self.workspace.current.keys
-        self.workspace.revise(without_idle_parameters(sketch.keys))
+        self.workspace.revise(without_idle_parameters(with_empty_ones_counted(sketch.keys)))
         self.workspace.place(sketch.places)
         if was_generated and tell:
             self.tab.tell("The network is now fixed as it was drawn, in every trial.")

@@ -161,7 +161,6 @@ class Snapshot:
         state, rows = self.state, self.wiring.sources
         return dict(zip(("speaker", "listener"), self._ends_of(rows), strict=True)) | {
             "trust": state.means[rows, TRUST],
-            "since": state.prior_steps[rows, 1],  # the step from which that trust has been learning
             "report": state.memories[rows, REPORT],  # that she heeded
             "unheeded": np.where(state.memories[rows, REPORT], SILENT, state.reports[rows]),
             "factor": state.factors[rows],  # by which it multiplied her odds on what it said
