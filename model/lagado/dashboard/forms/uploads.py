@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from lagado.dashboard import caps
 from lagado.dashboard.forms import groups, sweeps
 from lagado.dashboard.forms.editing import without_fixed_network
 from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS, controls_of
@@ -58,6 +59,7 @@ def with_file(
 
 def _with_network(keys: Keys, roster: Roster, direction: str | None) -> tuple[Keys, list[str]]:
     """Agents who were there before keep their own values, unless the file gives others."""
+    caps.require_at_most(len(roster.speakers), caps.LINKS, "links", "Use `lagado run` for it")
     known = {her["name"]: her for her in keys.get("agent", ())}
     roster = in_groups(roster, [group["name"] for group in keys.get("group", ())])
     tables: Keys = roster.to_tables()

@@ -79,6 +79,8 @@ def _own_groups(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]
 
 
 def _own_tables(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]) -> Iterator[str]:
+    if all(run.keys.get(key) == other.keys.get(key) for key in ("agent", "link")):
+        return
     ours, theirs = _tables_by_name(run.keys), _tables_by_name(other.keys)
     if ours.keys() != theirs.keys():
         agents, links = counted(len(run.names), "named agent"), counted(run.link_count(0), "link")

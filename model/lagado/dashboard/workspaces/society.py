@@ -83,14 +83,14 @@ class SocietyWorkspace(Workspace):
         return make_scenario(keys).to_keys()
 
     def setup(self) -> Setup:
-        more = {"changes": self.changes, "on_b": self.on_b, "sweep": self.sweep, "choices": self.choices}
-        return (
-            super()
-            .setup()
-            .model_copy(
-                update=more | {"places": self.places, "keys": self.held.keys if self.held else self.keys}
-            )
-        )
+        more: Keys = {
+            "changes": self.changes,
+            "on_b": self.on_b,
+            "sweep": self.sweep,
+            "choices": self.choices,
+        }
+        more |= {"places": self.places, "keys": self.held.keys if self.held else self.keys}
+        return super().setup().model_copy(update=more)
 
     def resume(self, setup: Setup) -> None:
         super().resume(setup)
