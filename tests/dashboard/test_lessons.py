@@ -40,6 +40,7 @@ def holds(cases, least):
     assert cases.mean() >= least
 
 
+@pytest.mark.slow
 def test_one_inquirer_comes_to_distrust_good_evidence():
     log_odds, trust = played("inquirer")
     holds((trust[:, 0, 0] > 0.5) & (trust[:, -1, 0] < 0.5) & (log_odds[:, -1, 0] < log_odds[:, 0, 0]), 0.9)

@@ -50,6 +50,8 @@ def test_every_preset_applies_and_is_then_shown_as_chosen(view, fields):
             assert (shown["remark"]["bad"], shown["text"]) == (False, value), shown["remark"]
             session.handle("seek", 6)
             drawn(session)
+        if field.key == "trust_update":  # The last of its choices rules out an Averager.
+            session.handle("undo")
 
 
 @pytest.mark.parametrize(
@@ -200,7 +202,9 @@ def test_every_sweep_runs_with_its_ready_values(key):
 
 @pytest.mark.parametrize("measure", MEASURES)
 def test_every_measure_is_drawn_for_groups_and_for_both_sides(measure):
-    session = Session(SMALL | {"group": [{"name": "few", "count": 2}]})
+    session = Session(
+        SMALL | {"group": [{"name": "few", "count": 2}], "event": [{"step": 4, "new_question": True}]}
+    )
     session.handle("seek", 6)
     for menu, view in (("measure", "compare"), ("paired", "paired"), ("sweep", "sweep")):
         session.handle("show", view)
@@ -291,6 +295,7 @@ KEYS = st.sampled_from(sorted({*SOCIETY_CONTROLS, *READER_CONTROLS, "link", "swe
 VIEWS = st.sampled_from(["society", "compare", "reader"])
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=100)
 @given(VIEWS, st.lists(st.tuples(KEYS, WORDS | st.text(max_size=8)), max_size=4))
 def test_anything_typed_gives_a_run_or_a_message(view, changes):

@@ -378,6 +378,11 @@ def test_refusals_are_in_the_pages_words(key, text, message):
     assert message in said and not re.search(r"(group|event) \d|_|\[\[", said)
 
 
+def test_a_refusal_names_a_choice_by_its_label():
+    said = remark(Session(SMALL | {"trust_update": "joint"}), "agent_class", "Averager")["text"]
+    assert "“Jointly with her credence”" in said and "“By what she expected”" in said
+
+
 def test_undo_says_what_it_undid():
     session = Session(SMALL)
     for request in (("change", "threshold", "0.8"), ("reseed",)):

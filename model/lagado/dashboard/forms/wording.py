@@ -19,13 +19,15 @@ _FOR_FILES = {
     r"a file, a graph or \[\[agent\]\] tables\. Give one": "upload or draw one",
     r"Lower a count or share": "Lower How many",
 }
-# A key in plain text. Users' words are in quotes, and a list of choices gives what to type.
-_KEY = re.compile(r"(?<!\w)'[^']*'|Choose from: .*|\b[a-z]+_[a-z_]+\b|(?<=own )threshold")
+# A key, or a choice in double quotes. Users' words are in single quotes, and a list gives what to type.
+_KEY = re.compile(r"(?<!\w)'[^']*'|Choose from: .*|\"\w+\"|\b[a-z]+_[a-z_]+\b|(?<=own )threshold")
 
 
 def in_page_words(error: InputError, controls: Mapping[str, Control], typed_in: str = "") -> str:
     """Under the control that was `typed_in`, the message does not begin with that control's name."""
     labels = {key: control.label for key, control in controls.items() if control.takes != "tables"}
+    menus = (control.choices for control in controls.values() if control.takes == "choice")
+    labels |= {f'"{value}"': label for menu in menus for label, value in menu.items() if value != "none"}
     place = _PLACE.match(str(error))
     assert place  # Each part is optional.
     message, key = str(error)[place.end() :], place["key"]
