@@ -116,9 +116,10 @@ def test_the_tables_are_by_seat_and_respond_gives_back_the_agents_credences():
     ada.answer(0.9, 1)
     finish_question(room)
     room.start_question()
-    assert results.answer_table(room.game).question.max() == 1
     finish_question(room)
-    answers, reports = results.answer_table(room.game), results.report_table(room.game)
+    answers, reports = (
+        table(room.game, room.game.questions) for table in (results.answer_table, results.report_table)
+    )
     assert len(answers) == 6 * 8 and len(reports) == 6 * 8 * 4
     assert "Student" not in answers.to_csv() + reports.to_csv()
     hers = answers[answers.participant == ada.seat + 1]

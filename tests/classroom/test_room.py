@@ -157,6 +157,36 @@ def test_too_few_players_are_refused_until_the_rules_change():
     assert room.record.rules.rounds == 8
 
 
+def test_the_form_outlives_a_reload_and_a_room_that_was_left_does_not():
+    session = teacher()
+    session.handle("set_rule", "rounds", 1)
+    opened(session)
+    session.handle("close_room")
+    version, saved = session.handle("leave_room")["stage"]["to_keep"]
+    assert session.handle("kept", version)["stage"]["to_keep"] is None
+    assert opened(teacher(saved)).record.model_dump(include={"closed": True, "rules": {"rounds"}}) == {
+        "closed": False,
+        "rules": {"rounds": 3},
+    }
+
+
+def test_a_question_that_was_cut_short_can_be_downloaded_once_the_room_is_closed():
+    session = teacher()
+    session.handle("set_rule", "rounds", 0)
+    room = opened(session)
+    Player(room, "Ada")
+    for request in ("start_question", 0, 1, "start_question", 2):
+        session.handle(request) if isinstance(request, str) else session.handle("finish_round", request)
+
+    def last_steps():
+        files = (session.handle("download", name)["file"] for name in ("answers.csv", "reports.csv"))
+        return [pd.read_csv(io.StringIO(file["text"])).step.max() for file in files]
+
+    assert last_steps() == [2, 2]
+    session.handle("close_room")
+    assert last_steps() == [3, 3]
+
+
 def test_only_the_tab_with_the_key_controls_a_room():
     first = teacher()
     room = opened(first)
@@ -165,7 +195,7 @@ def test_only_the_tab_with_the_key_controls_a_room():
     other = teacher()
     other.handle("open", reply["panel"]["link"])
     assert other.handle("start_question")["stage"]["room"] is None and room.phase == "lobby"
-    teacher(reply["stage"]["room"]["saved"][1]).handle("start_question")
+    teacher(reply["stage"]["to_keep"][1]).handle("start_question")
     assert room.phase == "round"
 
 
@@ -180,8 +210,8 @@ def test_only_the_tab_with_the_key_controls_a_room():
 )
 def test_a_damaged_record_is_refused(damage):
     record = Record(rules=Rules()).model_dump(mode="json") | damage
-    stage = teacher(permalinks.packed(record)).handle("refresh")["stage"]
-    assert stage["room"] is None and "cannot be reopened" in stage["refusal"]
+    stage = teacher(permalinks.packed({"rules": {}, "url": "", "record": record})).handle("refresh")["stage"]
+    assert stage["room"] is stage["to_keep"] is None and "cannot be reopened" in stage["refusal"]
 
 
 def test_the_teacher_sees_no_evidence_unasked_and_no_seed_until_the_room_closes(tmp_path):

@@ -12,7 +12,6 @@ from lagado.dashboard.charts.palette import INK
 from lagado.dashboard.charts.scene import Scale, Scene
 from lagado.dashboard.charts.svg import Axis, Drawing, Plot, Size, Swatch, points
 from lagado.dashboard.classroom.seating import name_of
-from lagado.dashboard.formats import decimal_text
 from lagado.dashboard.measures import MEASURES
 from lagado.dashboard.runs import Run
 
@@ -83,7 +82,7 @@ def comparison(
     curves = [(*look, series(scene, measure, truth)) for scene, look in looks]
     if ideal:
         curves.append(("ideal observer", _IDEAL, 1.2, np.array([0.5, *ideal[:step]])))
-    legend = [Swatch(f"{name} {decimal_text(ys[-1])}", colour) for name, colour, _, ys in curves]
+    legend = [Swatch(f"{name} {ys[-1]:.2f}", colour) for name, colour, _, ys in curves]
     plot = Plot(size, about.label, legend + [Swatch("80% of model games", _BAND)] * (band is not None), menu)
     scenes[0].time_axes(plot, Axis.spanning("Value", 0, about.most or 1, 5 if about.most == 0.5 else 4), 12)
     if band is not None:

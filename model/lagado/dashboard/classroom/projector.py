@@ -13,7 +13,6 @@ from lagado.dashboard.charts.svg import Drawing, Size
 from lagado.dashboard.classroom import charts
 from lagado.dashboard.classroom.game import Game
 from lagado.dashboard.classroom.room import Room
-from lagado.dashboard.formats import decimal_text
 from lagado.dashboard.measures import MEASURES
 from lagado.scenario import make_scenario
 from lagado.scenario.sweep import Cell, Experiment
@@ -95,7 +94,7 @@ class Projector:
             means = [np.mean(each[-1][seats]) for each in (question.credences, question.model_credences)]
             in_truth = [float(mean if question.truth == P else 1 - mean) for mean in means]
             batch = self._other_games(game, seats)
-            verdict["values"] = [*map(decimal_text, [*in_truth, question.ideal_values[-1]])]
+            verdict["values"] = [f"{value:.2f}" for value in (*in_truth, question.ideal_values[-1])]
             verdict["band_note"] = (
                 "" if batch.finished else f"The model's other games: {batch.status()['text']}"
             )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import lagado
-from lagado.dashboard.classroom.game import Game
+from lagado.dashboard.classroom.game import Game, Question
 from lagado.dashboard.classroom.seating import listening_keys
 
 SOURCES = ("inquiry", "A", "B", "C", "D")
@@ -44,7 +44,7 @@ def results_of(game: Game, since: Mapping[int, int]) -> dict[int, Result]:
 
 def _responses(game: Game, since: Mapping[int, int]) -> dict[int, list[float]]:
     """By participant. A latecomer is shown all of her seat's question, but none of those before."""
-    reports, rounds = report_table(game), game.rules.rounds
+    reports, rounds = report_table(game, game.questions), game.rules.rounds
     first_question = reports.participant.map({seat + 1: over // rounds + 1 for seat, over in since.items()})
     responses = lagado.respond(reports[reports.question >= first_question], **listening_keys(game.rules))
     return responses.groupby("participant").tail(rounds).groupby("participant").credence.agg(list).to_dict()
@@ -57,11 +57,11 @@ def speakers_records(game: Game, seat: int, since: int) -> list[tuple[int, int]]
     return [(int(np.sum(its > 0)), int(np.sum(its < 0))) for its in np.transpose(marks)]
 
 
-def report_table(game: Game) -> pd.DataFrame:
+def report_table(game: Game, questions: list[Question]) -> pd.DataFrame:
     """All that each seat found and heard, as `lagado.respond` reads it."""
     tables = []
-    for number, question in enumerate(game.finished_questions, 1):
-        heard = np.array(question.heard)
+    for number, question in enumerate(questions, 1):
+        heard = np.array(question.heard[: len(question.answers)])
         rounds, seats, sources = np.indices(heard.shape).reshape(3, -1)
         columns = {
             "participant": seats + 1,
@@ -75,10 +75,10 @@ def report_table(game: Game) -> pd.DataFrame:
     return pd.concat(tables).sort_values("participant", kind="stable", ignore_index=True)
 
 
-def answer_table(game: Game) -> pd.DataFrame:
+def answer_table(game: Game, questions: list[Question]) -> pd.DataFrame:
     """What each seat believed and said in each round, and who its speakers were."""
     rows, seating = [], game.seating
-    for number, question in enumerate(game.finished_questions, 1):
+    for number, question in enumerate(questions, 1):
         for at, answers in enumerate(question.answers):
             rows += [
                 {

@@ -1,16 +1,16 @@
 """The teacher's side of the game that students play on their phones."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Annotated, Any
 
 import segno
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from lagado.dashboard import caps, permalinks
-from lagado.dashboard.actions import Count, action, frame, offered
+from lagado.dashboard.actions import Count, Text, action, frame, offered
 from lagado.dashboard.classroom import results
 from lagado.dashboard.classroom.projector import MENUS, Projector
 from lagado.dashboard.classroom.record import TIMERS, Record
@@ -22,7 +22,17 @@ from lagado.errors import InputError, located
 from lagado.scenario import make_scenario, to_toml
 from lagado.spreadsheet import csv_text
 
-PageUrl = Annotated[str, Field(pattern=r"^https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?/[!-~]*$", max_length=500)]
+PageUrl = Annotated[
+    str, Field(pattern=r"^https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?(/[!-~]*)?$", max_length=500)
+]
+
+
+class _Kept(BaseModel):
+    """What the tab keeps of this view, for a reload or a restart. It is in no link."""
+
+    rules: Rules
+    url: str
+    record: Record | None
 
 
 class ClassView(View):
@@ -34,7 +44,7 @@ class ClassView(View):
         self._rules = Rules()  # for the next room
         self._projector = Projector()
         self._page_url = self._chosen_url = ""
-        self._kept_version = -1  # of the room's record, in the tab
+        self._kept_version: str | None = None  # None until the tab has said what it has
         self._refusal = ""  # A notice would be gone at the next refresh.
 
     @contextmanager
@@ -45,7 +55,7 @@ class ClassView(View):
         except InputError as error:
             self._refusal = str(error)
 
-    def _tell_room(self, method: Any, *arguments: Any) -> None:
+    def _tell_room(self, method: Callable[..., None], *arguments: Any) -> None:
         with self._refusing():
             if self._room is None or self._room.record.closed:
                 raise InputError("No room is open.")
@@ -55,13 +65,29 @@ class ClassView(View):
     @action
     def arrive(self, page_url: PageUrl, saved: str) -> None:
         """The view has been opened, perhaps after a reload or a restart."""
-        self._page_url, self._kept_version = page_url, -1
-        if saved and not self._room and rooms.address:
-            with self._refusing(), located("The room cannot be reopened"):
-                self._room = rooms.reopen(permalinks.unpacked(Record, saved, caps.SAVED_BYTES))
+        self._page_url = page_url
+        if self._kept_version is not None:
+            return
+        with self._refusing(), located("The room cannot be reopened"):
+            if saved and rooms.address:
+                kept = permalinks.unpacked(_Kept, saved, caps.SAVED_BYTES)
+                self._rules, self._chosen_url = kept.rules, kept.url
+                self._room = kept.record and rooms.reopen(kept.record)
+        # A room that was refused stays in the tab, for another try.
+        self._kept_version = "" if self._room else self._version()
+
+    def _version(self) -> str:
+        return repr((self._rules, self._chosen_url, self._room and (self._room.code, self._room.version)))
+
+    def _to_keep(self) -> tuple[str, str] | None:
+        """It is sent until the tab says that it has it."""
+        if self._kept_version in (None, version := self._version()):
+            return None
+        kept = _Kept(rules=self._rules, url=self._chosen_url, record=self._room and self._room.record)
+        return version, permalinks.packed(kept.model_dump(mode="json"))
 
     @action
-    def kept(self, version: int) -> None:
+    def kept(self, version: Text) -> None:
         self._kept_version = version
 
     @action
@@ -77,11 +103,11 @@ class ClassView(View):
     def open_room(self) -> None:
         with self._refusing():
             if rooms.address and not self._room:
-                self._room, self._kept_version = rooms.open(self._rules), -1
+                self._room = rooms.open(self._rules)
                 rehearse()
 
     @action
-    def use_address(self, url: str) -> None:
+    def use_address(self, url: PageUrl) -> None:
         self._chosen_url = url
 
     @action
@@ -166,15 +192,18 @@ class ClassView(View):
         }
 
     def stage(self) -> dict[str, Any]:
-        stage = {"refusal": self._refusal, "is_served": rooms.address is not None, "room": None}
+        stage: dict[str, Any] = {
+            "refusal": self._refusal,
+            "is_served": rooms.address is not None,
+            "room": None,
+        }
         if (room := self._room) is None:
-            return stage
+            return stage | {"to_keep": self._to_keep()}
         with room.lock:
             room.attended_at = time.monotonic()
             shown = _shown(room) | self._invitation(room) | self._projector.verdict(room)
-            if self._kept_version != room.version:
-                shown["saved"] = (room.version, permalinks.packed(room.record.model_dump(mode="json")))
-            return stage | self._projector.replay(room) | {"room": shown, "refresh_after": 500}
+            stage |= {"room": shown, "to_keep": self._to_keep()} | self._projector.replay(room)
+            return stage | {"refresh_after": 1500 if room.phase == "revealed" else 500}
 
     def _invitation(self, room: Room) -> dict[str, Any]:
         """If only this machine can reach the server, a QR code would be of no use."""
@@ -212,18 +241,24 @@ def _shown(room: Room) -> dict[str, Any]:
     }
 
 
-def _files_of(room: Room) -> dict[str, tuple[str, Any]]:
-    """Of the questions that have been revealed. The seed would give away those to come."""
-    if (game := room.game) is None or not game.finished_questions:
+def _files_of(room: Room) -> dict[str, tuple[str, Callable[[], str]]]:
+    """Until the room closes, neither the open question nor the seed, which would give away those to come."""
+    if (game := room.game) is None:
         return {}
-    files: dict[str, tuple[str, Any]] = {
-        "answers.csv": ("Answers", lambda: csv_text(results.answer_table(game))),
-        "reports.csv": ("Reports", lambda: csv_text(results.report_table(game))),
+    closed = room.record.closed
+    questions = [each for each in game.questions if each.answers] if closed else game.finished_questions
+
+    def scenario() -> str:
+        keys = game.seating.whole_game(len(questions)) | {"seed": room.record.seed()}
+        return to_toml(make_scenario(keys).to_keys())
+
+    files = {
+        "answers.csv": ("Answers", lambda: csv_text(results.answer_table(game, questions))),
+        "reports.csv": ("Reports", lambda: csv_text(results.report_table(game, questions))),
     }
-    if room.record.closed:
-        keys = game.seating.whole_game(len(game.finished_questions)) | {"seed": room.record.seed()}
-        files["scenario.toml"] = ("The model's game", lambda: to_toml(make_scenario(keys).to_keys()))
-    return files
+    if closed:
+        files["scenario.toml"] = ("The model's game", scenario)
+    return files if questions else {}
 
 
 @lru_cache(maxsize=64)

@@ -92,7 +92,7 @@
       <span class="help">{{ room.band_note }}</span>
       <template v-if="room.closed">
         <span v-if="phase === 'revealed'" class="last">The room is closed.</span>
-        <button class="plain" @click="leave">New room</button>
+        <button class="plain" @click="act('leave_room')">New room</button>
       </template>
       <template v-else>
         <span class="help last">{{ waiting ? `${waiting} will join the next question. ` : "" }}Latecomers: {{ room.link }}</span>
@@ -127,11 +127,10 @@ module.exports = {
     waiting: ({ room }) => room.students.filter(([, state]) => state === "waiting").length,
   },
   watch: {
-    room(room) {
-      if (!room) return void (this.leaving && withStorage((storage) => storage.removeItem("lagado-room")));
-      if (!room.saved) return;
-      withStorage((storage) => storage.setItem("lagado-room", room.saved[1]));
-      this.act("kept", room.saved[0]);
+    stage({ to_keep }) {
+      if (!to_keep) return;
+      withStorage((storage) => storage.setItem("lagado-room", to_keep[1]));
+      this.act("kept", to_keep[0]);
     },
   },
   mounted() {
@@ -145,10 +144,6 @@ module.exports = {
       if (this.closing) this.act("close_room");
       else setTimeout(() => (this.closing = false), 5000);
       this.closing = !this.closing;
-    },
-    leave() {
-      this.leaving = true;
-      this.act("leave_room");
     },
   },
 };
