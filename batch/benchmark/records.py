@@ -20,7 +20,10 @@ SOCIETIES: dict[str, tuple[int, dict[str, Any]]] = {
 }
 RECORDS: dict[str, dict[str, Any]] = {
     "nothing": {},
-    **{name: {"record": name} for name in ("steps", "credences", "agents", "links", "network")},
+    **{
+        name: {"record": name}
+        for name in ("steps", "credences", "trajectories", "agents", "links", "network")
+    },
     "a median": {"measures": {"median": lambda final: np.median(final.credences)}},
 }
 

@@ -80,7 +80,7 @@ HEADLINES = {
         [({"arrival": step, "reputation": "good"}, "mean_credence[others]") for step in (1, 5, 10)],
     ),
     "echo-chambers": (
-        "Homophily rises from {} to {} at `unfollow_below = 0.5`, and to {} even",
+        "Homophily rises from {} to {} at `unfollow_below = 0.5` with no rewiring, and to {} even",
         [
             ({"unfollow_below": below, "rewire": rewire}, "homophily")
             for below, rewire in ((0, "none"), (0.5, "none"), (0.5, "random"))

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Protocol, cast
 
 import matplotlib as mpl
@@ -27,8 +28,12 @@ class _Results(Protocol):
     """What is read of `Results`, whose `plot` comes here."""
 
     record: Record
+    summary: pd.DataFrame
+    trials: pd.DataFrame
+    time_courses: pd.DataFrame
 
-    def __getattr__(self, table: str) -> pd.DataFrame: ...
+    @property
+    def events(self) -> pd.DataFrame: ...
 
 
 def figures_of(
@@ -181,8 +186,8 @@ def curves(
         marks.explain_under(ax)
     if len(handles) > 1:
         labels = list(handles)[:: math.ceil(len(handles) / _MOST_IN_LEGEND)]
-        holder, place = (figure, "outside right upper") if ax is None else (ax, "best")
-        holder.legend([handles[label] for label in labels], labels, title=lines, loc=place)
+        legend: Any = partial(figure.legend, loc="outside right upper") if ax is None else ax.legend
+        legend([handles[label] for label in labels], labels, title=lines)
     return figure
 
 
