@@ -26,10 +26,14 @@ def main(quick: bool = False) -> None:
     for participants in (1,) if quick else (1, 30, 1000):
         plain = reports_for(participants)
         revealed = plain.assign(question=(plain["step"] - 1) // 10, truth=lagado.P)
+        uneven = revealed.assign(
+            question=(plain["step"] + plain["participant"] % 97) // (4 + plain["participant"] % 7)
+        )
         for name, reports, cls in (
             ("Inquirer", plain, lagado.Inquirer),
             ("a user's class", plain, Stubborn),
             ("a user's class, three revealed questions", revealed, Stubborn),
+            ("a user's class, questions of different lengths", uneven, Stubborn),
         ):
             work = partial(lagado.respond, reports, agent_class=cls, seed=1)
             (taken,) = by_turns(partial(seconds, work), rounds=1 if quick else 3)

@@ -10,6 +10,7 @@ from scipy.optimize import minimize_scalar
 import lagado
 from lagado import NOT_P, InputError, Inquirer, P, Society, respond
 from lagado.experiment.responding import responses
+from lagado.experiment.responding.panel import Panel
 
 TRUSTS = {"inquiry_trust": "beta(4, 2)", "communication_trust": "normal(0.6, 0.2)"}
 
@@ -90,11 +91,11 @@ def test_it_gives_what_the_agents_of_a_society_believed(keys, reveals):
 def test_a_large_table_is_compiled_and_gives_the_same(monkeypatch, rule):
     keys = TRUSTS | {"agent_class": Resentful, "trust_update": rule}
     reports, expected = heard_in_a_society(True, **keys)
-    played, play = [], responses._Experiment._played
+    panels = []
     monkeypatch.setattr(responses, "_WORTH_COMPILING", 0)
-    monkeypatch.setattr(responses._Experiment, "_played", lambda *given: played.append(given) or play(*given))
+    monkeypatch.setattr(responses, "Panel", lambda *given: panels.append(given) or Panel(*given))
     assert_same(respond(reports, **keys), expected)
-    assert [len(people) for _, _, people, _, compiled in played if not compiled] == [2]
+    assert [script.lengths.shape[1] for _, _, script, compiled in panels if not compiled] == [2]
 
 
 def table(*rows, columns="step source report"):
@@ -121,7 +122,18 @@ def test_a_reveal_leaves_a_beta_that_has_counted():
     assert found["credence"].tolist() == pytest.approx([2 / 3, 4 / 5, 2 / 3, 1 / 3])
 
 
-def test_each_participant_answers_as_if_alone_in_any_order_of_rows():
+class Tiring(Obstinate):
+    def reflect(self, for_p, against_p):
+        self.credence += (0.4 - self.credence) / (1 + self.step_number)
+
+
+class Fading(Obstinate):
+    def reflect(self, for_p, against_p):
+        self.credence += (0.4 - self.credence) / (1 + self.question_number)
+
+
+@pytest.mark.parametrize("cls", [Tiring, Fading])
+def test_each_participant_answers_as_if_alone_in_any_order_of_rows(cls):
     chance, rows = np.random.default_rng(1), []
     for person in range(12):
         step, prior = 0, chance.random()
@@ -133,7 +145,7 @@ def test_each_participant_answers_as_if_alone_in_any_order_of_rows():
                         (f"P{person:02}", question, step, source, chance.integers(-1, 2), truth, prior)
                     )
     reports = table(*rows, columns="participant question step source report truth obstinacy")
-    keys = TRUSTS | {"agent_class": Obstinate}
+    keys = TRUSTS | {"agent_class": cls}
     alone = [
         respond(hers.drop(columns="obstinacy"), obstinacy=hers["obstinacy"].max(), **keys)
         for _, hers in reports.groupby("participant")

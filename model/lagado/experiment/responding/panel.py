@@ -1,10 +1,10 @@
 """Participants as the agents of a society, in which the reports are given and nobody speaks."""
 
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from itertools import pairwise
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
-import pandas as pd
 
 from lagado.arrays import Array
 from lagado.engine import plan
@@ -25,46 +25,51 @@ class _Stranger:
         raise InputError(f"a method reads a speaker's {name}, but {NO_SPEAKERS}")
 
 
+class Script(NamedTuple):
+    """What happens to a panel's participants, who are numbered from 0."""
+
+    speakers: int  # the most that anyone has
+    openings: Array  # the first step of each question, and then the one after the last
+    lengths: Array  # these three by question and participant
+    truths: Array
+    beliefs: Array  # a new `starting_belief`, or None
+    steps: Array  # these four by report
+    listeners: Array
+    places: Array  # among her sources
+    reports: Array
+
+
 class Panel(Society):
     """Its first agents only stand at the far ends of the links. The participants follow them."""
 
-    def __init__(self, scenario: Scenario, trial: int, speakers: int, compiled: Methods | None) -> None:
+    def __init__(self, scenario: Scenario, trial: int, script: Script, compiled: Methods | None) -> None:
         """With `compiled` methods, a user's own are not called in Python."""
         super().__init__(scenario, trial=trial)
-        self._speakers, self._compiled = speakers, compiled
-        self.by_number[:speakers] = [_Stranger()] * speakers
+        self._script, self._compiled = script, compiled
+        self.by_number[: script.speakers] = [_Stranger()] * script.speakers
         if compiled:
             self.state.kinds[:] = self.state.traits[:, plan.AGENT_CLASS]
             self.state.has_own_likelihood = "likelihood" in self.by_number[-1]._own_methods
 
-    def answers(self, heard: pd.DataFrame, questions: pd.DataFrame, beliefs: Any) -> Iterator[Array]:
-        """After each step: her credence, her log-odds and her trust in each source, for each participant.
-
-        Args:
-            heard: Each report, with its step, the number of its listener, and its place among her sources.
-            questions: The first and last step of each participant's, and its truth.
-            beliefs: For each of those, a new `starting_belief` or None.
-        """
-        state, everyone = self.state, np.arange(self._speakers, self.state.agent_count)
-        firsts, lasts, truths = (
-            questions[name].to_numpy().reshape(len(everyone), -1) for name in ("first", "last", "truth")
+    def answers(self) -> Iterator[Array]:
+        """After each step: her credence, her log-odds and her trust in each source, for each participant."""
+        state, script = self.state, self._script
+        everyone, order = np.arange(script.speakers, state.agent_count), script.steps.argsort(kind="stable")
+        rows = (state.first_rows[everyone][script.listeners] + script.places)[order]
+        reports, ends = (
+            script.reports[order],
+            script.steps[order].searchsorted(np.arange(self.length + 1), "right"),
         )
-        beliefs, next_questions = beliefs.reshape(firsts.shape), firsts[0].tolist()[1:]
-        heard = heard.sort_values("step", kind="stable")
-        rows, reports = (
-            state.first_rows[heard["listener"]] + heard["place"].to_numpy(),
-            heard["report"].to_numpy(),
-        )
-        ends = heard["step"].searchsorted(np.arange(self.length + 1), side="right")
-        sources = state.first_rows[everyone, np.newaxis] + np.arange(self._speakers + 1)
-        for step in range(1, self.length + 1):
-            if step in next_questions:
-                self._ask_another(everyone, truths[:, state.question - 1], beliefs[:, state.question])
-            now = slice(ends[step - 1], ends[step])
-            self._given = everyone[lasts[:, -1] >= step], rows[now], reports[now]
-            self.step()
-            held = state.beliefs[everyone, IN_P], self._log_odds()[self._speakers :]
-            yield np.column_stack([*held, state.means[:, TRUST].take(sources, mode="clip")])
+        sources = state.first_rows[everyone, np.newaxis] + np.arange(script.speakers + 1)
+        for question, (first, next_first) in enumerate(pairwise(script.openings.tolist())):
+            if question:
+                self._ask_another(everyone, script.truths[question - 1], script.beliefs[question])
+            for step in range(first, next_first):
+                now = slice(ends[step - 1], ends[step])
+                self._given = everyone[script.lengths[question] > step - first], rows[now], reports[now]
+                self.step()
+                held = state.beliefs[everyone, IN_P], self._log_odds()[script.speakers :]
+                yield np.column_stack([*held, state.means[:, TRUST].take(sources, mode="clip")])
 
     def _ask_another(self, numbers: Array, truths: Array, beliefs: Array) -> None:
         for number, truth, belief in zip(numbers.tolist(), truths.tolist(), beliefs, strict=True):

@@ -22,14 +22,17 @@ INQUIRY = "inquiry"
 BLANK = -1  # as the code of a cell
 _NEEDED = ("step", "source", "report")
 _WORDS = {"p": P, "not_p": NOT_P, "notp": NOT_P, "silent": SILENT}
+_OVERLAP = (
+    "the steps of two questions overlap. Number a participant's steps straight through, or start each "
+    "question at step 1 and list one after another, in the order in which they were asked."
+)
 _NEGATIONS = ("¬p", "~p", "-p", "!p")
 
 
 class Reports:
-    """`rows` has whole numbers: participant, question, step, source, report and truth.
+    """Three tables of whole numbers, which are mostly places in one another or in `labels`.
 
-    The participant and the source are places in `labels`. Questions count from 0 for each participant, and
-    her steps run straight through them.
+    `rows` has participant, question, step, source, report and pair. A pair is a participant and a source.
     """
 
     def __init__(self, table: Any) -> None:
@@ -37,18 +40,25 @@ class Reports:
         self.labels: dict[str, Any] = {}
         columns = {name: self._codes(name) for name in ("participant", "question", "source")}
         columns |= {"step": self._parsed("step", _step_in), "report": self._parsed("report", _report_in)}
-        self.rows = rows = pd.DataFrame(columns | {"truth": self._truths()})
         for name in ("participant", "question"):
-            self._refuse(rows[name] == BLANK, f"{name} is empty. Fill it in.")
-        self._refuse((rows["source"] == BLANK) & (rows["report"] != SILENT), "the report has no source.")
-        self.questions = self._questions()
-        if (longest := rows["step"].max()) > limits.STEPS:
-            raise InputError(f"it has {longest:,} steps, and the limit is {limits.STEPS:,}.")
+            self._refuse(columns[name] == BLANK, f"{name} is empty. Fill it in.")
+        people, sources = columns["participant"], columns["source"]
+        self._refuse((sources == BLANK) & (columns["report"] != SILENT), "the report has no source.")
+        columns["pair"], _ = pd.factorize(people * (sources.max() + 2) + sources + 1)
+        tops = np.unique(columns["pair"], return_index=True)[1]
+        self.rows = pd.DataFrame(columns)
+        self.pairs, self.questions = self._pairs(people[tops], sources[tops]), self._questions()
         self._refuse(
-            rows.duplicated(["participant", "step", "source"]) & (rows["source"] != BLANK),
+            self.rows.duplicated(["pair", "question", "step"]).to_numpy() & (sources != BLANK),
             "this source has already reported in this step. Give each report a step of its own, "
             "or tell the rows apart in a column named participant or question.",
         )
+
+    def _pairs(self, people: Array, sources: Array) -> pd.DataFrame:
+        """Among her sources, her inquiry has place 0, and the others follow in the order of the table."""
+        is_link = np.append(self.labels["source"] != INQUIRY, False)[sources]
+        places = pd.Series(is_link).groupby(people).cumsum().to_numpy() * is_link
+        return pd.DataFrame({"participant": people, "source": sources, "place": places})
 
     def _refuse(self, is_faulty: Any, problem: str) -> None:
         for row in np.flatnonzero(is_faulty)[:1]:
@@ -86,44 +96,47 @@ class Reports:
         return self._parsed("truth", _truth_in)
 
     def _questions(self) -> pd.DataFrame:
-        """A row for each participant's question, in order. It renumbers the questions and steps of `rows`."""
-        rows = self.rows
-        groups = rows.assign(row=rows.index).groupby(["participant", "question"], sort=False)
-        found = groups.agg(first=("step", "min"), last=("step", "max"), top=("row", "min")).reset_index()
-        in_order = found.sort_values(["participant", "first"], kind="stable")
-        if (in_order["first"] <= in_order.groupby("participant")["last"].shift()).any():
-            in_order = self._counted_apart(found)
-        else:
-            in_order["steps_before"] = 0
-        in_order["number"] = in_order.groupby("participant").cumcount()
-        in_order.loc[in_order["number"] == 0, "first"] = 1
-        of_rows = in_order.sort_index().iloc[groups.ngroup()]
-        rows["question"], rows["step"] = of_rows["number"].array, rows["step"] + of_rows["steps_before"].array
-        in_order[["first", "last"]] += in_order[["steps_before"]].to_numpy()
-        in_order = in_order.set_index(["participant", "number"])
-        truths = self.one_for_each(["participant", "question"], "truth", rows["truth"], SILENT)
-        return in_order.assign(truth=truths.reindex(in_order.index, fill_value=SILENT))
+        """A row for each participant's question, in order. `rows` gets its place here as its question."""
+        people, labels, steps = (self.rows[name].to_numpy() for name in ("participant", "question", "step"))
+        codes, _ = pd.factorize(people * (labels.max() + 1) + labels)  # in the order of their first rows
+        tops = np.unique(codes, return_index=True)[1]
+        firsts, lasts = steps[tops], steps[tops]
+        np.minimum.at(firsts, codes, steps)
+        np.maximum.at(lasts, codes, steps)
+        order = np.lexsort([firsts, people[tops]])
+        is_later = np.diff(people[tops][order], prepend=BLANK) == 0  # than another of hers
+        if (is_later & (firsts[order] <= np.roll(lasts[order], 1))).any():
+            order = np.argsort(people[tops], kind="stable")
+            changes = np.count_nonzero(np.diff(codes[np.argsort(people, kind="stable")]))
+            if firsts.max() > 1 or changes >= len(tops):
+                raise InputError(_OVERLAP)
+            firsts, lasts = firsts[order], lasts[order]
+        else:  # Each lasts until the next opens.
+            firsts = np.where(is_later, firsts[order], 1)
+            lasts = np.where(np.roll(is_later, -1), np.roll(firsts, -1) - 1, lasts[order])
+        self.rows["question"], places = np.argsort(order)[codes], np.arange(len(order))
+        return pd.DataFrame(
+            {
+                "participant": people[tops][order],
+                "label": labels[tops][order],
+                "number": places - np.maximum.accumulate(places * ~is_later),  # of hers, from 0
+                "first": firsts,
+                "length": lasts - firsts + 1,
+                "truth": self.one_for_each("question", "truth", self._truths(), SILENT),
+            }
+        )
 
-    def _counted_apart(self, questions: pd.DataFrame) -> pd.DataFrame:
-        """Each question's steps count from 1, so only the order of the rows says which came first."""
-        rows, questions = self.rows, questions.sort_values(["participant", "top"])
-        changes = (rows.groupby("participant")["question"].diff() != 0).sum()
-        if (questions["first"] > 1).any() or changes > len(questions):
-            raise InputError(
-                "the steps of two questions overlap. Number a participant's steps straight through, or start "
-                "each question at step 1 and list one after another, in the order in which they were asked."
-            )
-        ends = questions.groupby("participant")["last"].cumsum()
-        return questions.assign(steps_before=ends - questions["last"])
-
-    def one_for_each(self, owners: list[str], name: str, codes: Any, blank: int = BLANK) -> pd.Series:
-        """A column's value for each participant, or her question or source. One of its rows is enough."""
-        given = self.rows[owners].assign(value=codes)[np.asarray(codes) != blank].drop_duplicates()
-        for row in given.index[given.duplicated(owners)][:1]:
-            raise InputError(
-                f"{self._place(row)}: {name} differs from an earlier row's. Give one for each {owners[-1]}."
-            )
-        return given.set_index(owners)["value"]
+    def one_for_each(self, owner: str, name: str, values: Array, blank: int = BLANK) -> Array:
+        """A column's value for each participant, question or source of hers. One of its rows is enough."""
+        owners = self.rows["pair" if owner == "source" else owner].to_numpy()
+        given = np.flatnonzero(values != blank)[::-1]
+        found = np.full(owners.max() + 1, blank)
+        found[owners[given]] = values[given]
+        self._refuse(
+            (values != blank) & (values != found[owners]),
+            f"{name} differs from an earlier row's. Give one for each {owner}.",
+        )
+        return found
 
     def key_columns(self, parsers: Mapping[str, Callable[[object], Any]]) -> dict[str, Column]:
         """Those of these keys that have a column."""

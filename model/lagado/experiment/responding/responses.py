@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from lagado.arrays import Array
-from lagado.engine.compiler.methods import Methods
 from lagado.engine.state import SILENT
 from lagado.errors import InputError, located
-from lagado.experiment.responding.panel import Panel
+from lagado.experiment.responding.panel import Panel, Script
 from lagado.experiment.responding.reports import BLANK, INQUIRY, Reports
 from lagado.experiment.responding.rule import Rule
 from lagado.scenario import Scenario, limits
@@ -20,10 +19,8 @@ from lagado.scenario.networks.roster import Column, Roster
 from lagado.society.plumbing.trials import Trials
 
 _PANEL_SIZE = 2_000  # participants at a time
-_WORTH_COMPILING = (
-    10_000  # reports. Python takes a fraction of a second for fewer, and compiling takes several.
-)
-_CHECKED_IN_PYTHON = 2  # participants
+_WORTH_COMPILING = 10_000  # reports. Python plays fewer in a fraction of a second; compiling takes several.
+_CHECKED_IN_PYTHON, _STEPS_CHECKED = 2, 5  # participants, and their first steps
 
 
 def respond(reports: Any, **keys: Any) -> pd.DataFrame:
@@ -47,134 +44,150 @@ def respond(reports: Any, **keys: Any) -> pd.DataFrame:
 
 class _Experiment:
     def __init__(self, reports: Reports, rule: Rule) -> None:
-        self._reports, self._rule = reports, rule
-        rows, self._sources = reports.rows, reports.labels["source"]
-        self._questions = reports.questions
-        self._lengths = self._questions.groupby("participant")["last"].max().to_numpy()
+        self._reports, self._rule, self._sources = reports, rule, reports.labels["source"]
+        self._questions, self._pairs = (
+            {name: column.to_numpy() for name, column in table.items()}
+            for table in (reports.questions, reports.pairs)
+        )
+        questions, rows = self._questions, reports.rows
+        self._lengths = np.bincount(questions["participant"], questions["length"]).astype(int)
+        if (longest := self._lengths.max()) > limits.STEPS:
+            raise InputError(f"a participant has {longest:,} steps, and the limit is {limits.STEPS:,}.")
         if self._lengths.sum() * (2 + len(self._sources)) > limits.TABLE_CELLS:
             raise InputError(
                 f"the result would be past the limit of {limits.TABLE_CELLS:,} cells. Give fewer "
                 "participants at a time, and use the same names for their sources."
             )
-        # Each participant's sources have places: 0 for her inquiry, and from 1 for the others.
-        pairs = rows.loc[rows["source"] != BLANK, ["participant", "source"]].drop_duplicates()
-        is_link = self._sources[pairs["source"]] != INQUIRY
-        pairs["place"] = pd.Series(is_link, pairs.index).groupby(pairs["participant"]).cumsum() * is_link
-        self._pairs, self._links = pairs, pairs[is_link].sort_values("participant", kind="stable")
-        self._heard = rows[rows["report"] != SILENT].merge(pairs)
-        self._speakers = int(pairs["place"].to_numpy().max(initial=0))
+        is_heard = rows["report"].to_numpy() != SILENT
+        self._heard = {name: column.to_numpy()[is_heard] for name, column in rows.items()}
+        self._speakers = int(self._pairs["place"].max())
         self._read_columns()
 
     def _read_columns(self) -> None:
-        """The values that participants, their sources and their questions have of their own."""
+        """The values that participants, their pairs and their questions have of their own."""
         self._of_agents: dict[str, Column] = {}
-        self._of_links: dict[str, Column] = {}
-        self._beliefs = Column((), np.full(len(self._questions), BLANK, np.int32))
+        self._of_pairs: dict[str, Column] = {}
+        self._beliefs = Column((), np.full(len(self._reports.questions), BLANK, np.int32))
         for key, column in self._reports.key_columns(self._rule.parsers).items():
             if key == "starting_belief":
-                self._beliefs = self._spread(key, column, ["participant", "question"], self._questions.index)
-                self._of_agents[key] = self._beliefs.take(np.flatnonzero(self._questions["first"] == 1))
+                self._beliefs = self._one_for_each("question", key, column)
+                self._of_agents[key] = self._beliefs.take(np.flatnonzero(self._questions["number"] == 0))
             elif self._rule.entries[key].owner == "agent":
-                self._of_agents[key] = self._spread(key, column, ["participant"], range(len(self._lengths)))
+                self._of_agents[key] = self._one_for_each("participant", key, column)
             else:
-                pairs = pd.MultiIndex.from_frame(self._links[["participant", "source"]])
-                self._of_links[key] = self._spread(key, column, [*pairs.names], pairs)
-        for key, column in (self._of_agents | self._of_links).items():
+                self._of_pairs[key] = self._one_for_each("source", key, column)
+        for key, column in self._own_values().items():
             if key in self._rule.keys and len(column.codes) and column.codes.min() != BLANK:
                 raise InputError(f"its column {key} leaves that keyword no effect. Drop one of them.")
 
-    def _spread(self, key: str, column: Column, owners: list[str], index: Any) -> Column:
-        codes = self._reports.one_for_each(owners, key, column.codes).reindex(index, fill_value=BLANK)
-        return Column(column.values, codes.to_numpy(np.int32))
+    def _one_for_each(self, owner: str, key: str, column: Column) -> Column:
+        return Column(column.values, self._reports.one_for_each(owner, key, column.codes).astype(np.int32))
+
+    def _own_values(self) -> dict[str, Column]:
+        links = np.flatnonzero(self._pairs["place"])
+        return self._of_agents | {key: column.take(links) for key, column in self._of_pairs.items()}
 
     def responses(self) -> pd.DataFrame:
         if self._rule.keys.get("seed") is None:
             self._require_no_chance()
-        starts = self._lengths.cumsum() - self._lengths
-        values = np.full((self._lengths.sum(), 2 + len(self._sources)), np.nan)
-        for trial, people in enumerate(self._panels()):
-            answers, lengths = self._answers(people, trial), self._lengths[people]
-            steps, places = np.nonzero(np.arange(lengths.max())[:, np.newaxis] < lengths)
-            pairs = self._pairs[self._pairs["participant"].isin(people)]
-            # For each participant, the column of her answers that each column of the result takes.
-            columns = np.full((len(people), values.shape[1]), BLANK)
-            columns[:, :2] = 0, 1
-            columns[people.searchsorted(pairs["participant"]), 2 + pairs["source"]] = 2 + pairs["place"]
-            picked = np.take_along_axis(answers[steps, places], columns[places], axis=1)
-            values[starts[people][places] + steps] = np.where(columns[places] == BLANK, np.nan, picked)
-        headings = ["credence", "log_odds", *(f"trust[{source}]" for source in self._sources)]
-        return pd.concat([self._labels(starts), pd.DataFrame(values, columns=headings)], axis=1)
-
-    def _labels(self, starts: Array) -> pd.DataFrame:
-        questions = self._questions.reset_index()
-        firsts = starts[questions["participant"]] + questions["first"] - 1
-        rows = np.arange(self._lengths.sum())
-        of_rows = questions.iloc[firsts.searchsorted(rows, side="right") - 1]
-        given = [name for name in ("participant", "question") if name in self._reports.labels]
-        steps = rows + 1 - starts[of_rows["participant"]] - of_rows["steps_before"].to_numpy()
-        return pd.DataFrame(
-            {name: self._reports.labels[name][of_rows[name]] for name in given} | {"step": steps}
+        questions, pairs = self._questions, self._pairs
+        # For each row of the result: its question, its participant, and how many steps of that came before.
+        asked = np.repeat(np.arange(len(questions["length"])), questions["length"])
+        whose = questions["participant"][asked]
+        since = np.arange(len(asked)) - (questions["length"].cumsum() - questions["length"])[asked]
+        # For each participant, the column of her answers that each column of the result takes.
+        columns, named = (
+            np.full((len(self._lengths), 2 + len(self._sources)), BLANK),
+            pairs["source"] != BLANK,
         )
+        columns[:, :2] = 0, 1
+        columns[pairs["participant"][named], 2 + pairs["source"][named]] = 2 + pairs["place"][named]
+        values = np.empty((len(asked), columns.shape[1]))
+        for trial, people in enumerate(self._panels()):
+            openings, rows = self._openings(people), np.flatnonzero(np.isin(whose, people))
+            steps = openings[questions["number"][asked[rows]]] + since[rows]
+            answers = self._answers(people, openings, trial)[steps - 1, people.searchsorted(whose[rows])]
+            taken = columns[whose[rows]]
+            values[rows] = np.where(taken == BLANK, np.nan, np.take_along_axis(answers, taken, axis=1))
+        codes, labels = {"participant": whose, "question": questions["label"][asked]}, self._reports.labels
+        result = {name: labels[name][codes[name]] for name in codes if name in labels}
+        result["step"] = questions["first"][asked] + since
+        headings = ["credence", "log_odds", *(f"trust[{source}]" for source in self._sources)]
+        return pd.DataFrame(result | dict(zip(headings, values.T, strict=True)))
 
     def _require_no_chance(self) -> None:
-        idle = {"communication_trust"} if self._links.empty else set()
+        idle = set() if self._speakers else {"communication_trust"}
         idle |= set() if INQUIRY in self._sources else {"inquiry_trust"}
         own = {
-            key: [*column.values, *[None] * (BLANK in column.codes)]
-            for key, column in (self._of_agents | self._of_links).items()
+            key: [*each.values, *[None] * (BLANK in each.codes)] for key, each in self._own_values().items()
         }
         own["starting_belief"] = [*own.get("starting_belief", [None]), *self._beliefs.values]
-        self._rule.require_seed(self._scenario(np.arange(1)), idle, own)
+        self._rule.require_seed(self._scenario(np.arange(1), steps=1), idle, own)
 
     def _panels(self) -> list[Array]:
-        """Participants can share a society if their questions open at the same steps."""
-        openings: dict[int, list[int]] = {}
-        for (participant, _), first in self._questions["first"].items():
-            openings.setdefault(participant, []).append(first)
-        alike: dict[tuple[int, ...], list[int]] = {}
-        for participant, steps in openings.items():
-            alike.setdefault(tuple(steps), []).append(participant)
-        return [
-            np.array(each[i : i + _PANEL_SIZE])
-            for each in alike.values()
-            for i in range(0, len(each), _PANEL_SIZE)
-        ]
+        """Those who finish a question early wait for the rest of their panel, unless they could tell."""
+        questions, groups = self._questions, [np.arange(len(self._lengths))]
+        if self._rule.counts_steps or self._openings(groups[0])[-1] > limits.STEPS:
+            alike: dict[bytes, list[int]] = {}
+            starts = np.flatnonzero(questions["number"] == 0)
+            for participant, lengths in enumerate(np.split(questions["length"], starts[1:])):
+                alike.setdefault(lengths[:-1].tobytes(), []).append(participant)
+            groups = [*map(np.array, alike.values())]
+        return [each[i : i + _PANEL_SIZE] for each in groups for i in range(0, len(each), _PANEL_SIZE)]
 
-    def _scenario(self, people: Array) -> Scenario:
-        speakers, picked = self._speakers, np.flatnonzero(self._links["participant"].isin(people))
-        links, everyone = self._links.iloc[picked], np.append(np.full(speakers, BLANK), people)
+    def _openings(self, people: Array) -> Array:
+        """The step of their panel at which each question opens, and then the one after its last."""
+        theirs = np.isin(self._questions["participant"], people)
+        numbers, lengths = self._questions["number"][theirs], self._questions["length"][theirs]
+        longest = np.zeros(numbers.max() + 1, int)
+        np.maximum.at(longest, numbers, lengths)
+        return np.append(1, longest).cumsum()
+
+    def _scenario(self, people: Array, steps: int) -> Scenario:
+        speakers, pairs = self._speakers, self._pairs
+        links = np.flatnonzero(np.isin(pairs["participant"], people) & (pairs["place"] > 0))
+        everyone = np.append(np.full(speakers, BLANK), people)
         classes = Column(("Inquirer",), np.where(everyone == BLANK, 0, BLANK).astype(np.int32))
         roster = Roster(
             tuple(range(len(everyone))),
-            links["place"].to_numpy(np.int32) - 1,
-            (speakers + people.searchsorted(links["participant"])).astype(np.int32),
+            (pairs["place"][links] - 1).astype(np.int32),
+            (speakers + people.searchsorted(pairs["participant"][links])).astype(np.int32),
             {key: column.take(everyone) for key, column in self._of_agents.items()}
             | {"agent_class": classes},
-            {key: column.take(picked) for key, column in self._of_links.items()},
+            {key: column.take(links) for key, column in self._of_pairs.items()},
         )
         keys = {"starting_belief": 0.5, **self._rule.keys, "network": roster}
-        keys |= {"steps": int(self._lengths[people].max()), "seed": keys.get("seed") or 0}
+        keys |= {"steps": steps, "seed": keys.get("seed") or 0}
         if self._questions["truth"].any():  # It is never played, but says that `likelihood` will be called.
             keys["event"] = [{"step": 1, "reveal": True}]
         return make_scenario(keys)
 
-    def _answers(self, people: Array, trial: int) -> Array:
+    def _answers(self, people: Array, openings: Array, trial: int) -> Array:
         """By step, participant and column. As in a run, Python has the last word."""
-        scenario = self._scenario(people)
-        if len(self._heard) >= _WORTH_COMPILING and (compiled := Trials(scenario).compiled_own_methods):
+        scenario, script = self._scenario(people, int(openings[-1]) - 1), self._script(people, openings)
+        if len(script.reports) >= _WORTH_COMPILING and (compiled := Trials(scenario).compiled_own_methods):
             with suppress(ArithmeticError, TypeError, ValueError):  # Compiled code has given up.
-                answers, few = self._played(scenario, people, trial, compiled), people[:_CHECKED_IN_PYTHON]
-                check = self._played(self._scenario(few), few, trial, None)[
-                    : min(5, *self._lengths[few]), :, 0
-                ]
-                if np.allclose(answers[: len(check), : len(few), 0], check, rtol=0, atol=1e-6):
+                answers = np.array([*Panel(scenario, trial, script, compiled).answers()])
+                few = people[:_CHECKED_IN_PYTHON]
+                check = Panel(self._scenario(few, scenario.steps), trial, self._script(few, openings), None)
+                firsts = zip(answers[:_STEPS_CHECKED, : len(few)], check.answers(), strict=False)
+                if all(np.allclose(ours[:, 0], pythons[:, 0], rtol=0, atol=1e-6) for ours, pythons in firsts):
                     return answers
-        return self._played(scenario, people, trial, None)
+        return np.array([*Panel(scenario, trial, script, None).answers()])
 
-    def _played(self, scenario: Scenario, people: Array, trial: int, compiled: Methods | None) -> Array:
-        heard = self._heard[self._heard["participant"].isin(people)]
-        heard = heard.assign(listener=self._speakers + people.searchsorted(heard["participant"]))
-        theirs = self._questions.index.get_level_values("participant").isin(people)
-        beliefs = np.array([*self._beliefs.values, None], object)[self._beliefs.codes[theirs]]
-        panel = Panel(scenario, trial, self._speakers, compiled)
-        return np.array([*panel.answers(heard, self._questions[theirs], beliefs)])
+    def _script(self, people: Array, openings: Array) -> Script:
+        questions, heard = self._questions, self._heard
+        theirs, rows = (np.flatnonzero(np.isin(table["participant"], people)) for table in (questions, heard))
+        shape = len(openings) - 1, len(people)
+        lengths, truths, beliefs = np.zeros(shape, int), np.full(shape, SILENT), np.full(shape, None)
+        cells = questions["number"][theirs], people.searchsorted(questions["participant"][theirs])
+        lengths[cells], truths[cells] = questions["length"][theirs], questions["truth"][theirs]
+        beliefs[cells] = np.array([*self._beliefs.values, None], object)[self._beliefs.codes[theirs]]
+        asked = heard["question"][rows]
+        return Script(
+            *(self._speakers, openings, lengths, truths, beliefs),
+            steps=openings[questions["number"][asked]] + heard["step"][rows] - questions["first"][asked],
+            listeners=people.searchsorted(heard["participant"][rows]),
+            places=self._pairs["place"][heard["pair"][rows]],
+            reports=heard["report"][rows],
+        )

@@ -31,6 +31,7 @@ class Rule:
         methods |= {"__init__"} if self.cls.__init__ is not Member.__init__ else set()
         self._mentions = {method: Frozen(self.cls, method).names for method in sorted(methods)}
         self._names = set().union(*self._mentions.values())
+        self.counts_steps = not self._names.isdisjoint({"step_number", "model"})
         self._refuse_what_a_table_lacks()
         numbers = [name for name, key in AGENT_KEYS.items() if key.form == "number" and name in self._names]
         self.entries: dict[str, Any] = {name: AGENT_KEYS[name] for name in (*_OF_EVERY_CLASS, *numbers)}
