@@ -28,10 +28,13 @@ class _Results(Protocol):
     """What is read of `Results`, whose `plot` comes here."""
 
     record: Record
-    summary: pd.DataFrame
-    trials: pd.DataFrame
-    time_courses: pd.DataFrame
 
+    @property
+    def summary(self) -> pd.DataFrame: ...
+    @property
+    def trials(self) -> pd.DataFrame: ...
+    @property
+    def time_courses(self) -> pd.DataFrame: ...
     @property
     def events(self) -> pd.DataFrame: ...
 

@@ -72,7 +72,7 @@ class ClassView(View):
             if saved and rooms.address:
                 kept = permalinks.unpacked(_Kept, saved, caps.SAVED_BYTES)
                 self._rules, self._chosen_url = kept.rules, kept.url
-                self._room = kept.record and rooms.reopen(kept.record)
+                self._room = rooms.reopen(kept.record) if kept.record else None
         # A room that was refused stays in the tab, for another try.
         self._kept_version = "" if self._room else self._version()
 
@@ -83,7 +83,8 @@ class ClassView(View):
         """It is sent until the tab says that it has it."""
         if self._kept_version in (None, version := self._version()):
             return None
-        kept = _Kept(rules=self._rules, url=self._chosen_url, record=self._room and self._room.record)
+        record = self._room.record if self._room else None
+        kept = _Kept(rules=self._rules, url=self._chosen_url, record=record)
         return version, permalinks.packed(kept.model_dump(mode="json"))
 
     @action
