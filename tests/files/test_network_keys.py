@@ -180,7 +180,7 @@ def test_group_labels_count_only_where_a_group_has_that_name(with_table):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("a,0.1\nb,0.2\n", "no header"),
+        ("a,0.1\nb,0.2\n", "could be an agent's"),
         ("name,threshold\nx,0.1\n", "no column has the names"),
         ("name,threshold\na,0.1\nB,0.2\n", "'B' where the network has 'b'"),
         ("name,threshold\na,0.1\na,0.2\n", "line 3: the name 'a' is empty or taken"),

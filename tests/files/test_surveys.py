@@ -15,6 +15,9 @@ from lagado.scenario.files.tables.preview import Preview, preview
 PICKS = {"source": 1, "target": [2, 3]}
 RING = [["From", "To"], ["Ana", "Ben"], ["Ben", "Cy"], ["Cy", "Ana"]]
 PEOPLE = [["Label", "starting_belief"], ["Ana", 0.9], ["Ben", 0.2], ["Cy", 0.4]]
+QUALTRICS = "StartDate,Q1,Q2\nStart Date,Who are you?,Whom do you ask?\n"
+IMPORT_IDS = ",".join(f'"{{""ImportId"":""QID{number}""}}"' for number in range(3)) + "\n"
+SURVEY_MONKEY = "Respondent ID,Who are you?,Whom do you ask?,\n,Open-Ended Response,First,Second\n"
 
 
 def read(data, **columns):
@@ -47,8 +50,29 @@ def read(data, **columns):
         ("from,to,directed\nA,B,FALSE\nB,C,TRUE\n", {}, "A>B B>A B>C", ""),
         ("from,to,mutual\nA,B,1\nB,C,0\n", {}, "A>B B>A B>C", ""),
         (",,Looks,More\nVertex 1,Vertex 2,Color,ID\n1,2,,3\n2,3,,4\n", {}, "1>2 2>3", ""),
+        ("from,to\nA,\"['B', 'C']\"\nB,['A']\nD,[]\n", {}, "A>B A>C B>A", "D"),
+        ('from,to\nA,"c(""B"", ""C"")"\nB,A\nD,character(0)\n', {}, "A>B A>C B>A", "D"),
+        ("from,to\n[1],[2]\n[2],[deleted]\n", {}, "[1]>[2] [2]>[deleted]", ""),
+        ('from,to\nA,"B, C, and D"\nB,C\nD,A\n', {}, "A>B A>C A>D B>C D>A", ""),
+        ("from,to\nA,B;C;\nB,Z;\nC,X;Y;\n", {}, "A>B A>C B>Z C>X C>Y", ""),
+        ("from,to\nR,R&D\nD,B&Q\nA&E,R\n", {}, "R>R&D D>B&Q A&E>R", ""),
+        ("from,to\nA,B\nC,0\n", {}, "A>B", "C"),
+        ("id,a,b\n1,2,.\n2,.a,.b\n", PICKS, "1>2", ""),
+        ("sent,from,to\nMay,A,B\nJune,,\n", {}, "A>B", ""),
+        ("Vertex 1,Vertex 2,Visibility\nA,B,\nB,C,Skip\nC,A,Hide\n", {}, "A>B C>A", ""),
+        ("from,to,Directed?\nA,B,N\nB,C,Y\n", {}, "A>B B>A B>C", ""),
+        ("from,to,mutual\nA,B,x\nB,C,\n", {}, "A>B B>A B>C", ""),
+        ("from,to,type\nA,B,two-way\nB,C,one-way\n", {}, "A>B B>A B>C", ""),
+        (QUALTRICS + IMPORT_IDS + "May,A,B\n", {"source": "Q1", "target": "Q2"}, "A>B", ""),
+        (QUALTRICS + IMPORT_IDS + "May,A,B\n", {"source": "Who are you?", "target": 3}, "A>B", ""),
+        (QUALTRICS + "May,A,B\n", {"source": 2, "target": 3}, "A>B", ""),
+        (SURVEY_MONKEY + "71,A,B,C\n", {"source": 2, "target": [3, 4]}, "A>B A>C", ""),
+        (workbook(A=[["from", "to"], ["A", "B_x000D_\nC"], ["B", "C"]]), {}, "A>B A>C B>C", ""),
+        (workbook(A=[["from;to"], ["A;B"]]), {}, "A>B", ""),
+        (workbook(P=[["id", "age", "year"], [1, 9, 3], [2, 9, 3], [3, 8, 2]], A=RING[:2]), {}, "Ana>Ben", ""),
         ("node1,node2\nnode2,node3\nnode3,node1\n", {}, "node1>node2 node2>node3 node3>node1", ""),
     ],
+    ids=lambda value: "xlsx" if isinstance(value, bytes) else None,
 )
 def test_whom_the_cells_name(text, columns, expected, alone):
     scenario = read(text, **columns)
@@ -62,6 +86,12 @@ def test_a_name_may_hold_a_comma():
     assert len(links(scenario)) == 4
 
 
+def test_a_form_may_list_names_that_hold_commas():
+    scenario = read('from,to\n"Smith, Jo","Lee, Al, Wu, Di"\n"Lee, Al","Wu, Di"\n')
+    assert scenario.network.names == ("Smith, Jo", "Lee, Al", "Wu, Di")
+    assert len(links(scenario)) == 3
+
+
 def test_each_name_in_a_cell_takes_the_rows_values():
     scenario = read("from,to,threshold\nA,B|C,0.7\nB,C,0.8\n")
     assert values(scenario, "link", "threshold") == {"A>B": 0.7, "A>C": 0.7, "B>C": 0.8}
@@ -73,6 +103,10 @@ def test_each_name_in_a_cell_takes_the_rows_values():
         ('from,to\nA,"B, Z"\nB,A\n', {}, "line 2: 'B, Z' could be one name or several"),
         ('from,to\nA,"B, C"\nB,C\nC,"Y, Z"\n', {}, "line 4: 'Y, Z' could be one name or several"),
         ("from,to\nA,B C\nB,C\n", {}, 'split = " "'),
+        ("from,to\nA,X;Y\nB,Y;A\n", {}, "line 3: 'Y;A' could be one name or several"),
+        ('from,to\nA,"X, Y"\nB,"A, B, Z"\n', {}, "line 3: 'A, B, Z' could be one name or several"),
+        (",A,B,C\nA,0,1,0\nB,-9,-9,-9\nC,1,0,0\n", {}, "-9 could be a tie's weight, or a survey's code"),
+        (workbook(A=[["=B!A1", "=B!B1"]], B=RING), {}, "formula in A1 of the sheet 'A'"),
         ("from,to\nNA,B\nB,C\n", {}, "'NA' could be a name or mean nobody"),
         ("from,to\n1,NA\nNA,2\n", {}, "'NA' could be a name or mean nobody"),
         ("id,a,b\n1,2,99\n2,1,99\n", PICKS, "'99' could be a name or mean nobody"),
@@ -112,13 +146,27 @@ def test_a_sheet_is_found_or_chosen(tmp_path):
     assert links(read(workbook(A=RING, B=RING[:2]), sheet="B")) == pairs("Ana>Ben")
 
 
-@pytest.mark.parametrize("table", ["ids,grade\n1,9\n2,9\n3,8\n", '# index, _pos\n1,"a"\n2,"b"\n3,"c"\n'])
+def test_a_table_of_agents_may_show_that_a_cell_was_a_list(tmp_path):
+    (tmp_path / "links.csv").write_text('from,to\nAna,"Ben, Cy"\n')
+    (tmp_path / "agents.csv").write_text("name\nAna\nBen\nCy\n")
+    with pytest.raises(InputError, match="where the network has one agent, 'Ben, Cy'"):
+        load_scenario(tmp_path / "links.csv", agent_table="agents.csv")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "ids,grade\n1,9\n2,9\n3,8\n",
+        "year,sex,pupil\n2,f,1\n2,m,2\n1,f,3\n",
+        '# index, _pos\n1,"a"\n2,"b"\n3,"c"\n',
+    ],
+)
 def test_a_table_of_agents_needs_no_known_heading(tmp_path, table):
     (tmp_path / "links.csv").write_text("from,to\n1,2\n")
     (tmp_path / "agents.csv").write_text(table)
     assert load_scenario(tmp_path / "links.csv", agent_table="agents.csv").network.names == ("1", "2", "3")
     (tmp_path / "agents.csv").write_text(table.partition("\n")[2])
-    with pytest.raises(InputError, match="found no header"):
+    with pytest.raises(InputError, match="first row could be an agent's"):
         load_scenario(tmp_path / "links.csv", agent_table="agents.csv")
 
 

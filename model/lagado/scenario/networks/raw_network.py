@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 Edge = tuple[Hashable, Hashable, bool, Table]  # source, target, whether it is two-way, attributes
+_SURVEY_CODES = (-9, -99, -999, -9999)
 
 
 def _link_number(row: int) -> str:
@@ -124,7 +125,13 @@ class RawNetwork:
         column = Column.parse(
             self.link_cells[heading], parse_weight, lambda row: f"{self.place(row)}: {heading}"
         )
-        return np.array([*column.values, 1.0])[column.codes]
+        weights = np.array([*column.values, 1.0])[column.codes]
+        if len(negative := np.flatnonzero(weights < 0)) and np.isin(weights[negative], _SURVEY_CODES).all():
+            raise InputError(
+                f"{weights[negative[0]]:g} could be a tie's weight, or a survey's code for no answer. "
+                "Put 0 in its place for no tie, or -1 for a tie."
+            )
+        return weights
 
     def _merged(
         self,

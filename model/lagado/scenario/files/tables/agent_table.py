@@ -1,5 +1,6 @@
 """A table with a row for each agent, whose columns set her own values."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -37,7 +38,9 @@ def _merged(roster: Roster, name: str, data: bytes, sheet: str | None, keys: tup
     known = [str(agent) for agent in roster.names]
     name, table = _table(name, unpacked(name, data), sheet, set(known))
     if (grid := _from_header(table, set(known))) is None:
-        raise InputError(f"found no header. {table.start} Start with one such as name,starting_belief.")
+        raise InputError(
+            f"its first row could be an agent's. {table.start} Head the column of names with name."
+        )
     header, body = grid.split_header()
     spelt = {visibly(agent): agent for agent in known}
     cells = {
@@ -62,6 +65,13 @@ def _merged(roster: Roster, name: str, data: bytes, sheet: str | None, keys: tup
         if twin := spellings.get(loosely(agent).lstrip("0")):
             raise InputError(
                 f"it has {quoted(agent)} where the network has {quoted(twin)}. Spell them alike."
+            )
+    listed_here = set(names)
+    for agent in absent:
+        if len(parts := re.split(r" *[,;|\n] *", agent)) > 1 and listed_here.issuperset(parts):
+            raise InputError(
+                f"it has {listed(parts)} where the network has one agent, {quoted(agent)}. Give each name "
+                "its own cell; or in columns, set split to the mark between them."
             )
 
     columns = {key: column.take(came_from) for key, column in roster.agent_columns.items()}
@@ -94,8 +104,10 @@ def _table(name: str, data: bytes, sheet: str | None, known: set[str]) -> tuple[
     def holds_agents(grid: Grid) -> bool:
         return not known_header(grid) and not known.isdisjoint(grid.cells.flat)
 
+    def advice(title: str) -> str:
+        return f'Choose one, as in agent_table = {{file = "{name}", sheet = "{title}"}}.'
+
     book = Workbook(data)
-    advice = f'Choose one, as in agent_table = {{file = "{name}", sheet = "{"".join(book.titles[-1:])}"}}.'
     title, grid = book.chosen(sheet, holds_agents, advice)
     return book.called(name, title), grid
 
@@ -123,7 +135,9 @@ def _name_column(cells: dict[str, list[str]], known: set[str]) -> str:
     """Of the columns that could hold the names, the one that has most of the network's."""
     others = [heading for heading in cells if as_key(heading) not in agent_keys()]
     named = [heading for key in NAME_HEADINGS for heading in others if as_key(heading) == key]
-    for candidates in (named, sorted(others[:2], key=lambda heading: heading == "")):
+    distinct = [heading for heading in others if len(set(cells[heading])) == len(cells[heading])]
+    for candidates in (named, distinct, others[:2]):
+        candidates = sorted(candidates, key=lambda heading: heading == "")  # Row numbers come last.
         best = max(candidates, key=lambda heading: len(known.intersection(cells[heading])), default=None)
         if best is not None and (not known or not known.isdisjoint(cells[best])):
             return best

@@ -14,7 +14,7 @@ from lagado.scenario.files.tables.mentions import Mentions
 from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.networks.cells import as_key, is_export, is_missing, loosely, number_in, weight_among
 from lagado.scenario.networks.raw_network import RawNetwork, check_size
-from lagado.scenario.notes import listed
+from lagado.scenario.notes import counted, listed
 
 _SAYS_UNDIRECTED = re.compile(r" *[#%]+\s*(sym\b|undirected|matrixmarket.*symmetric)", re.IGNORECASE)
 _NO_WEIGHT = re.compile(r"(.*_)?(id|key|index|label|type|time|timestamp|t|date|year|step|wave|layer|group)")
@@ -25,8 +25,9 @@ _TWO_WAY = {
     ),
     "reciprocal": True,
 }
-_DIRECTION_HEADING = re.compile(r"((edge|link|tie)_)?direction(ality)?")
+_DIRECTION_HEADING = re.compile(r"((edge|link|tie)_)?direct(ion(ality)?|edness)")
 _YES_OR_NO_HEADING = re.compile(r"(is_)?(directed|undirected|mutual|bidirectional|reciprocal|two_way)")
+_YES_OR_NO = {"y": 1.0, "x": 1.0, "t": 1.0, "n": 0.0, "f": 0.0}
 # Gephi writes the Type column in its user's language.
 _A_DIRECTION = re.compile(
     r"(un|non?[ -]|não |nie|не)?(directed|mutual|orienté|orientato|dirigid[oa]|direcionad[oa]|diretto"
@@ -38,6 +39,9 @@ def edge_list(
     header: list[str], body: Grid, ends: list[int], roles: dict[int, str], given: Columns = UNSAID
 ) -> RawNetwork:
     """Links from the first of `ends` to each of the others. `roles` are those of the `given` columns."""
+    body = body.rows((body.cells[:, ends] != "").any(axis=1))  # A form may be sent in empty.
+    skips = (body.cells[:, [heading == "Visibility" for heading in header]] == "Skip").any(axis=1)
+    body = body.rows(~skips)
     cells = body.cells[:, ends]
     mentions = Mentions.in_cells(cells, body.place, given)
     needed = cells[:, : 1 if mentions.are_nominations else 2]  # A pupil need not name anyone.
@@ -62,6 +66,8 @@ def edge_list(
     network.two_way = _pop_direction(columns, network, any(map(_SAYS_UNDIRECTED.match, body.comments)))
     network.link_cells = {heading: column.tolist() for heading, column in columns.items()}
     network.remarks = body.check_skipped() + mentions.remarks + _check_names(mentions.names)
+    if skips.any():
+        network.remarks.append(f"dropped {counted(int(skips.sum()), 'row')} that NodeXL is told to skip")
     if "source" not in roles.values() and weight_among(columns) is None and not is_export(columns):
         _check_zeros(columns, [body.positions[end] for end in ends])
     return network
@@ -131,12 +137,14 @@ def _pop_direction(columns: dict[str, Texts], network: RawNetwork, two_way: bool
 def _meanings(key: str, cells: Texts) -> dict[str, bool]:
     """Whether each word in a column means two-way. Empty if the column is not about that."""
     if found := _YES_OR_NO_HEADING.fullmatch(key):
-        answers = {cell.lower(): number_in(cell) for cell in set(cells) if not is_missing(cell)}
+        words = {cell.lower() for cell in set(cells) if not is_missing(cell)}
+        answers = {word: _YES_OR_NO.get(word, number_in(word)) for word in words}
         if set(answers.values()) <= {0, 1}:
             return {word: bool(yes) != (found[2] == "directed") for word, yes in answers.items()}
         return _TWO_WAY if found[2].endswith("directed") else {}
-    is_gephis = key == "type" and any(_A_DIRECTION.fullmatch(cell.lower()) for cell in set(cells))
-    return _TWO_WAY if is_gephis or _DIRECTION_HEADING.fullmatch(key) else {}
+    words = {cell.lower() for cell in set(cells)} if key in ("type", "dir") else set()
+    says_so = any(_A_DIRECTION.fullmatch(word) or word in ("one-way", "two-way") for word in words)
+    return _TWO_WAY if says_so or _DIRECTION_HEADING.fullmatch(key) else {}
 
 
 def _check_names(names: list[str]) -> list[str]:

@@ -21,6 +21,7 @@ Texts = NDArray[np.object_]
 
 NAME_HEADINGS = ("name", "id", "agent", "node", "label", "vertex")
 TITLE_ROWS = 10
+_TWO_HEADINGS = {("StartDate", "Start Date"), ("Respondent ID", "")}  # Qualtrics' and SurveyMonkey's
 
 
 @dataclass(frozen=True)
@@ -105,12 +106,21 @@ class Grid:
         remarks = [f"skipped the title above {self.row_word} {self.title_end}"] if self.title_end else []
         return [*remarks, f"skipped {listed(like_rows)} as comments"] if like_rows else remarks
 
+    @property
+    def header_rows(self) -> int:
+        """Survey tools put the wording of their questions, and their own ids, below the headings."""
+        for row, cells in enumerate(self.cells[:3]):
+            if any(cell.startswith('{"ImportId"') for cell in cells):
+                return row + 1
+        return 1 if _TWO_HEADINGS.isdisjoint(map(tuple, self.cells[:2].T)) else 2
+
     def split_header(self) -> tuple[list[str], Grid]:
-        """The first row as headings, and the rows below it."""
-        header, body = list(self.cells[0]), self.rows(slice(1, None))
+        """The first row as headings, and the rows below the header."""
+        header, body = list(self.cells[0]), self.rows(slice(self.header_rows, None))
         body = body.rows((body.cells != self.cells[0]).any(axis=1))  # files joined end to end repeat it
         first = body.cells[:, 0]
-        if header[-1] == "" and len(first) and (body.cells[:, -1] != "").all() and is_row_numbers(first):
+        lacks_one = header[-1] == "" and self.header_rows == 1
+        if lacks_one and len(first) and (body.cells[:, -1] != "").all() and is_row_numbers(first):
             # R's write.table gives the row names no cell in the header.
             if not self.has_quotes and are_numbers(body.cells[:, 1]):
                 raise InputError(
@@ -118,7 +128,7 @@ class Grid:
                     "column or the last has no heading. Add it."
                 )
             header = ["", *header[:-1]]
-        elif header[-1] == "":
+        elif lacks_one:
             row = int((body.cells[:, -1] != "").argmax())
             raise InputError(
                 f"{body.place(row)} has more cells than the header. Give each column a heading, "

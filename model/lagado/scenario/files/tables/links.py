@@ -40,17 +40,21 @@ def read_workbook(name: str, data: bytes, columns: Columns) -> tuple[str, RawNet
     from lagado.scenario.files.tables.workbook import Workbook
 
     book = Workbook(data)
-    advice = f'Choose the sheet, as in columns = {{sheet = "{"".join(book.titles[-1:])}"}}.'
-    title, grid = book.chosen(columns.sheet, partial(_holds_links, columns), advice)
+    title, grid = book.chosen(columns.sheet, partial(_holds_links, columns), _sheet_advice)
     try:
         return book.called(name, title), _network(grid, columns)
     except InputError as error:
         if len(book.titles) == 1 or columns.sheet is not None:
             raise
+        advice = _sheet_advice(next(other for other in reversed(book.titles) if other != title))
         sheets = f"That is the sheet {quoted(title)}, of {listed(book.titles)}."
         if isinstance(error, UnclearColumns):
             raise UnclearColumns(f"{error.cause} {sheets}", f"{advice} {error.advice}") from None
         raise UnclearColumns(f"{error} {sheets}", advice) from None
+
+
+def _sheet_advice(title: str) -> str:
+    return f'Choose the sheet, as in columns = {{sheet = "{title}"}}.'
 
 
 def _holds_links(columns: Columns, grid: Grid) -> bool:
@@ -63,8 +67,8 @@ def _holds_links(columns: Columns, grid: Grid) -> bool:
     try:
         if read_matrix(grid):
             return True
-    except InputError:
-        return True  # A matrix with a fault must not give way to another sheet.
+    except InputError:  # A matrix with a fault must not give way to another sheet.
+        return are_numbers(grid.cells) or not set(grid.cells[0, 1:]).isdisjoint(grid.cells[:, 0])
     sources, *others = (set(column) - {""} for column in grid.cells.T)
     return any(2 * len(sources & targets) > len(sources | targets) for targets in others)
 
@@ -104,6 +108,10 @@ def _network(grid: Grid, columns: Columns) -> RawNetwork:
     width = grid.cells.shape[1]
     if headings := _headings(columns):
         raise UnclearColumns(f"no row at its top has the headings {listed(sorted(headings))}. {grid.start}")
+    if width < 2 and grid.row_word == "row":  # A spreadsheet may open a CSV file as one column.
+        lines = read_grid("\n".join(grid.cells.flat))
+        if lines.separator != " " and known_header(lines):
+            return _network(lines, columns)
     if width < 2:
         apart = (
             "with a comma, semicolon, tab or space between"
@@ -215,7 +223,7 @@ def _has_header(grid: Grid) -> bool:
     first, rest = grid.cells[0], grid.cells[1:]
     if not len(rest):
         return False
-    if first[0] == "" and is_row_numbers(rest[:, 0]):
+    if grid.header_rows > 1 or (first[0] == "" and is_row_numbers(rest[:, 0])):
         return True
     new = {cell for cell in set(first).difference(rest.flat) if not is_missing(cell)}
     words = [n for n, cell in enumerate(first) if cell in new and not _are_numbers_or_dates(first[n : n + 1])]

@@ -14,22 +14,16 @@ from lagado.scenario.files.tables.columns import Columns
 from lagado.scenario.files.tables.grid import Texts
 from lagado.scenario.notes import listed
 
-_NOBODY = re.compile(r"NA|NaN|nan|<NA>|(?i:#?n/a|null|none|nobody|no[ -]one)|[-–—.?]+")
+_NOBODY = re.compile(r"NA|NaN|nan|<NA>|(?i:#?n/a|null|none|nobody|no[ -]one)|[-–—.?]+|\.[a-z]")
 _NEGATIVE = re.compile(r"[-−]\d+(\.0)?")
 _ZERO = re.compile(r"0+(\.0)?")
 _LIKE_A_CODE = re.compile(r"(9+[789]|77+|88+)(\.0)?")  # A survey's "refused", "don't know" and "missing"
 _FAILED_FORMULA = re.compile(r"#(REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
-_MARKS = (
-    "\n",
-    ";",
-    "|",
-    ",",
-    "/",
-    "&",
-    "+",
-    " and ",
-    " ",
-)  # The earlier may stand between lists of the later.
+_SELDOM_IN_NAMES, _OFTEN_IN_NAMES = ("\n", ";", "|"), ("/", "&", "+", " and ", " ")
+_MARKS = (*_SELDOM_IN_NAMES, ",", *_OFTEN_IN_NAMES)  # The earlier may stand between lists of the later.
+_ITEM = re.compile(r"""'[^']*'|"[^"]*"|-?\d+""")
+_ITEMS = rf"(?:(?:{_ITEM.pattern}),? *)*+"
+_PRINTED_LIST = re.compile(rf"\[{_ITEMS}\]|c\({_ITEMS}\)|(?P<empty>character|integer|numeric)\(0\)")
 
 
 @dataclass
@@ -53,9 +47,11 @@ class Mentions:
         for name in filter(_FAILED_FORMULA.fullmatch, mentions.names):
             raise InputError(f"{mentions._place_of(name)}: {name} is a formula's error, not a name. Mend it.")
         if columns.split is None:
+            mentions._unpack_printed_lists()
             mentions._split_lists()
         elif columns.split:
-            mentions._split([name for name in mentions.names if columns.split in name], columns.split)
+            mark = columns.split
+            mentions._split({name: _parts(name, mark) for name in mentions.names if mark in name})
             mentions.are_nominations = True
         mentions._drop(mentions._nobodies() if columns.nobody is None else list(columns.nobody))
         return mentions
@@ -68,32 +64,41 @@ class Mentions:
         ends = np.column_stack([self.agents[sources[chosen]], self.agents[targets[each]]])
         return self.rows[targets[each]], ends
 
+    def _unpack_printed_lists(self) -> None:
+        """Python's ['Ben', 'Cy'] and R's c("Ben", "Cy"), unless that is how the sources are named."""
+        lists = {found[0]: found["empty"] for found in map(_PRINTED_LIST.fullmatch, self.names) if found}
+        if lists and self._named(self.is_source).isdisjoint(lists):
+            items = {name: [] if is_empty else _ITEM.findall(name) for name, is_empty in lists.items()}
+            self._split({name: [item.strip("'\"") for item in each] for name, each in items.items()})
+
     def _split_lists(self) -> None:
         """A cell is a list if its parts are names elsewhere, as those of "Smith, Jo" are not."""
         for mark in _MARKS:
             if not (marked := [name for name in self.names if mark in name]):
                 continue
-            known, sources, targets = (
-                set(self.names),
-                self._named(self.is_source),
-                self._named(~self.is_source),
-            )
-            shares = {
-                name: sum(part in known for part in parts) / len(parts)
+            sources, targets = self._named(self.is_source), self._named(~self.is_source)
+            known = set(map(str.casefold, self.names))
+            parts = {
+                name: found
                 for name in marked
-                if (parts := _parts(name, mark)) and not _NOBODY.fullmatch(name)
-                if not (name in sources and name in targets)
-                if len(parts) > 1 or mark in "\n;|,"  # Forms ends each list with its mark, but C++ is a name.
+                if not (name in sources and name in targets) and not _NOBODY.fullmatch(name)
+                # Forms ends each list with its mark, but C++ is a name.
+                if len(found := _in_twos(_parts(name, mark), mark, known)) > (mark in _OFTEN_IN_NAMES)
             }
-            lists = [name for name, share in shares.items() if share == 1]
-            others = [name for name, share in shares.items() if share < 1 and name not in sources]
-            partly = [name for name in others if shares[name]]
+            hits = {name: sum(part.casefold() in known for part in each) for name, each in parts.items()}
+            lists = [name for name in parts if hits[name] == len(parts[name])]
+            others = [name for name in parts if hits[name] < len(parts[name]) and name not in sources]
+            partly = [name for name in others if hits[name]]
             if mark == " " and not all(name.replace(" ", "").isdigit() for name in marked):
                 unclear, lists = (lists if 2 * len(lists) > len(marked) else []), []
+            elif mark in _SELDOM_IN_NAMES and sources.isdisjoint(marked):
+                unclear = [] if lists else partly
+            elif mark in _OFTEN_IN_NAMES and 2 * (len(lists) + len(partly)) < len(marked):
+                continue  # Among names such as these, Research and Development is one more.
             elif lists:
-                unclear = [name for name in others if not shares[name]]
+                unclear = [name for name in others if not hits[name]]
             else:
-                unclear = partly if 2 * len(partly) > len(marked) else []
+                unclear = [name for name in partly if name.count(mark) > 1 or 2 * len(partly) > len(marked)]
             if unclear:
                 raise InputError(
                     f"{self._place_of(unclear[0])}: {quoted(unclear[0])} could be one name or several. Give "
@@ -101,13 +106,13 @@ class Mentions:
                     'for several, or split = "" for one.'
                 )
             if lists:
-                self._split(lists + partly, mark)
+                self._split({name: parts[name] for name in lists + others})
 
-    def _split(self, lists: list[str], mark: str) -> None:
+    def _split(self, lists: dict[str, list[str]]) -> None:
         if lists:
-            self._rename({name: _parts(name, mark) for name in lists})
+            self._rename(lists)
             self.are_nominations = True
-            self.remarks.append(f"read several names in a cell, as in {quoted(lists[0])}")
+            self.remarks.append(f"read several names in a cell, as in {quoted(next(iter(lists)))}")
 
     def _nobodies(self) -> list[str]:
         """A word or code for nobody is a name all the same if it both speaks and listens."""
@@ -116,8 +121,9 @@ class Mentions:
         codes = (
             [] if any(map(_NEGATIVE.fullmatch, sources)) else list(filter(_NEGATIVE.fullmatch, self.names))
         )
-        if self.are_nominations:
+        if self.are_nominations or sum(map(str.isdecimal, self.names)) == 1:
             codes += [name for name in self.names if _ZERO.fullmatch(name) and name not in sources]
+        if self.are_nominations:
             highest = max((float(name) for name in sources if name.isdecimal()), default=0)
             for name in filter(_LIKE_A_CODE.fullmatch, self.names):
                 if float(name) > highest + 1:
@@ -159,7 +165,17 @@ class Mentions:
 
 
 def _parts(cell: str, mark: str) -> list[str]:
+    cell = cell.replace(", and ", ", ") if mark == "," else cell
     return [part.strip() for part in cell.split(mark) if part.strip()]
+
+
+def _in_twos(parts: list[str], mark: str, known: set[str]) -> list[str]:
+    """A form lists "Lee, Al" and "Wu, Di" as "Lee, Al, Wu, Di"."""
+    twos = [", ".join(parts[first : first + 2]) for first in range(0, len(parts), 2)]
+    are_names = (
+        mark == "," and len(parts) > 3 and any(", " in two and two.casefold() in known for two in twos)
+    )
+    return twos if are_names and not any(part.casefold() in known for part in parts) else parts
 
 
 def _runs(starts: Array, lengths: Array) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import openpyxl
+from openpyxl.utils.escape import unescape
 
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario.files.disk import check_bytes
@@ -27,7 +28,9 @@ class Workbook:
             self._values = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             self.titles = [sheet.title for sheet in self._values if sheet.sheet_state == "visible"]
 
-    def chosen(self, title: str | None, fits: Callable[[Grid], bool], advice: str) -> tuple[str, Grid]:
+    def chosen(
+        self, title: str | None, fits: Callable[[Grid], bool], advice: Callable[[str], str]
+    ) -> tuple[str, Grid]:
         """The sheet with that title; else the first, if it fits or none does; else the only one that fits."""
         if title is not None and title not in self.titles:
             raise UnclearColumns(f"it has no sheet {quoted(title)}. {suggestion(title, self.titles)}")
@@ -36,6 +39,7 @@ class Workbook:
         titles = self.titles if title is None else [title]
         for each in titles:
             if (grid := self.grid(each)) is None:
+                self._refuse_bare_formulas(each)  # It may only seem empty.
                 continue
             first = first or {each: grid}
             if len(titles) == 1 or fits(grid):
@@ -43,7 +47,9 @@ class Workbook:
                 if each in first:
                     break
         if len(fitting) > 1:
-            raise UnclearColumns(f"any of the sheets {listed(list(fitting))} could be meant.", advice)
+            raise UnclearColumns(
+                f"any of the sheets {listed(list(fitting))} could be meant.", advice(next(iter(fitting)))
+            )
         if not first:
             raise InputError("all its cells are empty.")
         title, grid = (fitting or first).popitem()
@@ -61,7 +67,7 @@ class Workbook:
         rows, comments, width = [], [], 0
         with _opening():
             for cells in islice(_rows(self._values[title]), most_rows):
-                row = ["" if cell.value is None else str(cell.value) for cell in cells]
+                row = ["" if cell.value is None else unescape(str(cell.value)) for cell in cells]
                 while row and not row[-1]:
                     row.pop()
                 if len(row) == 1 and re.match(r" *[#%]", row[0]):
