@@ -26,6 +26,7 @@ _HOMES = {
     "OnceOnlyListener": "society.ready_made",
     "EvidenceSharer": "society.ready_made",
     "SelectiveSharer": "society.ready_made",
+    "MisleadingSharer": "society.ready_made",
     "Averager": "society.ready_made",
     "P": "engine.state",
     "NOT_P": "engine.state",
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from lagado.society.plumbing.link_parameters import LinkParameter as LinkParameter
     from lagado.society.ready_made import Averager as Averager
     from lagado.society.ready_made import EvidenceSharer as EvidenceSharer
+    from lagado.society.ready_made import MisleadingSharer as MisleadingSharer
     from lagado.society.ready_made import OnceOnlyListener as OnceOnlyListener
     from lagado.society.ready_made import SelectiveSharer as SelectiveSharer
 

@@ -101,6 +101,20 @@ def test_only_a_real_finding_can_be_passed_on():
     assert ada.answer(0.5, finding)["answer"]["statement"] == finding
 
 
+def test_an_agent_who_misleads_passes_on_only_the_findings_that_she_thinks_wrong():
+    room, _ = started(1, talk="findings", agents=20, misleaders=20, chance=0.8)
+    finish_question(room)
+    question, seen = room.game.question, set()
+    for seat in room.game.seating.misleaders - room.seated.keys():
+        for at in range(7):
+            finding, credence = question.heard[at][seat, 0], question.credences[at][seat]
+            is_doubted = finding * (credence - 0.5) < 0
+            if abs(credence - 0.5) > 1e-9:
+                assert question.statements[at][seat] == (finding if is_doubted else 0)
+                seen.add(question.statements[at][seat])
+    assert seen == {-1, 0, 1}
+
+
 def test_the_jar_is_drawn_afresh_at_even_odds():
     pairs = Counter()
     for number in range(24):

@@ -187,6 +187,22 @@ def test_a_question_that_was_cut_short_can_be_downloaded_once_the_room_is_closed
     assert last_steps() == [3, 3]
 
 
+def test_the_models_game_opens_in_the_dashboard_also_with_findings_and_misleaders():
+    session = teacher()
+    for rule in ("talk", "misleaders"):
+        session.handle("set_rule", rule, 1)
+    room = opened(session)
+    Player(room, "Ada")
+    session.handle("start_question")
+    finish_question(room)
+    session.handle("close_room")
+    text = session.handle("download", "scenario.toml")["file"]["text"]
+    other = Session()
+    assert not other.handle("upload", "scenario.toml", False, text.encode())["notice"]["bad"]
+    credences = other.society.run.society_at(8).credences
+    assert credences == pytest.approx(room.game.question.model_credences[-1])
+
+
 def test_only_the_tab_with_the_key_controls_a_room():
     first = teacher()
     room = opened(first)

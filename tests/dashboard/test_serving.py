@@ -63,7 +63,7 @@ from starlette.routing import Mount
 import anyio
 os.environ["SOLARA_ASSETS_PROXY"] = "true"
 from solara.server import starlette as server
-from lagado.dashboard.safety import secure_solara
+from lagado.dashboard.serving.safety import secure_solara
 
 def look_up(path):
     looked_up.append(path)

@@ -15,7 +15,7 @@ from lagado import NOT_P, SILENT, P
 from lagado.society.measures import MEASURES
 from society.comparing import allowed_scenario, assert_alike, assert_measures, collected, step_both
 
-READY_MADE = ("OnceOnlyListener", "EvidenceSharer", "SelectiveSharer", "Averager")
+READY_MADE = ("OnceOnlyListener", "EvidenceSharer", "SelectiveSharer", "MisleadingSharer", "Averager")
 REVEALED = [{"step": 6, "every": 5, "reveal": True, "new_question": True}]
 SURE_FINDER = {"agents": 1, "inquiry_chance": 1, "inquiry_accuracy": 1, "starting_belief": 0.4}
 

@@ -62,7 +62,7 @@ class _Averager:
 
 # Unlike those of the built-in classes, these names give way to a user's class.
 READY_MADE = {
-    **dict.fromkeys(("OnceOnlyListener", "EvidenceSharer", "SelectiveSharer"), object),
+    **dict.fromkeys(("OnceOnlyListener", "EvidenceSharer", "SelectiveSharer", "MisleadingSharer"), object),
     "Averager": _Averager,
 }
 

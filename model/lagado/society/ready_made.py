@@ -1,4 +1,4 @@
-"""Four answers to polarization. Each uses only what a class of your own may."""
+"""Other ways to speak and to listen. Each uses only what a class of your own may."""
 
 from lagado.engine.state import NOT_P, SILENT, P
 from lagado.society.inquirer import Inquirer
@@ -25,6 +25,13 @@ class SelectiveSharer(Inquirer):
 
     def say(self, link: Link) -> int:
         return NOT_P if self.finding == NOT_P else SILENT
+
+
+class MisleadingSharer(Inquirer):
+    """Passes on only those of her findings that she thinks are wrong."""
+
+    def say(self, link: Link) -> int:
+        return self.finding if self.finding == -self.leaning else SILENT
 
 
 class Averager(Inquirer):

@@ -2,14 +2,7 @@
 
 from typing import Any
 
-from lagado import SILENT, EvidenceSharer, Inquirer, Link
-
-
-class MisleadingSharer(Inquirer):
-    """Passes on only those of her findings that she thinks are wrong."""
-
-    def say(self, link: Link) -> int:
-        return self.finding if self.finding == -self.leaning else SILENT
+from lagado import EvidenceSharer, Inquirer, Link, MisleadingSharer
 
 
 class SeatedInquirer(Inquirer):

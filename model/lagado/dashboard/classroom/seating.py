@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lagado import EvidenceSharer, Inquirer
-from lagado.dashboard.classroom.players import SEATED, MisleadingSharer
+from lagado import EvidenceSharer, Inquirer, MisleadingSharer
+from lagado.dashboard.classroom.players import SEATED
 from lagado.dashboard.classroom.rules import Rules
 
 THRESHOLD = 0.6

@@ -32,7 +32,14 @@ FACT_CHECKER = {
     "new_evidence": "none",
     "agent_class": "Inquirer",
 }
-_NEVER_LIE = ("TruthfulSpeaker", "RandomSpeaker", "EvidenceSharer", "SelectiveSharer", "Averager")
+_NEVER_LIE = (
+    "TruthfulSpeaker",
+    "RandomSpeaker",
+    "EvidenceSharer",
+    "SelectiveSharer",
+    "MisleadingSharer",
+    "Averager",
+)
 
 
 def with_event(

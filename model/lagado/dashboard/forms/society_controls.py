@@ -202,6 +202,7 @@ SOCIETY_CONTROLS = by_key(
             "Hears an opinion only once": "OnceOnlyListener",
             "Shares her findings": "EvidenceSharer",
             "Shares only findings against p": "SelectiveSharer",
+            "Shares only findings she doubts": "MisleadingSharer",
             "Averages with her speakers": "Averager",
         },
     ),

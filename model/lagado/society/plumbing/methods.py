@@ -24,11 +24,18 @@ from lagado.society.plumbing.attributes import Yielding
 from lagado.society.plumbing.member import AS_DEFINED, Member, members_of
 from lagado.society.plumbing.own_code import class_views
 from lagado.society.plumbing.own_code.slips import refuse_slips
-from lagado.society.ready_made import Averager, EvidenceSharer, OnceOnlyListener, SelectiveSharer
+from lagado.society.ready_made import (
+    Averager,
+    EvidenceSharer,
+    MisleadingSharer,
+    OnceOnlyListener,
+    SelectiveSharer,
+)
 from lagado.society.trust_rules import TRUST_RULES
 
 SPEAKERS = (Inquirer, TruthfulSpeaker, MisleadingSpeaker, RandomSpeaker)  # in the order of `engine.proof`
-BUILT_IN = (*SPEAKERS, OnceOnlyListener, EvidenceSharer, SelectiveSharer, Averager)  # An agent's kind is one.
+# An agent's kind is one of these.
+BUILT_IN = (*SPEAKERS, OnceOnlyListener, EvidenceSharer, SelectiveSharer, Averager, MisleadingSharer)
 # For each of the engine's calls, the method that a user may put in it.
 EQUATIONS = {
     "observe": "observe",
