@@ -234,9 +234,9 @@ def _has_header(grid: Grid) -> bool:
     names_look_alike = len(rest[0, 0]) == 1 or rest[0, 0][-1:].isdigit()  # as k does to i, and n3 to n1
     if _PAIRED_HEADINGS.match(",".join(first[:2]).lower()) and not names_look_alike:
         return True
+    shown = " and ".join(quoted(first[column]) for column in words[:2])
     raise UnclearColumns(
-        f"{grid.place(0)}: {quoted(first[0])} and {quoted(first[1])} could be headings or two agents. "
-        f"{grid.start}",
+        f"{grid.place(0)}: {shown} could be headings or two agents. {grid.start}",
         "Head the ends source and target, or give their headings, as in "
         'columns = {source = "pupil", target = ["first", "second"]}.',
     )

@@ -87,7 +87,8 @@ class Mentions:
             }
             hits = {name: sum(part.casefold() in known for part in each) for name, each in parts.items()}
             lists = [name for name in parts if hits[name] == len(parts[name])]
-            others = [name for name in parts if hits[name] < len(parts[name]) and name not in sources]
+            settled = sources.union(lists, *(parts[name] for name in lists))
+            others = [name for name in parts if name not in settled]
             partly = [name for name in others if hits[name]]
             if mark == " " and not all(name.replace(" ", "").isdigit() for name in marked):
                 unclear, lists = (lists if 2 * len(lists) > len(marked) else []), []
