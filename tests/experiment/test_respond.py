@@ -163,6 +163,28 @@ def test_each_source_can_have_its_own_prior():
     assert np.exp(respond(reports, communication_trust=0.75)["log_odds"]).tolist() == pytest.approx([9, 3])
 
 
+class Graded(Inquirer):
+    grade = lagado.LinkParameter(1, least=0, most=9)
+
+    def weigh(self, source, report):
+        return 1 + source.grade
+
+
+def test_her_inquiry_takes_a_link_parameter_too():
+    rows = [(1, "Ada", 1, 2), (2, "inquiry", 1, 4), (3, "Bo", 1, None)]
+    found = respond(table(*rows, columns="step source report grade"), agent_class=Graded, **TRUSTS)
+    assert np.exp(found["log_odds"]).tolist() == pytest.approx([3, 3 * 5, 3 * 5 * 5])
+
+
+def test_she_has_her_own_name():
+    class Vain(Inquirer):
+        def reflect(self, for_p, against_p):
+            self.credence = len(self.name) / 10
+
+    reports = table(("Jo", 1, "Ada", 1), ("Ada", 1, "Jo", 1), columns="participant step source report")
+    assert respond(reports, agent_class=Vain, **TRUSTS)["credence"].tolist() == pytest.approx([0.2, 0.3])
+
+
 def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
     text = "Participant;Step;Source;Report;Starting belief;RT\r\n"
     text += "7;1;Zoë ;P;0,2;31\r\n7;2;Inquiry;not p;;8\r\n7;3;Zoë;;;9\r\n"
@@ -174,7 +196,7 @@ def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
 
 @pytest.mark.parametrize(
     ("cells", "sign"),
-    [(["p", " P", "+1", 1.0], 1), (["not-p", "Not_P", "¬p", "-p", "−1"], -1), ([pd.NA, "", 0], 0)],
+    [(["p", " P", "+1", 1.0], 1), (["not-p", "Not_P", "¬p", "-p", "−1"], -1), ([pd.NA, "", 0, None], 0)],
 )
 def test_reports_as_people_write_them(cells, sign):
     reports = table(*((1, f"source {i}", cell) for i, cell in enumerate(cells)))
@@ -231,6 +253,9 @@ QUESTIONS = "question step source report truth"
         (ONE, {"agent_class": Obstinate, "obstinacy": 2}, "obstinacy"),
         (ONE.assign(obstinacy=2), {"agent_class": Obstinate}, "row 1: obstinacy"),
         (ONE.assign(obstinacy=0.2), {"agent_class": Obstinate, "obstinacy": 0.1}, "Drop one"),
+        (ONE.assign(agent_class="OnceOnlyListener"), {}, "agent_class cannot be a column"),
+        (ONE.assign(StartingBelief=0.2), {}, "to starting_belief if you mean that"),
+        (ONE.assign(participant_id=1), {}, "to participant if you mean that"),
         (ONE.drop(columns="source"), {}, "column named source"),
         (ONE.assign(participant=None), {}, "participant is empty"),
         ([], {}, "no rows"),

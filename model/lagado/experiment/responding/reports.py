@@ -1,7 +1,8 @@
 """Read and check a table of reports."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +36,8 @@ class Reports:
     `rows` has participant, question, step, source, report and pair. A pair is a participant and a source.
     """
 
-    def __init__(self, table: Any) -> None:
-        self._cells, self._place = _cells_of(table)
+    def __init__(self, table: Any, keys: Iterable[str]) -> None:
+        self._cells, self._place = _cells_of(table, [*map(as_key, keys)])
         self.labels: dict[str, Any] = {}
         columns = {name: self._codes(name) for name in ("participant", "question", "source")}
         columns |= {"step": self._parsed("step", _step_in), "report": self._parsed("report", _report_in)}
@@ -47,6 +48,7 @@ class Reports:
         columns["pair"], _ = pd.factorize(people * (sources.max() + 2) + sources + 1)
         tops = np.unique(columns["pair"], return_index=True)[1]
         self.rows = pd.DataFrame(columns)
+        self.is_inquiry = np.append(self.labels["source"] == INQUIRY, False)[sources]
         self.pairs, self.questions = self._pairs(people[tops], sources[tops]), self._questions()
         self._refuse(
             self.rows.duplicated(["pair", "question", "step"]).to_numpy() & (sources != BLANK),
@@ -76,11 +78,12 @@ class Reports:
     def _parsed(self, name: str, parse: Callable[[str], Any]) -> Array:
         """Each cell is read as text, in which True is not 1."""
         cells = self._cells[name]
-        codes, found = pd.factorize(cells.map(str) if cells.dtype == object else cells, use_na_sentinel=False)
+        texts = cells.map(str, na_action="ignore") if cells.dtype == object else cells
+        codes, found = pd.factorize(texts, use_na_sentinel=False)
         values = []
         for code, cell in enumerate(found):
             try:
-                values.append(parse("" if pd.isna(cell) or cell == "<NA>" else str(cell).strip()))
+                values.append(parse("" if pd.isna(cell) else str(cell).strip()))
             except InputError as error:
                 self._refuse(codes == code, f"{name}: {error}")
         return np.array(values)[codes]
@@ -147,7 +150,7 @@ class Reports:
         return key_columns(cells, dict(parsers), self._place)
 
 
-def _cells_of(table: Any) -> tuple[dict[str, pd.Series], Callable[[int], str]]:
+def _cells_of(table: Any, keys: Sequence[str]) -> tuple[dict[str, pd.Series], Callable[[int], str]]:
     """The columns by their headings, and a way to name a row."""
     place: Callable[[int], str] = _row_named
     if isinstance(table, str | os.PathLike):
@@ -166,11 +169,17 @@ def _cells_of(table: Any) -> tuple[dict[str, pd.Series], Callable[[int], str]]:
     if levels := [name for name in table.index.names if name is not None and name not in table]:
         table = table.reset_index(levels)
     headings = [*map(as_key, table.columns)]
-    for name in (*_NEEDED, "participant", "question", "truth", "starting_belief"):
+    for name in {"agent_class", "seed"}.intersection(headings):
+        raise InputError(f"{name} cannot be a column. Give it as a keyword, in one call for each value.")
+    for name in (*_NEEDED, "participant", "question", "truth", *keys):
         if headings.count(name) > 1:
             raise InputError(f"two columns give {name}. Remove one of them.")
         if name in _NEEDED and name not in headings:
             raise InputError(f"it needs a column named {name}, but has only {quoted([*table.columns])}.")
+        for near in [] if name in headings else get_close_matches(name, set(headings) - set(keys), 1, 0.87):
+            raise InputError(
+                f"there is no key {quoted(near)}. Rename that column, to {name} if you mean that."
+            )
     return {name: table.iloc[:, i].reset_index(drop=True) for i, name in enumerate(headings)}, place
 
 

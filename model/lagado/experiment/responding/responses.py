@@ -14,6 +14,7 @@ from lagado.experiment.responding.panel import Panel, Script
 from lagado.experiment.responding.reports import BLANK, INQUIRY, Reports
 from lagado.experiment.responding.rule import Rule
 from lagado.scenario import Scenario, limits
+from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.loading import make_scenario
 from lagado.scenario.networks.roster import Column, Roster
 from lagado.society.plumbing.trials import Trials
@@ -38,7 +39,7 @@ def respond(reports: Any, **keys: Any) -> pd.DataFrame:
     rule = Rule(keys)
     rule.refuse_idle_keys()
     with located(reports if isinstance(reports, str | os.PathLike) else "reports"):
-        experiment = _Experiment(Reports(reports), rule)
+        experiment = _Experiment(Reports(reports, rule.entries), rule)
     return experiment.responses()
 
 
@@ -76,6 +77,11 @@ class _Experiment:
                 self._of_agents[key] = self._one_for_each("participant", key, column)
             else:
                 self._of_pairs[key] = self._one_for_each("source", key, column)
+                if key not in AGENT_KEYS:  # Her own value of a LinkParameter is the one on her inquiry.
+                    on_inquiry = np.where(self._reports.is_inquiry, column.codes, BLANK)
+                    self._of_agents[key] = self._one_for_each(
+                        "participant", key, Column(column.values, on_inquiry)
+                    )
         for key, column in self._own_values().items():
             if key in self._rule.keys and len(column.codes) and column.codes.min() != BLANK:
                 raise InputError(f"its column {key} leaves that keyword no effect. Drop one of them.")
@@ -148,8 +154,9 @@ class _Experiment:
         links = np.flatnonzero(np.isin(pairs["participant"], people) & (pairs["place"] > 0))
         everyone = np.append(np.full(speakers, BLANK), people)
         classes = Column(("Inquirer",), np.where(everyone == BLANK, 0, BLANK).astype(np.int32))
+        labels = self._reports.labels.get("participant", pd.Index([0]))
         roster = Roster(
-            tuple(range(len(everyone))),
+            (*(("speaker", number) for number in range(speakers)), *labels[people].tolist()),
             (pairs["place"][links] - 1).astype(np.int32),
             (speakers + people.searchsorted(pairs["participant"][links])).astype(np.int32),
             {key: column.take(everyone) for key, column in self._of_agents.items()}
