@@ -58,6 +58,14 @@ def test_a_second_axis_gets_lines_and_a_third_gets_panels(grid):
         curves(pd.concat([grid.summary] * 2), "brier", "agents")
 
 
+@pytest.mark.parametrize(("sizes", "style"), [([3, 4, 5], "-"), ([3, 5, 4], "None")])
+def test_points_are_joined_only_if_the_other_keys_keep_step(sizes, style):
+    design = pd.DataFrame({"threshold": [0.6, 0.7, 0.8], "agents": sizes})
+    summary = lagado.run(SMALL, sweep=design).summary.assign(mine=[1, 0, 1])
+    (axes,) = curves(summary, "brier", "threshold").axes
+    assert [line.get_ls() for line in axes.lines] == [style]
+
+
 def test_a_time_course_is_one_unbroken_line():
     results = lagado.run(SMALL, record="steps", event=[{"step": 1, "every": 2, "reveal": True}])
     (axes,) = results.plot("brier", x="step").axes
@@ -101,6 +109,15 @@ def test_the_methods_give_what_it_takes_to_run_it_again(grid):
         assert part in text
     for row in ("| `agents` | `3`; `5` |", "| `steps` | `3` |", "| `schedule` | `simultaneous` |"):
         assert row in text
+
+
+def test_the_methods_say_which_case_has_which_settings():
+    cases = [{"name": "usual"}, {"name": "short", "steps": 2, "trust_update": "fixed"}]
+    event = [{"step": 1, "join": {"name": "Ada"}}]
+    text = lagado.run(SMALL, sweep={"rule": cases, "agents": [3, 5]}, event=event).methods()
+    assert "varying `rule` (with `steps`, `trust_update`) and `agents`," in text
+    assert "| `usual` | `3` | `expectation` |\n| `short` | `2` | `fixed` |" in text
+    assert "| `event 1` | `step = 1, join = {name = Ada}` |" in text
 
 
 @pytest.mark.parametrize("trial", [1, 40])

@@ -202,6 +202,9 @@ def _label(axes: Axes, x: str, y: str, outer_only: bool) -> None:
 
 def _line(axes: Axes, rows: pd.DataFrame, x: str, measure: str, look: dict[str, Any], broken: bool) -> Any:
     axes.locator_params("x", integer=rows[x].dtype.kind != "f")
+    swept = rows.iloc[:, : rows.columns.get_loc("trials") if "trials" in rows else 0]
+    if any(_goes_to_and_fro(swept[key]) for key in swept if key != "cell"):
+        return axes.errorbar(rows[x], rows[measure], _margin(rows, measure), linestyle="none", **look)
     stretches = [part for _, part in rows.groupby(np.sign(rows[x] - 0.5))] if broken else []
     for part in stretches or [rows]:
         mean, margin = part[measure], _margin(part, measure)
@@ -210,6 +213,12 @@ def _line(axes: Axes, rows: pd.DataFrame, x: str, measure: str, look: dict[str, 
         axes.fill_between(part[x], mean - margin, mean + margin, color=look["color"], alpha=0.2, linewidth=0)
         (line,) = axes.plot(part[x], mean, markersize=3.5, markevery=math.ceil(len(part) / 20) or 1, **look)
     return line
+
+
+def _goes_to_and_fro(column: pd.Series) -> bool:
+    """As a second key does in a random design. A line would then credit the first with its effect."""
+    order = column.dropna() if _is_numeric(column) else pd.Series(pd.factorize(column)[0])
+    return not (order.is_monotonic_increasing or order.is_monotonic_decreasing)
 
 
 def _margin(rows: pd.DataFrame, measure: str) -> pd.Series:

@@ -1,7 +1,8 @@
 """A draft of a paper's methods, from the record of an experiment. It needs none of the user's code."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from lagado.experiment.storage.record import Record, cell_keys
@@ -30,27 +31,56 @@ class Markdown(str):
 def methods_of(record: Record, trials: list[int]) -> Markdown:
     """`trials` is how many each cell holds."""
     cells = [_settings(record, number) for number in range(len(record["cells"]))]
-    rows = [
-        f"| {_code(key)} | {_values([cell.get(key) for cell in cells])} |"
-        for key in dict.fromkeys(key for cell in cells for key in cell)
-    ]
+    columns = {key: [cell.get(key) for cell in cells] for key in dict.fromkeys(chain(*cells))}
+    labels = {axis: [cell["labels"].get(axis) for cell in record["cells"]] for axis in record["axes"]}
+    others = {key: values for key, values in columns.items() if key not in labels}
+    companions = {axis: _set_by(values, others) for axis, values in labels.items()}
+    shown, cases = {key: _values(values) for key, values in columns.items()}, []
+    for axis, keys in companions.items():
+        rows = dict.fromkeys(
+            zip(map(_text, labels[axis]), *(map(_text, columns[key]) for key in keys), strict=True)
+        )
+        if keys and len(rows) <= _MOST_VALUES:
+            shown |= dict.fromkeys(keys, f"By {_code(axis)}, below")
+            cases.append(_table(map(_code, [axis, *keys]), (map(_code, row) for row in rows)))
     sources = [f"- {source.format_map(record['versions'])}" for source in _SOURCES]
     parts = [
-        _paragraph(record, trials),
-        "\n".join(["| Setting | Value |", "|---|---|", *rows]),
+        _paragraph(record, trials, companions),
+        _table(["Setting", "Value"], ([_code(key), text] for key, text in shown.items())),
+        *cases,
         "Sources to cite:",
     ]
     return Markdown("\n\n".join([*parts, "\n".join(sources)]))
 
 
-def _paragraph(record: Record, trials: list[int]) -> str:
+def _set_by(labels: list[Any], columns: Mapping[str, list[Any]]) -> list[str]:
+    """The settings that change with an axis, and with nothing else."""
+    cases = list(map(_text, labels))
+    texts = {key: list(map(_text, values)) for key, values in columns.items()}
+    return [
+        key
+        for key, its in texts.items()
+        if len(set(its)) > 1 and len(set(zip(cases, its, strict=True))) == len(set(cases))
+    ]
+
+
+def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    top, *body = (list(row) for row in (header, *rows))
+    return "\n".join(f"| {' | '.join(row)} |" for row in (top, ["---"] * len(top), *body))
+
+
+def _paragraph(record: Record, trials: list[int], companions: Mapping[str, list[str]]) -> str:
     versions, cells = record["versions"], len(record["cells"])
     seeds = list(dict.fromkeys(cell_keys(record, number)["seed"] for number in range(cells)))
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items() if name != "lagado")
     count = f"{min(trials):,} to " * (min(trials) < max(trials)) + counted(max(trials), "trial")
     design = f"We ran {count}"
     if cells > 1:
-        design += f" in each of {cells:,} cells, varying {' and '.join(map(_code, record['axes']))}"
+        axes = (
+            _code(axis) + (f" (with {', '.join(map(_code, keys))})" if keys else "")
+            for axis, keys in companions.items()
+        )
+        design += f" in each of {cells:,} cells, varying {' and '.join(axes)}"
     sentences = [
         "We simulated the Laputa model of Angere and Olsson, as set out by Pallavicini, Hallsson and Kappel "
         f"(2021), with Lagado {versions['lagado']} ({libraries}).",
@@ -91,7 +121,7 @@ def _settings(record: Record, cell: int) -> dict[str, Any]:
 def _tables(keys: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for heading in ("group", "event"):
         for number, table in enumerate(keys.get(heading, ()), 1):
-            yield f"{heading} {number}", ", ".join(f"{key} = {_text(value)}" for key, value in table.items())
+            yield f"{heading} {number}", _text(table)[1:-1]
 
 
 def _values(values: list[Any]) -> str:
@@ -104,6 +134,10 @@ def _values(values: list[Any]) -> str:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_text(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_text, value))}]"
     return "none" if value is None else str(value).lower() if isinstance(value, bool) else label_text(value)
 
 
