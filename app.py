@@ -8,6 +8,5 @@ from lagado.dashboard.serving.address import Address
 
 __all__ = ["Layout", "Page"]
 
-admit_phones(
-    app, Address()
-)  # Solara does not say where it serves, so the teacher's own address is given out.
+# Solara does not say where it serves, so the teacher's own address is given out.
+admit_phones(app, Address())

@@ -123,6 +123,22 @@ def test_a_whole_game_through_a_reload_a_dropped_connection_and_a_restart(browse
         phones[1].page.goto(networks[1].url + path.lower())
         sees(phones[1].page, "Sent ✓")
 
+        # An address with her token may be hers in another browser, or one that she sent to a friend.
+        elsewhere = new_context(360, 640)
+        elsewhere.add_init_script(NO_STORAGE)
+        for choice, then in (("No, join as someone else", "Nickname"), ("Yes, back to my seat", "Sent ✓")):
+            with elsewhere.new_page() as page:
+                page.goto(phones[0].page.url)
+                sees(page, "Are you Ada?")
+                expect(page.get_by_role("table")).to_be_hidden()
+                press(page, choice)
+                sees(page, then)
+                page.reload()
+                sees(page, then)
+        with contexts[2].new_page() as page:
+            page.goto(f"{networks[2].url}{path}#{phones[0].page.url.partition('#')[2]}")
+            expect(page.locator("#who")).to_have_text("Cy")
+
         # She sends while her network is down.
         networks[3].cut()
         sees(phones[3].page, "Reconnecting")

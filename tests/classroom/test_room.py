@@ -83,6 +83,20 @@ def test_a_latecomer_takes_an_agents_seat_or_waits():
     assert [player.seat for player in players[1:]] == seats and room.game.seating.speakers[:4] == speakers
 
 
+def test_a_latecomer_is_not_among_the_best_scores_until_she_has_played_a_whole_question():
+    session = teacher()
+    room = opened(session)
+    Player(room, "Ada")
+    session.handle("start_question")
+    next_round(room)
+    Player(room, "Late")
+    for names in ({"Ada"}, {"Ada", "Late"}):
+        finish_question(room)
+        assert {name for _, name in session.handle("refresh")["stage"]["room"]["best"]} == names
+        session.handle("start_question")
+    session.close()
+
+
 def test_a_phone_that_has_forgotten_everything_needs_the_teachers_word():
     room, (ada,) = started(1)
     seat, again = ada.seat, Player(room, "student 0")
@@ -151,6 +165,8 @@ def test_too_few_players_are_refused_until_the_rules_change():
     ada = Player(room, "Ada")
     session.handle("start_question")
     assert "need 4 players, and there are 1" in session.handle("refresh")["stage"]["refusal"]
+    Player(room, "Ben")
+    assert not session.handle("refresh")["stage"]["refusal"]
     session.handle("set_rule", "agents", 3)
     assert not session.handle("start_question")["stage"]["refusal"] and ada.ask()["phase"] == "round"
     assert "has begun" in session.handle("set_rule", "rounds", 0)["stage"]["refusal"]

@@ -119,7 +119,8 @@ def test_phones_are_given_an_address_that_they_can_reach(monkeypatch):
     def interface(address):
         return [type("Entry", (), {"family": socket.AF_INET, "address": address})]
 
-    addresses = {"lo": "127.0.0.1", "idle": "169.254.0.9", "down": "192.0.2.8", "wifi": "192.0.2.7"}
+    addresses = {"lo": "127.0.0.1", "idle": "169.254.0.9", "docker": "198.51.100.1"}
+    addresses |= {"down": "192.0.2.8", "wifi": "192.0.2.7"}
     states = {name: type("State", (), {"isup": name != "down"}) for name in addresses}
     monkeypatch.setattr(
         "psutil.net_if_addrs", lambda: {name: interface(at) for name, at in addresses.items()}
@@ -127,6 +128,8 @@ def test_phones_are_given_an_address_that_they_can_reach(monkeypatch):
     monkeypatch.setattr("psutil.net_if_stats", lambda: states)
     here = "http://localhost:80/"
     assert Address("127.0.0.1", 80).for_others(here) == []
-    assert Address("0.0.0.0", 80).for_others(here) == ["http://192.0.2.7:80", "http://169.254.0.9:80"]
+    assert Address("0.0.0.0", 80).for_others(here) == [
+        f"http://{addresses[name]}:80" for name in ("wifi", "docker", "idle")
+    ]
     assert Address("127.0.0.1", 80).for_others("https://example.edu/") == ["https://example.edu"]
     assert Address("0.0.0.0", 80, "https://example.edu/a").for_others(here) == ["https://example.edu/a"]

@@ -82,7 +82,9 @@ def comparison(
     curves = [(*look, series(scene, measure, truth)) for scene, look in looks]
     if ideal:
         curves.append(("ideal observer", _IDEAL, 1.2, np.array([0.5, *ideal[:step]])))
-    legend = [Swatch(f"{name} {ys[-1]:.2f}", colour) for name, colour, _, ys in curves]
+    legend = [
+        Swatch(f"{name} {ys[-1]:.2f}", colour, dashed=colour == _MODEL) for name, colour, _, ys in curves
+    ]
     plot = Plot(size, about.label, legend + [Swatch("80% of model games", _BAND)] * (band is not None), menu)
     scenes[0].time_axes(plot, Axis.spanning("Value", 0, about.most or 1, 5 if about.most == 0.5 else 4), 12)
     if band is not None:
@@ -90,6 +92,6 @@ def comparison(
         low, high = (plot.y(np.array([curves[0][-1][0], *edge])) for edge in band)
         plot.add(f'<polygon points="{points(xs, low)} {points(xs[::-1], high[::-1])}" fill="{_BAND}"/>')
     for _, colour, width, ys in curves:  # The thinner lie on top.
-        plot.curve(plot.x(np.arange(step + 1)), plot.y(ys), colour, width)
+        plot.curve(plot.x(np.arange(step + 1)), plot.y(ys), colour, width, dashed=colour == _MODEL)
         plot.dot(plot.x(step), plot.y(ys[-1]), width + 2, colour)
     return plot.drawing()

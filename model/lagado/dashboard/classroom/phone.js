@@ -12,9 +12,13 @@ let request = null; // to join, likewise
 let shownAt = 0;
 let deadline = null;
 
-// Her token is in the address, for a scanner app that keeps no storage, and in storage, for a second scan.
+// Her token is in the tab's history, for a reload with no storage, and in storage, for a second scan. It is also in
+// the address, which a scanner app may hand to a browser. But she may have sent that to a friend, so the page asks.
 const storageKey = "lagado" + location.pathname.toUpperCase();
-let token = [location.hash.slice(1), stored()].find((each) => /^[0-9a-f]{32}$/.test(each)) || freshToken();
+const isToken = (text) => /^[0-9a-f]{32}$/.test(text);
+let token = [history.state, stored()].find(isToken);
+let mayBeAnothers = !token && isToken(location.hash.slice(1));
+if (!token) token = mayBeAnothers ? location.hash.slice(1) : freshToken();
 
 function freshToken() {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -27,7 +31,7 @@ function stored() {
 }
 
 function keepToken() {
-  history.replaceState(null, "", "#" + token);
+  history.replaceState(token, "", "#" + token);
   try {
     localStorage.setItem(storageKey, token);
   } catch {}
@@ -66,11 +70,21 @@ function send(message) {
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ token, ...message }));
 }
 
+function startAs(hers) {
+  token = hers;
+  mayBeAnothers = false;
+  screen = {};
+  answer = null;
+  keepToken();
+  connect();
+}
+
 function receive(next) {
   // After a restart, the room is missing until the teacher's tab reopens it.
   if (screen.name && ["missing", "crowded"].includes(next.phase)) return void ($("offline").hidden = false);
+  if (mayBeAnothers && next.phase === "join") return startAs(freshToken());
   const last = screen;
-  screen = next;
+  screen = mayBeAnothers && next.name ? { phase: "whose", owner: next.name } : next;
   if (screen.refusal || screen.phase !== "join") request = null;
   if (screen.refusal || (answer && answer.turn !== screen.turn)) answer = null;
   if (["phase", "turn", "question", "name"].some((key) => last[key] !== screen[key])) showAfresh(last);
@@ -109,6 +123,7 @@ function showAfresh(last) {
   for (const part of document.querySelectorAll("[data-phase]")) part.hidden = !part.dataset.phase.split(" ").includes(phase);
   $("title").textContent = { round: `Round ${screen.round} of ${screen.rounds}`, revealed: "The jar is revealed" }[phase] || "Lagado";
   $("who").textContent = name || "";
+  $("owner").textContent = screen.owner || "";
   $("other").textContent = `Not ${name}? Join as someone else`;
   // Both roles look alike from the next desk.
   $("role").hidden = screen.misleads == null;
@@ -142,13 +157,14 @@ function showTable(id, rows, now) {
   const rounds = rows[0][1].map((_, at) => heading("col", at === now && "now", at === now ? "Now" : `${at + 1}`));
   const body = rows.map(([label, cells]) => make("tr", "", heading("row", "", ...label), ...cells.map((cell, at) => make("td", at === now && "now", cell))));
   fill(id, make("thead", "", make("tr", "", heading("col", "", "Round"), ...rounds)), make("tbody", "", ...body));
+  $(id).parentNode.scrollLeft = $(id).scrollWidth; // to the latest round
 }
 
 function showHeard() {
   const { heard, records, phase } = screen;
   const now = phase === "round" ? heard.length - 1 : -1;
-  const cell = (report, at) => {
-    const word = COLOURS[report] || "nothing";
+  const cell = (report, source, at) => {
+    const word = COLOURS[report] || (source && !now ? "nothing yet" : "nothing");
     if (at === now) return make("span", COLOURS[report], word);
     return make("span", COLOURS[report] || "none", make("span", "unseen", word));
   };
@@ -157,8 +173,7 @@ function showHeard() {
     const [right, wrong] = (now >= 0 && records[source - 1]) || [];
     return [`${LETTERS[source - 1]} said`, right + wrong ? make("small", "", ` ${right} of ${right + wrong} right`) : ""];
   };
-  showTable("heard", heard[0].map((_, source) => [label(source), heard.map((reports, at) => cell(reports[source], at))]), now);
-  $("past").scrollLeft = $("past").scrollWidth;
+  showTable("heard", heard[0].map((_, source) => [label(source), heard.map((reports, at) => cell(reports[source], source, at))]), now);
 }
 
 function showRound() {
@@ -256,13 +271,8 @@ $("join").onsubmit = (event) => {
   ask("join");
 };
 $("claim").onclick = () => ask("claim");
-$("other").onclick = () => {
-  token = freshToken();
-  screen = {};
-  answer = null;
-  keepToken();
-  connect();
-};
+$("mine").onclick = () => startAs(token);
+$("not-mine").onclick = $("other").onclick = () => startAs(freshToken());
 $("answer").oninput = () => {
   refuse("");
   showReading();

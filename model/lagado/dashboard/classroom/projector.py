@@ -115,7 +115,11 @@ def _students_seats(room: Room, game: Game) -> list[int]:
 
 
 def _best_scores(room: Room, game: Game) -> list[tuple[float, str]]:
-    """A misleader's score is of another kind. So a list of everyone else would give her away."""
-    seats = room.seated.keys() - game.seating.misleaders
-    scores = sorted((room.results[seat]["score"], room.seated[seat].name) for seat in seats)
+    """A latecomer missed the hardest rounds, and a misleader's score is of another kind."""
+    scores = sorted(
+        (room.results[seat]["score"], her.name)
+        for seat, her in room.seated.items()
+        if seat not in game.seating.misleaders and None not in room.results[seat]["credences"]
+    )
+    # A list of everyone else would give the misleaders away.
     return [] if game.rules.misleaders and len(scores) <= _BEST else scores[:_BEST]

@@ -58,9 +58,10 @@ class Rules(BaseModel, frozen=True):
         """Each rule, under its heading."""
         often = "In each round you get" if self.chance == 1 else f"In {self.chance:.0%} of rounds you get"
         speakers = "one speaker" if self.speakers == 1 else f"{self.speakers} speakers"
-        talk = (
-            "tell them blue, orange or nothing" if self.talk == "opinions" else "pass on your finding or not"
-        )
+        talk = {
+            "opinions": "tell them blue, orange or nothing",
+            "findings": "pass on your finding or not, but nobody can make one up",
+        }[self.talk]
         misleaders = {
             0: "None. Everyone wants her listeners to be right.",
             1: "One player, told in secret, wins by her listeners' error. She does not know the jar.",

@@ -72,7 +72,7 @@ class Address:
 
 
 def _own_addresses() -> list[ipaddress.IPv4Address]:
-    """An interface that found no network gives itself a link-local address, so those come last."""
+    """Last come the link-local ones, which found no network, and those in .1, such as Docker's or a VM's."""
     states = psutil.net_if_stats()
     addresses = [
         ipaddress.IPv4Address(each.address)
@@ -80,4 +80,4 @@ def _own_addresses() -> list[ipaddress.IPv4Address]:
         for each in interface
         if each.family == socket.AF_INET and name in states and states[name].isup
     ]
-    return sorted(addresses, key=lambda address: address.is_link_local)
+    return sorted(addresses, key=lambda address: (address.is_link_local, address.packed[-1] == 1))

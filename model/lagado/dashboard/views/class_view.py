@@ -45,15 +45,19 @@ class ClassView(View):
         self._projector = Projector()
         self._page_url = self._chosen_url = ""
         self._kept_version: str | None = None  # None until the tab has said what it has
-        self._refusal = ""  # A notice would be gone at the next refresh.
+        self._refusals: dict[str, str] = {}  # by `_version`; a notice would be gone at the next refresh
+
+    @property
+    def _rules_now(self) -> Rules:
+        return self._room.record.rules if self._room else self._rules
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
-        self._refusal = ""
+        self._refusals = {}
         try:
             yield
         except InputError as error:
-            self._refusal = str(error)
+            self._refusals = {self._version(): str(error)}
 
     def _tell_room(self, method: Callable[..., None], *arguments: Any) -> None:
         with self._refusing():
@@ -94,11 +98,11 @@ class ClassView(View):
     @action
     def set_rule(self, name: str, option: Count) -> None:
         value = offered(dict(enumerate(offered(FORM, name).options)), option)
-        self._rules = (self._room.record.rules if self._room else self._rules).model_copy(
-            update={name: value}
-        )
+        rules = self._rules_now.model_copy(update={name: value})
         if self._room:
-            self._tell_room(Room.set_rules, self._rules)
+            self._tell_room(Room.set_rules, rules)
+        else:
+            self._rules = rules
 
     @action
     def open_room(self) -> None:
@@ -181,7 +185,7 @@ class ClassView(View):
         return menu if menu in MENUS else None
 
     def panel(self) -> dict[str, Any]:
-        rules = self._room.record.rules if self._room else self._rules
+        rules = self._rules_now
         return {
             "rules": rules.in_words(),
             "rule_form": [
@@ -194,7 +198,7 @@ class ClassView(View):
 
     def stage(self) -> dict[str, Any]:
         stage: dict[str, Any] = {
-            "refusal": self._refusal,
+            "refusal": self._refusals.get(self._version(), ""),
             "is_served": rooms.address is not None,
             "room": None,
         }

@@ -86,6 +86,7 @@
     </div>
     <div v-if="phase === 'closed'" class="card">
       <h2>The room is closed.</h2>
+      <p v-if="room.files.length">Download what you want to keep. A new room takes the place of this one.</p>
     </div>
     <div v-if="phase === 'revealed' || phase === 'closed'" class="line afterwards">
       <button v-for="[name, label] in room.files" :key="name" class="link" :aria-label="'Download ' + name" @click="act('download', name)">{{ label }} ({{ name.split(".")[1].toUpperCase() }})</button>
@@ -173,6 +174,7 @@ module.exports = {
 .lagado .room .claim { border-color: var(--event); background: #fdf4e0; }
 .lagado .room :is(.progress, .outcome) { flex: none; flex-flow: row wrap; align-items: center; gap: 0.4em 1.8em; }
 .lagado .room :is(.progress, .outcome) button.major { margin: 0; }
+.lagado .room.round .columns > :first-child h2 { padding-block: 0.2em; font-size: 2.1em; }
 .lagado .room .progress h2 { font-size: 2.6em; }
 .lagado .room .progress small { display: block; color: var(--muted); font-size: 0.4em; }
 .lagado .room .progress p { flex: 1 1 10em; font-size: 1.5em; font-variant-numeric: tabular-nums; }
@@ -192,7 +194,9 @@ module.exports = {
 .lagado .room .outcome bdi { max-width: 7em; overflow: hidden; font-weight: 700; text-overflow: ellipsis; white-space: nowrap; }
 .lagado .room .afterwards { margin-block: -4px; }
 .lagado.presenting .room :is(.line, .outcome button) { display: none; }
-.lagado .charts.class { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+@container (width > 880px) {
+  .lagado .charts.class { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+}
 @container (max-width: 880px) {
   .lagado .room.room .columns { display: flex; flex-direction: column; }
 }
