@@ -21,7 +21,10 @@ class Stubborn(lagado.Inquirer):
 
 
 def predicted(reports: pd.DataFrame, stubbornness: float) -> pd.Series:
-    return lagado.respond(reports, agent_class=Stubborn, stubbornness=stubbornness, **KEYS)["log_odds"]
+    """Her log-odds as each row's step ends. The rows may be in any order, and several may share a step."""
+    model = lagado.respond(reports, agent_class=Stubborn, stubbornness=stubbornness, **KEYS)
+    when = [name for name in ("participant", "question", "step") if name in reports]
+    return reports[when].join(model.set_index(when), on=when)["log_odds"]
 
 
 def simulated(participants: int) -> pd.DataFrame:
@@ -36,7 +39,7 @@ def simulated(participants: int) -> pd.DataFrame:
 
 
 def main(participants: int = 1000) -> None:
-    table = simulated(participants)  # Put pd.read_csv of your own responses here.
+    table = simulated(participants)  # Or pd.read_csv of your own, with each answer as log-odds.
 
     def misfit(stubbornness: float) -> float:
         return ((predicted(table, stubbornness) - table["answer"]) ** 2).mean() ** 0.5

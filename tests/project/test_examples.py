@@ -10,6 +10,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -19,6 +20,7 @@ from files.laputa_samples import batch
 from lagado.cli import app
 from lagado.cli.agents import run_agent_files
 from lagado.experiment.runner import experiment_of
+from lagado.studies.pallavicini import READINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:`([\w.-]+)`:\n\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -128,12 +130,12 @@ HEADLINES = {
 }
 
 
-def results_of(path, chosen):
+def results_of(path, chosen, **keys):
     """Of only some of its cells, with all their trials."""
     for agents in ("tempering", "recipes/scientist", "recipes/wary_reader"):
         if f"{agents.rpartition('/')[2]}.py" in path.read_text("utf-8"):
             run_agent_files([ROOT / f"batch/{agents}.py"])
-    whole = experiment_of(path, {})
+    whole = experiment_of(path, keys)
     cells = tuple(cell for cell in whole.cells if any(each.items() <= cell.labels.items() for each in chosen))
     return lagado.run(replace(whole, cells=cells, record=()))
 
@@ -150,11 +152,23 @@ def numbers_in(page, passage):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("recipe", HEADLINES)
-def test_a_recipe_gives_its_headline_numbers(recipe):
+def test_a_recipe_is_compiled_and_gives_its_headline_numbers(recipe, capsys):
     passage, claims = HEADLINES[recipe]
     results = results_of(ROOT / f"batch/recipes/{recipe}.toml", [cell for cell, _ in claims])
     for (cell, measure), stated in zip(claims, numbers_in("recipes.md", passage), strict=True):
         assert_gives(results, cell, measure, stated)
+    assert "in Python" not in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_the_study_gives_its_numbers_for_those_who_trust_each_other():
+    stated = numbers_in("pallavicini.md", "| Undecided group, both trusts 0.8–0.9 | {} | {} | {} |")
+    cell = {"group": "undecided", "development": "both vary", "low": 0.8}
+    for reading, number in zip(("literal", "laputa", "truthful"), stated, strict=True):
+        keys = READINGS[reading] | {"trials": 2000}
+        assert_gives(
+            results_of(ROOT / "batch/pallavicini.toml", [cell], **keys), cell, "polarization", number
+        )
 
 
 @pytest.mark.slow
@@ -177,6 +191,12 @@ def test_the_fit_is_as_stated(tmp_path, monkeypatch, capsys):
     stated = numbers_in("recipes.md", "The fit is {}, and leaves an error of {},")
     printed = re.findall(r"\d\.\d+", capsys.readouterr().out)
     assert list(map(float, printed)) == list(map(as_rounded, stated))
+
+
+def test_the_fit_matches_answers_to_steps_whatever_the_order_of_the_rows():
+    predicted = runpy.run_path(str(ROOT / "batch/recipes/fitting.py"))["predicted"]
+    table = pd.DataFrame({"participant": 1, "step": [3, 1, 1], "source": ["Cy", "Ada", "Bo"], "report": 1})
+    assert np.exp(predicted(table, 0)).tolist() == pytest.approx([27, 9, 9])  # Each trust starts at 3 to 1.
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "batch").glob("*.toml")), ids=lambda path: path.name)
