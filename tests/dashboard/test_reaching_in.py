@@ -101,7 +101,7 @@ def test_does_it_help_counts_only_the_agents_whom_both_sides_have():
     verdict = finish(session)["text"]
     ada = lagado.run(session.society.keys | {"record": ["agents"]}, workers=1, progress=False).agents
     error = ((1 - ada.query("name == 'Ada'")["credence"]) ** 2).mean()
-    assert f"The mean is {error:.2f}" in verdict or f"The mean is {error:.3f}" in verdict
+    assert f"and {error:.2f} with events" in verdict
     assert re.findall(r"Split[^\d]*(\d+%)", drawn(session, (900, 300))) == ["0%", "0%"]
 
 
@@ -176,8 +176,8 @@ def test_does_it_help_is_the_librarys_difference_and_leaves_b_as_it_is():
     )
     verdict = finish(session)["text"]
     assert verdict.startswith("Error (Brier): ")
-    shown = re.search(r"is ([\d.]+) with events and ([\d.]+) left alone, a gap of ([\d.]+)", verdict).groups()
-    assert [*map(float, shown[:2])] == pytest.approx([lying.mean(), alone.mean()], abs=0.005)
+    shown = re.search(r"is ([\d.]+) left alone and ([\d.]+) with events, a gap of ([\d.]+)", verdict).groups()
+    assert [*map(float, shown[:2])] == pytest.approx([alone.mean(), lying.mean()], abs=0.005)
     assert float(shown[2]) == pytest.approx(abs((alone - lying).mean()), abs=0.0005)
     assert session.handle("show", "compare")["panel"]["headings"] == before
 
@@ -194,6 +194,39 @@ def test_a_cut_link_is_tested_only_where_there_is_one():
     assert session.society.keys["network"] == "random(0.2)"
     session.handle("replay", 7)
     assert table(session, "measures.csv")["brier"].iloc[-1] == pytest.approx(pairs["brier"]["With events"][7])
+
+
+def test_so_is_a_link_that_only_b_cuts():
+    session = Session(TALKATIVE | {"network": "random(0.2)"})
+    speaker = session.handle("select", 0)["stage"]["story"]["speakers"][0]
+    for request in (("turn_to", "b"), ("reach_in", "cut", 0, speaker)):
+        session.handle(*request)
+    assert "this run's network" in run_batch(session, "paired")
+    pairs = table(session, "pairs.csv").pivot(index="trial", columns="side")
+    assert (pairs["link_count"]["A"] - pairs["link_count"]["B"] == 1).all()
+    session.handle("replay", 7)
+    for side in "AB":
+        session.handle("turn_to", side.lower())
+        assert table(session, "measures.csv")["brier"].iloc[-1] == pytest.approx(pairs["brier"][side][7])
+
+
+def test_without_events_there_is_nothing_to_leave_alone():
+    session = Session(TALKATIVE)
+    for request in (("reach_in", "leave", 1), ("show", "alone")):
+        session.handle(*request)
+    assert "1" not in table(session, "agents.csv")["name"].astype(str).tolist()
+    assert session.handle("remove_event", 0)["stage"]["view"] == "society"
+    reply = session.handle("undo")
+    assert reply["stage"]["view"] == "alone"
+    assert reply["panel"]["event_rows"] == [("", [(0, "Agent 1: removed")])]
+
+
+def test_her_change_of_mind_is_not_counted_across_questions():
+    event = {"step": 2, "reveal": True, "new_question": True, "base_rate": 0.5}
+    keys = {"agents": 1, "starting_belief": 0.3, "inquiry_chance": 0}
+    session = Session(keys | {"event": [{"step": 1, "credence": 0.9}, event]})
+    assert session.handle("select", 0)["panel"]["event_marks"][1] == (2, "answer revealed; new question")
+    assert session.handle("seek", 2)["stage"]["story"]["summary"].endswith("stayed at 0.300.")
 
 
 @pytest.mark.parametrize(
@@ -224,6 +257,9 @@ def test_what_could_do_nothing_is_refused():
     session.handle("seek", 2)
     assert "the run is over" in session.handle("reach_in", "check")["notice"]["text"]
     assert not session.handle("refresh")["panel"]["event_rows"]
+    varied = Session(SMALL | {"agents": "integers(2, 40)"})
+    last = len(varied.society.run.names) - 1
+    assert "some trials lack her" in varied.handle("reach_in", "leave", last)["notice"]["text"]
     honest = Session(SMALL | {"agent_class": "TruthfulSpeaker"})
     assert "cannot lie" in honest.handle("reach_in", "lie", 0)["notice"]["text"]
 

@@ -122,7 +122,7 @@ def test_the_story_of_a_step_that_can_be_worked_by_hand():
     (report,) = session.handle("advance", 1)["stage"]["story"]["reports"]
     assert (
         report["text"]
-        == "Heard not-p from 12, whom she trusts 0.31000, so her credence rose from 0.500 to 0.690."
+        == "Heard not-p from Agent 12, whom she trusts 0.31000, so her credence rose from 0.500 to 0.690."
     )
     assert report["sum"] == "Odds on p: 1.0000 × 2.2258 = 2.2258"  # 0.69 / 0.31
 

@@ -410,3 +410,19 @@ def test_the_readers_settings_go_out_and_come_back():
     session.handle("change", "steps", "20")
     other.handle("upload", "readers.toml", False, downloaded(session, "readers.toml").encode())
     assert drawn(other) == drawn(session)
+
+
+def test_named_agents_set_the_number_until_a_network_replaces_them():
+    session = Session(SMALL)
+    session.handle("upload", "ties.csv", False, b"source,target\nAda,Ben\nBen,Cy\n")
+    assert not {"agents", "network"} & dict(session.handle("show", "sweep")["panel"]["sweep"]["keys"]).keys()
+    assert session.handle("change", "network", "ring")["panel"]["names"] == ["0", "1", "2"]
+
+
+def test_what_is_said_of_an_upload_is_in_the_pages_words():
+    session, ties = Session(SMALL | {"group": [{"name": "few", "count": 1}]}), b"source,target\nAda,Ben\n"
+    for request in (("upload", "ties.csv", False, ties), ("change", "direction", "reversed")):
+        session.handle(*request)
+    assert session.handle("upload", "ties.csv", False, ties)["notice"]["text"].startswith("Read ties.csv")
+    reply = session.handle("upload", "who.csv", True, b"name,group\nAda,x\nBen,x\n")
+    assert reply["notice"]["text"].endswith("Lower How many.")

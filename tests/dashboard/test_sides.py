@@ -66,6 +66,27 @@ def test_a_drawing_on_a_leaves_b_its_own_network(key, text, links):
     assert len(table(on(session, "b"), "links.csv")) == links
 
 
+def test_the_headings_name_each_link_and_value_that_differs():
+    edits = (
+        ("draw", "disconnect", [0, 1]),
+        ("draw", "connect", [1, 0]),
+        ("set_value", [2], "threshold", "0.6"),
+    )
+    assert compared(on(alike(TRIO), "b", *edits))[0] == [
+        "With Ada → Ben; Without Ben → Ada; Cy, Honesty: as for the rest",
+        "Without Ada → Ben; With Ben → Ada; Cy, Honesty: 0.6",
+    ]
+
+
+def test_a_change_that_is_set_aside_can_be_dropped():
+    session = on(Session(SMALL), "b", ("reach_in", "leave", 7))
+    on(session, "a", ("change", "agents", "4"))
+    assert compared(session)[1][0].endswith("no group or agent is named '7'.")
+    assert session.handle("drop_misfits")["stage"]["faults"] == []
+    on(session, "a", ("change", "agents", "8"))
+    assert compared(session)[0] == ["How trust changes: By what she expected", "How trust changes: Never"]
+
+
 def test_a_scenario_uploaded_on_b_keeps_its_trial():
     session = on(Session(SMALL), "b")
     reply = session.handle("upload", "s.toml", False, b"agents = 6\nseed = 9\ntrial = 241")

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from dashboard.driving import control
+from lagado.dashboard.permalinks import packed
 from lagado.dashboard.session import Session
 
 TRIO = {
@@ -105,6 +106,18 @@ def test_a_society_is_drawn_by_hand_run_and_shared(url, visit):
         {"source": "<i>Zoë", "target": "Ada", "communication_trust": 0.8},
         {"source": "Ada", "target": "<i>Zoë"},
     ]
+
+
+def test_what_is_said_of_an_edit_stays_on_the_page(url, visit):
+    keys = {"agents": 3, "network": "none", "event": [{"step": 1, "who": "0", "credence": 0.5}]}
+    visitor = visit(f"{url}/#{packed({'view': 'draw', 'keys': keys})}")
+    visitor.press("Add an agent")
+    expect(visitor.field("Name")).to_have_value("Ada")
+    visitor.sees("The network is now fixed")
+    visitor.press("0")
+    visitor.press("Remove")
+    visitor.sees("An event at step 1 names")
+    expect(visitor.field("Name")).to_have_value("0")
 
 
 def test_links_events_and_her_place_follow_a_new_name_and_undo_takes_it_back():

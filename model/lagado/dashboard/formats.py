@@ -44,6 +44,10 @@ def odds_text(log_odds: float) -> str:
     return f"{math.exp(log_odds):#.5g}" if abs(log_odds) < 9 else _power_text(log_odds, 4)
 
 
+def agent_label(name: object) -> str:
+    return f"Agent {name}" if str(name).isdigit() else str(name)
+
+
 def fault_text(error: Exception) -> str:
     return str(error) if isinstance(error, InputError | RunError) else f"{type(error).__name__}: {error}"
 

@@ -54,6 +54,8 @@ class Session(Tab):
             self.tell(str(error), bad=True)
         except ValidationError:
             self.tell(NOT_ON_OFFER, bad=True)
+        if self.view.is_empty:
+            self.show(VIEWS[0].name)
         reply = {"stage": self._stage()}
         if effect == "frame" and not self._notice:
             return reply

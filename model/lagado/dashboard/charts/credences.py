@@ -29,7 +29,7 @@ FEW = 6  # So many lines can each carry a name.
 _BINS = 20
 _MOST_POINTS = 16_000
 _HALVES = np.array([f"{half / 2:g}" for half in range(2 * LARGEST)], object)
-_MEAN, _IDEAL = "#3d9bd1", "#1b7837"
+_MEAN = "#3d9bd1"
 
 
 def _limit_legend(limit: float) -> list[Swatch]:
@@ -134,8 +134,8 @@ def spread_out(ys: Array, floor: float) -> Array:
     return placed
 
 
-def _ideal_observer(run: Run, step: int, measures: list[str]) -> Array | None:
-    """What she would score, alone, on the first of these measures that is about one credence."""
+def _ideal_observer(run: Run, step: int, measure: str) -> Array | None:
+    """What she would score, alone, on a measure that is about one credence."""
     if not isinstance(run, SocietyRun):
         return None
     in_the_truth = run.series("ideal_value", step)
@@ -144,11 +144,11 @@ def _ideal_observer(run: Run, step: int, measures: list[str]) -> Array | None:
         "mean_credence": np.where(run.series("truth", step), in_the_truth, 1 - in_the_truth),
         "brier": (1 - in_the_truth) ** 2,
     }
-    return next((scores[measure] for measure in measures if measure in scores), None)
+    return scores.get(measure)
 
 
 def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawing:
-    """One measure over time: for each group if there are any, and otherwise beside the mean credence."""
+    """One measure over time, and for each group. The ideal observer has the colour of her counterpart."""
     run, step, about = scene.run, scene.step, MEASURES[measure]
     curves = [(about.label[0].lower() + about.label[1:], INK, measure)]
     if run.group_names:
@@ -157,16 +157,17 @@ def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawi
             (shortened(name), colour, f"{measure}[{name}]")
             for name, colour in zip(run.group_names, colours, strict=True)
         ]
-    elif about.most and about.with_mean:
+    elif measure == "polarization":
         curves.append(("mean credence", _MEAN, "mean_credence"))
     series = [run.series(column, step) for _, _, column in curves]
-    ideal = _ideal_observer(run, step, [column for _, _, column in curves])
+    _, ideal_colour, matched = curves[0 if run.group_names else -1]
+    ideal = _ideal_observer(run, step, matched)
     legend = [
         Swatch(f"{label} {decimal_text(values[-1])}", colour)
         for (label, colour, _), values in zip(curves, series, strict=True)
     ]
     if ideal is not None:
-        legend.append(Swatch(f"ideal observer {decimal_text(ideal[-1])}", _IDEAL, dashed=True))
+        legend.append(Swatch(f"ideal observer {decimal_text(ideal[-1])}", ideal_colour, dashed=True))
     plot = Plot(size, scene.titled(about.label), legend, menu)
     if about.most:
         scene.time_axes(plot, Axis.spanning("Value", 0, 1, 4))
@@ -175,7 +176,7 @@ def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawi
         most = max(np.nanmax(each.series(measure, step), initial=1) for each in scene.scale.runs)
         scene.time_axes(plot, Axis.covering("Count", 0, float(most), 4, whole=True))
     if ideal is not None:
-        plot.curve(plot.x(np.arange(step + 1)), plot.y(ideal), _IDEAL, 2, dashed=True)
+        plot.curve(plot.x(np.arange(step + 1)), plot.y(ideal), ideal_colour, 1.5, dashed=True)
     for (_, colour, _), values in reversed(list(zip(curves, series, strict=True))):
         plot.curve(plot.x(np.arange(step + 1)), plot.y(values), colour)
         if not np.isnan(values[-1]):

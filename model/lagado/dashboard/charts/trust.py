@@ -76,8 +76,12 @@ def _untangled(count: int, links: bytes) -> Array:
     graph.add_edges_from(np.frombuffer(links, np.int32).reshape(-1, 2).tolist())
     loners = list(nx.isolates(graph))
     graph.remove_nodes_from(loners)
-    if count <= MANY and nx.is_connected(graph):
-        layout = nx.kamada_kawai_layout(graph)
+    if count <= MANY:
+        steps = dict(nx.shortest_path_length(graph))
+        apart = dict.fromkeys(
+            graph, 1 + max(max(row.values()) for row in steps.values())
+        )  # if no path joins them
+        layout = nx.kamada_kawai_layout(graph, {node: apart | row for node, row in steps.items()})
     else:
         layout = nx.spring_layout(graph, seed=0, iterations=30)
     linked = np.array(list(layout.values()))
@@ -122,8 +126,8 @@ def network(size: Size, scene: Scene) -> Drawing:
         _add_handles(plot, run, sources, hers[:MANY], places)
     scene.add_agents(plot, places[:, 0], places[:, 1], radius, 'stroke="#fff"' * (count <= MANY))
     for agent in scene.present if count <= _NAMED else ():
-        x, y = places[agent]
-        y += radius + 16 if y >= middle[1] - 1 else -radius - 6
+        (x, y), reach = places[agent], radius * (1.5 if agent in run.newcomers else 1)
+        y += reach + 16 if y >= middle[1] - 1 else -reach - 6
         plot.text(x, y, shortened(run.names[agent]), "middle", fill=INK, more=f'data-agent="{agent}"')
     if selected is not None:
         x, y = places[selected]
@@ -246,5 +250,5 @@ def over_time(size: Size, scene: Scene) -> Drawing:
 def _trust_label(run: SocietyRun, speaker: int, listener: int) -> str:
     if len(run.names) == 1:
         return "her inquiry"
-    source = "inquiry" if speaker == listener else shortened(run.names[speaker], 9)
-    return f"{shortened(run.names[listener], 9)} in {source}"
+    source = "inquiry" if speaker == listener else shortened(run.names[speaker], 12)
+    return f"{shortened(run.names[listener], 12)} in {source}"

@@ -63,7 +63,9 @@ def _with_tables(keys: Keys, key: str, text: str) -> Keys:
 
 
 def without_fixed_network(keys: Keys) -> Keys:
-    return without(groups.counted_instead_of_named(keys), *FIXED_NETWORK)
+    """With as many agents as it had, and groups of the same sizes."""
+    size = {"agents": len(keys["agent"])} if "agent" in keys else {}
+    return without(groups.counted_instead_of_named(keys), *FIXED_NETWORK) | size
 
 
 def without_idle_parameters(keys: Keys) -> Keys:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
+from lagado.dashboard.formats import agent_label
 from lagado.dashboard.forms.editing import require_effect
 from lagado.dashboard.forms.groups import unused
 from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS
@@ -10,11 +11,12 @@ from lagado.dashboard.runs import Keys, SocietyRun, without
 from lagado.errors import InputError
 from lagado.scenario.events import SELECTORS, Event
 
-Intervention = Literal["silence", "lie", "persuade", "cut", "connect", "check", "reveal", "ask"]
+Intervention = Literal["silence", "lie", "persuade", "leave", "cut", "connect", "check", "reveal", "ask"]
 
 _EFFECTS: dict[Intervention, tuple[Keys, str]] = {
     "silence": ({"communication_chance": 0}, "{source}: silenced"),
     "lie": ({"threshold": 0.4}, "{source}: lying"),
+    "leave": ({"leave": True}, "{who}: removed"),
     "cut": ({"cut": True}, "{source} → {target}: cut"),
     "connect": ({"connect": True}, "{source} → {target}: linked"),
     "check": ({"connect": True, "communication_trust": "normal(0.8, 0.1)"}, "{source}: heard by all"),
@@ -51,6 +53,8 @@ def with_event(
     named = {"check": (), "reveal": (), "ask": (), "cut": (agent, speaker), "connect": (agent, speaker)}
     if any(each not in run.present(run.play_to(step)) for each in named.get(how, (agent,))):
         raise InputError("that agent is not in this run at this step.")
+    if max(named.get(how, (agent,)), default=-1) in range(run.scenario.size.least, run.newcomers.start):
+        raise InputError("the number of agents is drawn, so some trials lack her. Set Agents to one number.")
     keys = run.keys
     event: Keys = {}
     match how:
@@ -59,9 +63,11 @@ def with_event(
                 "who": _selector(run, agent),
                 "credence": SOCIETY_CONTROLS["starting_belief"].read(credence),
             }
+        case "leave":
+            event = {"who": _selector(run, agent)}
         case "silence" | "lie":
             if how == "lie" and type(run.society_at(step).agent(run.names[agent])).__name__ in _NEVER_LIE:
-                raise InputError("her kind of agent cannot lie. Choose another kind for her in Settings.")
+                raise InputError("her kind of agent cannot lie. Choose another kind in Settings.")
             if not _may_be_heard(run, agent, step):
                 raise InputError("nobody listens to her. Add a link from her first.")
             event = {"source": _selector(run, agent)}
@@ -103,11 +109,7 @@ def names_links(event: Event, run: SocietyRun) -> bool:
 
 def in_words(event: Event) -> str:
     keys = event.to_keys()
-    names = {
-        key: f"Agent {name}" if name.isdigit() else name
-        for key in SELECTORS
-        if isinstance(name := keys.get(key), str)
-    }
+    names = {key: agent_label(name) for key in SELECTORS if isinstance(name := keys.get(key), str)}
     values = without(keys, "step", *names)
     if (
         event.join
@@ -120,7 +122,8 @@ def in_words(event: Event) -> str:
     for effect, words in (*_EFFECTS.values(), ({"cut": True}, "{source}: heard by nobody")):
         if values == effect and list(names) == [key for key in SELECTORS if f"{{{key}}}" in words]:
             return words.format(**names)
-    return event.describe()
+    is_even_draw = event.base_rate == _EFFECTS["ask"][0]["base_rate"]  # as the page's button has it
+    return (replace(event, base_rate=None) if is_even_draw else event).describe()
 
 
 def labels_by_step(run: SocietyRun) -> dict[int, str]:

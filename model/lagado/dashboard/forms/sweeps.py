@@ -23,7 +23,9 @@ def sweepable(run: SocietyRun, controls: Mapping[str, Control]) -> dict[str, Con
         Control(f"event.{at}.step", f"Step of “{in_words(event)}”", "", "whole", sweep=steps)
         for at, event in enumerate(run.scenario.event)
     ]
-    return by_key(*(control for control in controls.values() if control.sweep.values), *events)
+    overridden = ("agents", "network") if "agent" in run.keys else ()
+    offered = [control for key, control in controls.items() if control.sweep.values and key not in overridden]
+    return by_key(*offered, *events)
 
 
 def values_of(control: Control, text: str) -> list[float | str]:

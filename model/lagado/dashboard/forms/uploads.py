@@ -38,7 +38,10 @@ class Upload:
 def with_file(
     keys: Keys, upload: Upload, classes: Sequence[type]
 ) -> tuple[Keys, tuple[str, str] | None, list[str]]:
-    """A scenario replaces the keys, and may bring a sweep. A bare network joins them."""
+    """A scenario replaces the keys, and may bring a sweep. A bare network or a table of agents joins them."""
+    if upload.is_agent_table:
+        keys, notes = _with_agent_table(keys, upload)
+        return keys, None, notes
     given = without(keys_from_upload(upload.name, upload.data, upload.columns), "record")
     if list(given) == ["network"] and isinstance(given["network"], Roster):
         keys, notes = _with_network(keys, given["network"], upload.direction)
@@ -64,7 +67,7 @@ def _with_network(keys: Keys, roster: Roster, direction: str | None) -> tuple[Ke
     roster = in_groups(roster, [group["name"] for group in keys.get("group", ())])
     tables: Keys = roster.to_tables()
     returning = [known[her["name"]] for her in tables["agent"] if her["name"] in known]
-    notes = [*_how_it_was_read(roster), "The other settings are as they were."]
+    notes = _how_it_was_read(roster)
     is_kept, direction = direction is None, direction or keys.get("direction", "forward")
     if direction != "forward":
         words = SOCIETY_CONTROLS["direction"].in_words(direction)
@@ -79,14 +82,14 @@ def _with_network(keys: Keys, roster: Roster, direction: str | None) -> tuple[Ke
         notes.append("The old links' own values went with them.")
     tables["agent"] = [known.get(her["name"], {}) | her for her in tables["agent"]]
     keys = without(keys, "agents", "network", *FIXED_NETWORK) | tables
-    return groups.with_empty_ones_counted(keys), notes
+    return groups.with_empty_ones_counted(keys), [*notes, "The other settings are as they were."]
 
 
 def _how_it_was_read(roster: Roster) -> list[str]:
     return [roster.reading.line(len(roster.names), len(roster.speakers))] if roster.reading else []
 
 
-def with_agent_table(keys: Keys, upload: Upload) -> tuple[Keys, list[str]]:
+def _with_agent_table(keys: Keys, upload: Upload) -> tuple[Keys, list[str]]:
     if "agent" not in keys:
         raise InputError("a table of agents needs a network with names. Upload the network first.")
     roster = agent_table.with_agent_table(

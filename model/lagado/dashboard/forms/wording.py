@@ -23,6 +23,11 @@ _FOR_FILES = {
 _KEY = re.compile(r"(?<!\w)'[^']*'|Choose from: .*|\"\w+\"|\b[a-z]+_[a-z_]+\b|(?<=own )threshold")
 
 
+def first_sentence(message: str) -> str:
+    """What is wrong, without the advice."""
+    return message.split(". ")[0].rstrip(".") + "."
+
+
 def in_page_words(error: InputError, controls: Mapping[str, Control], typed_in: str = "") -> str:
     """Under the control that was `typed_in`, the message does not begin with that control's name."""
     labels = {key: control.label for key, control in controls.items() if control.takes != "tables"}
@@ -35,7 +40,8 @@ def in_page_words(error: InputError, controls: Mapping[str, Control], typed_in: 
         message = re.sub(advice, instead, message)
     message = _KEY.sub(lambda word: f"“{labels[word[0]]}”" if word[0] in labels else word[0], message)
     if place["table"] == "event" and typed_in != "event":
-        message = f"an event would no longer fit: {message.split('. ')[0].rstrip('.')}. Remove it with its ×."
+        message = f"an event would no longer fit: {first_sentence(message)}"
+        message += "" if place["cell"] else " Remove it with its ×."
     elif key in labels and key != typed_in.split(".")[-1]:
         message = f"{labels[key]}: {message}"
     return f"with {place['cell']}, {message}" if place["cell"] else message

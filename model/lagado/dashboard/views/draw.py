@@ -10,7 +10,7 @@ from lagado.dashboard.forms.groups import with_empty_ones_counted
 from lagado.dashboard.forms.sketch import Sketch
 from lagado.dashboard.forms.society_controls import agent_controls
 from lagado.dashboard.forms.wording import in_page_words
-from lagado.dashboard.views.sides_view import SidesView
+from lagado.dashboard.views.sides_view import NOW_FIXED, SidesView
 from lagado.errors import InputError
 
 Ends = Annotated[
@@ -43,7 +43,7 @@ class DrawView(SidesView):
         self.workspace.revise(without_idle_parameters(with_empty_ones_counted(sketch.keys)))
         self.workspace.place(sketch.places)
         if was_generated and tell:
-            self.tab.tell("The network is now fixed as it was drawn, in every trial.")
+            self.tab.tell(NOW_FIXED)
 
     @action
     def pick(self, ends: Ends | None) -> None:
@@ -62,6 +62,10 @@ class DrawView(SidesView):
             raise InputError(f"Not drawn: {in_page_words(error, workspace.controls())}") from None
         if name in ("start_again", "remove_agent", "disconnect"):  # Agents have other numbers now.
             workspace.drop_remarks("drawn.")
+        if name in ("start_again", "add_agent"):
+            self._picked = (len(sketch.keys["agent"]) - 1,)
+        elif name == "remove_agent":
+            self._picked = ()
         return "a change to the drawing"
 
     @edit

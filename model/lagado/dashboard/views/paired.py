@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from lagado.arrays import Array
+from lagado.dashboard.actions import Count, edit
 from lagado.dashboard.batches import Batch, affordable_trials
 from lagado.dashboard.charts import outcomes
-from lagado.dashboard.formats import decimal_text
+from lagado.dashboard.forms.interventions import names_links
 from lagado.dashboard.measures import MEASURES, Measure
 from lagado.dashboard.runs import SocietyRun, without
 from lagado.dashboard.views.batch_view import TIE, BatchView, trials_to_replay
 from lagado.dashboard.views.run_view import Files
-from lagado.dashboard.views.sides_view import A_AND_B, Menu
+from lagado.dashboard.views.sides_view import A_AND_B, NOW_FIXED, Menu
 from lagado.dashboard.views.view import Charts
 from lagado.experiment.playing.own_measures import OwnMeasures
 from lagado.scenario.events import names_in
@@ -32,11 +33,23 @@ class PairedView(BatchView):
     player, file_name = "compare", "pairs.csv"
     menus = (Menu(name, "brier"),)
 
+    def _on_this_network(self) -> bool:
+        """Whether one side has an event of its own about a link that other trials' networks might lack."""
+        a, b = self.sides()
+        return any(
+            "agent" not in run.keys and names_links(event, run) and event not in other.scenario.event
+            for run, other in ((a, b), (b, a))
+            for event in run.scenario.event
+        )
+
+    def _tested(self) -> list[SocietyRun]:
+        return [run.on_fixed_network if self._on_this_network() else run for run in self.sides()]
+
     def inputs(self) -> Any:
-        return [without(self.workspace.keys, "trial"), self.workspace.changes]
+        return [self.name, *(without(run.keys, "trial") for run in self._tested())]
 
     def experiment(self) -> Experiment:
-        a, b = self.sides()
+        a, b = self._tested()
         return Experiment((Cell({"side": "A"}, a.scenario), Cell({"side": "B"}, b.scenario)), ("side",))
 
     def caption(self) -> str:
@@ -84,15 +97,13 @@ class PairedView(BatchView):
         verdict = self.verdict(about, gap, size) if abs(gap) > error + TIE else "no clear difference"
         digits = 3 if round(means[0], 2) == round(means[1], 2) else 2
         where = [f"in {name}" if len(name) == 1 else name.lower() for name in self.side_names]
-        first, second = (
-            f"{decimal_text(mean, digits)} {side}" for mean, side in zip(means, where, strict=True)
-        )
-        text = (
-            f"{about.label}: {verdict}. The mean is {first} and {second}, "
-            f"a gap of {decimal_text(abs(gap), 3)} ± {decimal_text(error, 3)} (95%)."
-        )
+        first, second = (f"{mean:,.{digits}f} {side}" for mean, side in zip(means, where, strict=True))
+        width = f"{abs(gap):,.3f} ± {error:,.3f} (95%)" if abs(gap) + error >= 0.001 else "under 0.001"
+        text = f"{about.label}: {verdict}. The mean is {first} and {second}, a gap of {width}."
         if self._not_shared():
             text += " It counts only the agents whom both sides have."
+        if self._on_this_network():
+            text += " Every trial has this run's network."
         return {"text": text} | trials_to_replay(b - a)
 
     def charts_of(self, batch: Batch) -> Charts:
@@ -115,6 +126,17 @@ class PairedView(BatchView):
             columns={"cell": "side"}
         )
         return {self.file_name: (f"Every pair of trials in {self.label}", partial(csv_text, trials))}
+
+    def adopt(self, a: SocietyRun, b: SocietyRun) -> None:
+        """Make these the settings of its sides."""
+        self.workspace.load_both(a.keys, b.keys)
+
+    @edit
+    def replay(self, trial: Count) -> str:
+        if self._on_this_network():
+            self.adopt(*self._tested())
+            self.tab.tell(NOW_FIXED)
+        return super().replay(trial)
 
 
 def _comings_and_goings(run: SocietyRun) -> tuple[set[str], set[str]]:

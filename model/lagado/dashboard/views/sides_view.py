@@ -22,6 +22,7 @@ from lagado.society.plumbing import export
 
 _MOST_MARKS = 100  # on the time slider
 A_AND_B = ("A", "B")
+NOW_FIXED = "The network is now fixed as it was drawn, in every trial."
 _MEASURE_LABELS = {name: measure.label for name, measure in MEASURES.items()}
 # For each view that tests a run's events: the button that leads there, and its request.
 _EVENT_TESTS = {
@@ -90,6 +91,7 @@ class SidesView(RunView):
             "side": "b" if workspace.on_b else "a",
             "side_names": self.side_names,
             "has_b": self.shows_b,
+            "has_misfits": self.shows_b and bool(workspace.misfits),
             "headings": self.headings()
             or (headings(workspace.run, workspace.run_b) if workspace.on_b else None),
             "table": self._table(),
@@ -156,6 +158,11 @@ class SidesView(RunView):
     @action
     def turn_to(self, side: Literal["a", "b"]) -> None:
         self.workspace.turn_to(side == "b")
+
+    @edit
+    def drop_misfits(self) -> str:
+        self.workspace.load_both(self.workspace.keys, self.workspace.run_b.keys)
+        return "dropping B's change"
 
     @action
     def show_table(self, shown: bool) -> None:

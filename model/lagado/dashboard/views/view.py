@@ -46,6 +46,11 @@ class View:
         """The settings that it shows. With None, it has no side panels."""
         return None
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has nothing left to show. The tab then turns to its first view."""
+        return False
+
     def charts(self) -> Charts:
         """How to draw each chart, in order."""
         return {}

@@ -14,12 +14,12 @@
           The settings have changed. <button class="link" @click="$emit('act', 'teach', open.name)">Restore the lesson</button>
         </p>
         <details v-for="(label, part) in parts" :key="open.name + part" :open="part === 'watch'">
-          <summary>{{ label }}</summary>
+          <summary @click="bringIntoView">{{ label }}</summary>
           <p>{{ open[part] }}</p>
         </details>
       </template>
       <details class="presentable" :key="String(!open)" :open="!open">
-        <summary>The model in four sentences</summary>
+        <summary @click="bringIntoView">The model in four sentences</summary>
         <div class="tools"><button class="enlarge" aria-label="Present the four sentences" title="Present" @click="$emit('present', 'model')"></button></div>
         <p v-for="sentence in panel.model" :key="sentence">{{ sentence }}</p>
       </details>
@@ -32,6 +32,11 @@
 module.exports = {
   props: ["panel"],
   data: () => ({ parts: { watch: "What to watch", outcome: "What happens", why: "Why it happens", then: "What to try next" } }),
+  methods: {
+    bringIntoView({ target }) {
+      requestAnimationFrame(() => target.parentNode.scrollIntoView({ block: "nearest" }));
+    },
+  },
   computed: {
     open() {
       return this.panel.lessons.find((lesson) => lesson.name === this.panel.lesson);

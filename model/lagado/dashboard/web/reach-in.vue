@@ -1,5 +1,5 @@
 <template>
-  <details class="reach" :open="open || speaker !== null" @toggle="open = $event.target.open">
+  <details class="reach" :open="open || speaker !== null" @toggle="$emit('update:open', $event.target.open)">
     <summary>Reach in</summary>
     <div>
       <p class="help">Each becomes an event, from the next step on.</p>
@@ -7,6 +7,7 @@
         <p class="pair">
           <button class="plain" @click="act('silence')">Silence her</button>
           <button class="plain" @click="act('lie')">Make her a liar</button>
+          <button class="plain" @click="act('leave')" aria-label="Remove her">Remove</button>
         </p>
         <p class="pair">
           <button class="plain" @click="act('persuade')">Change her mind to</button>
@@ -16,7 +17,7 @@
           <button class="plain" @click="act(linked ? 'cut' : 'connect')">{{ linked ? "Cut her link from" : "Add a link from" }}</button>
           <select aria-label="Speaker" :value="other" @change="$emit('update:speaker', +$event.target.value)">
             <optgroup v-for="[label, agents] in others" :key="label" :label="label">
-              <option v-for="agent in agents" :key="agent" :value="agent">{{ names[agent] }}</option>
+              <option v-for="agent in agents" :key="agent" :value="agent">{{ /^\d+$/.test(names[agent]) ? "Agent " + names[agent] : names[agent] }}</option>
             </optgroup>
           </select>
         </p>
@@ -32,8 +33,8 @@
 
 <script>
 module.exports = {
-  props: ["names", "story", "speaker"],
-  data: () => ({ open: false, typed: null }),
+  props: ["names", "story", "speaker", "open"],
+  data: () => ({ typed: null }),
   computed: {
     credence() {
       return this.typed ?? (this.story.leans_to_p ? "0.01" : "0.99");

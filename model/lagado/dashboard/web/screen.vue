@@ -36,8 +36,9 @@
             <span>{{ notice.text }}</span>
             <button class="link" @click="notice = null">Dismiss</button>
           </p>
-          <p v-for="fault in stage.faults" :key="fault" class="notice bad" role="alert">
+          <p v-for="(fault, at) in stage.faults" :key="fault" class="notice bad" role="alert">
             <span>{{ fault }}</span>
+            <button v-if="panel.has_misfits && at === stage.faults.length - 1" class="link" @click="stopAnd('drop_misfits')">Drop it from B</button>
           </p>
           <lagado-table v-if="panel.table && panel.table.sheets" :key="JSON.stringify(panel.table.sheets)" :table="panel.table" @act="stopAnd"></lagado-table>
           <div v-if="panel.headings" class="headings">
@@ -75,7 +76,7 @@
             <lagado-lessons v-if="tab === 'Lessons'" :panel="panel" @act="stopAnd" @present="present"></lagado-lessons>
             <lagado-settings v-if="tab === 'Settings'" :panel="panel" @act="stopAnd"></lagado-settings>
             <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act" @present="present">
-              <lagado-reach-in v-if="panel.event_rows && !stage.batch" :names="panel.names" :story="stage.story" :speaker.sync="speaker" @act="stopAnd"></lagado-reach-in>
+              <lagado-reach-in v-if="panel.event_rows && !stage.batch" :names="panel.names" :story="stage.story" :speaker.sync="speaker" :open.sync="reaching" @act="stopAnd"></lagado-reach-in>
             </lagado-agent>
             <lagado-share v-if="tab === 'Share'" :panel="panel" :whole="whole_page" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
           </div>
@@ -109,6 +110,7 @@ module.exports = {
     raised: false, // On a phone, the panel is a sheet over the foot of the charts.
     enlarged: null, // the kind of chart, or "story" or "model", that was asked to fill the screen
     speaker: null, // at the far end of the selected link
+    reaching: false, // Reach in is unfolded.
     pointing: false, // The latest input came from a pointer, not from the keyboard.
     entered: null, // the control in which Enter was the latest key
     speed: 4,
@@ -196,7 +198,7 @@ module.exports = {
       this.stage = Object.freeze(stage);
       if (panel) this.panel = Object.freeze(panel);
       if (this.whole_page) this.remember(saved);
-      if (notice !== undefined) this.notice = notice;
+      if (notice || (notice === null && ticket !== this.poll)) this.notice = notice;
       if (notice && notice.bad) this.playing = false;
       if (file) this.save(file.name, new Blob([file.text]));
       if (!this.waiting) this.carryOn();
@@ -216,7 +218,7 @@ module.exports = {
       if (this.sought !== null && Math.min(this.sought, length) !== step) return this.act("seek", this.sought);
       this.sought = null;
       if (step >= length) this.playing = false;
-      if (refresh_after) this.timer = setTimeout(() => this.act("refresh"), refresh_after);
+      if (refresh_after) this.timer = setTimeout(this.refresh, refresh_after);
       if (!this.playing) return;
       // Python works out the next step while the browser paints this one, but gets no further ahead.
       const pause = this.speed && this.ticked + 1000 / this.speed - performance.now();
@@ -225,6 +227,11 @@ module.exports = {
       else this.tick();
       this.unpainted = true;
       requestAnimationFrame(() => (this.unpainted = false));
+    },
+    // Nobody asked for it, so its reply leaves any notice standing.
+    refresh() {
+      this.act("refresh");
+      this.poll = this.waiting;
     },
     tick() {
       if (!this.playing || this.waiting) return;

@@ -1,8 +1,8 @@
 <template>
   <div class="sketch" @keydown="press">
     <div class="bar line">
-      <button v-if="sketch.agents" class="plain repeats" @click="addAt(freePlace())">Add an agent</button>
-      <button class="plain" title="One agent, with no links, groups or events. The other settings stay." @click="startAgain">New drawing</button>
+      <button v-if="sketch.agents" class="plain repeats" @click="edit('add_agent', ...freePlace())">Add an agent</button>
+      <button class="plain" title="One agent, with no links, groups or events. The other settings stay." @click="edit('start_again')">New drawing</button>
       <span class="help">{{ sketch.agents ? "Drag an agent to move her. Click her, and drag her arrow to a listener to link them." : "" }}</span>
       <b v-for="group in sketch.groups" :key="group.name" class="legend">
         <svg viewBox="-16 -16 32 32" aria-hidden="true"><polygon :points="group.shape" fill="#fff" :stroke="group.colour"></polygon></svg>{{ group.name }}
@@ -11,7 +11,7 @@
     </div>
     <div ref="paper" class="paper">
       <p v-if="!sketch.agents" class="lead">{{ sketch.too_large }}</p>
-      <svg v-else :width="size[0]" :height="size[1]" role="group" aria-label="Drawing" @pointerdown.self="pick(null)" @dblclick.self="addAt(placeOf($event))" @pointermove="drag" @pointerup="drop" @pointercancel="held = null">
+      <svg v-else :width="size[0]" :height="size[1]" role="group" aria-label="Drawing" @pointerdown.self="pick(null)" @dblclick.self="edit('add_agent', ...placeOf($event))" @pointermove="drag" @pointerup="drop" @pointercancel="held = null">
         <g v-for="link in sketch.links" :key="link.ends.join()" class="tie" :class="{ picked: is(link.ends) }" role="button" :aria-label="title(link.ends)" @pointerdown="pick(link.ends)">
           <path class="margin" :d="arrow(...link.ends.map(spot))"></path>
           <path :d="arrow(...link.ends.map(spot))"></path>
@@ -35,7 +35,6 @@
           <h2>{{ title(picked) }}</h2>
           <button class="link" @click="remove">Remove</button>
         </div>
-        <lagado-field v-for="field in fields" :key="field.key" :field="field" @commit="$emit('act', 'set_value', sketch.picked, field.key, $event)"></lagado-field>
         <button v-if="picked.length === 2" class="plain wide" :disabled="linked(picked[1], picked[0])" @click="edit('connect', picked[1], picked[0])">Link back too</button>
         <fieldset v-else-if="sketch.agents.length > 1">
           <legend>She speaks to</legend>
@@ -45,6 +44,7 @@
             </label>
           </template>
         </fieldset>
+        <lagado-field v-for="field in fields" :key="field.key" :field="field" @commit="$emit('act', 'set_value', sketch.picked, field.key, $event)"></lagado-field>
       </div>
     </div>
   </div>
@@ -65,6 +65,7 @@ module.exports = {
   }),
   computed: {
     sketch: ({ panel }) => panel.sketch,
+    pickedInPython: ({ sketch }) => String(sketch.picked),
     radius() {
       return Math.min(18, Math.max(9, Math.min(...this.size) / this.sketch.agents.length));
     },
@@ -83,7 +84,12 @@ module.exports = {
   watch: {
     sketch() {
       this.moved = {};
-      if (this.notice?.bad && this.sketch.picked.length) this.picked = this.sketch.picked;
+    },
+    pickedInPython: {
+      immediate: true,
+      handler() {
+        this.picked = this.sketch.picked.length ? this.sketch.picked : null;
+      },
     },
     picked(ends) {
       if (String(ends ?? "") !== String(this.sketch.picked)) this.$emit("act", "pick", ends);
@@ -136,17 +142,8 @@ module.exports = {
       return points[gaps.indexOf(Math.max(...gaps))].map(inRange);
     },
 
-    addAt(place) {
-      this.edit("add_agent", ...place);
-      this.picked = [this.sketch.agents.length];
-    },
-    startAgain() {
-      this.picked = [0];
-      this.edit("start_again");
-    },
     remove() {
       this.edit(this.picked.length === 1 ? "remove_agent" : "disconnect", ...this.picked);
-      this.picked = null;
     },
     pick(ends) {
       document.activeElement.closest("input")?.blur(); // What was typed is for whoever was picked until now.
@@ -210,7 +207,7 @@ module.exports = {
 .lagado .sketch .values h2 { flex: 1; overflow-wrap: anywhere; }
 .lagado .sketch .field { padding-bottom: 0; }
 .lagado .sketch .shape .inputs:not(:has(.preview)) select { grid-column: 1 / 3; }
-.lagado .sketch fieldset { display: flex; flex-wrap: wrap; gap: 4px 12px; padding: 0; border: 0; }
+.lagado .sketch fieldset { display: flex; flex-wrap: wrap; gap: 4px 12px; max-height: 110px; padding: 0; overflow-y: auto; border: 0; }
 .lagado .sketch legend { font-weight: 500; }
 @container (max-width: 880px) {
   .lagado .sketch { grid-template: auto 340px 1fr / minmax(0, 1fr); }

@@ -45,7 +45,7 @@ def between(a: Keys, b: Keys) -> Keys:
 def applied(a: Keys, changes: Keys) -> tuple[Keys, dict[str, str]]:
     """B's keys, and for each key with an edit that finds no table in A, the reason."""
     if "agent" in a and changes.get("agent", ()) is None:
-        a = without_fixed_network(a) | {"agents": len(a["agent"])}
+        a = without_fixed_network(a)
     if isinstance(changes.get("agent"), list):
         a = without(a, "agents", "network")
     missing: dict[str, str] = {}

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from lagado.dashboard.formats import agent_label
 from lagado.dashboard.forms import groups
 from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.editing import text_of
 from lagado.dashboard.forms.interventions import in_words
 from lagado.dashboard.forms.society_controls import controls_of
-from lagado.dashboard.forms.wording import in_page_words
+from lagado.dashboard.forms.wording import first_sentence, in_page_words
 from lagado.dashboard.runs import Keys, SocietyRun
 from lagado.dashboard.workspaces import differences
 from lagado.errors import InputError
@@ -15,7 +16,7 @@ from lagado.scenario.notes import counted
 
 # These replace each other, so they fit or fail together.
 _NETWORK = ("agents", "network", "agent", "link", "direction")
-_MOST_LISTED = 3  # of the values in which single agents and links differ
+_MOST_LISTED = 3  # of the agents and links that one side lacks, or of their values that differ
 
 
 def side_b(a: SocietyRun, changes: Keys) -> tuple[SocietyRun, dict[str, str]]:
@@ -39,7 +40,7 @@ def side_b(a: SocietyRun, changes: Keys) -> tuple[SocietyRun, dict[str, str]]:
             run, missing = run_with(fitting | part)
             fitting, misfits = fitting | part, misfits | missing
         except InputError as error:
-            misfits |= dict.fromkeys(part, in_page_words(error, controls_of(a)))
+            misfits |= dict.fromkeys(part, first_sentence(in_page_words(error, controls_of(a), "event")))
     return run, misfits
 
 
@@ -51,7 +52,7 @@ def headings(a: SocietyRun, b: SocietyRun) -> list[str]:
 def _own_settings(run: SocietyRun, other: SocietyRun) -> Iterator[str]:
     controls = controls_of(other) | controls_of(run)
     for key, control in controls.items():
-        if "." in key or key in differences.LUCK:
+        if "." in key or key in differences.LUCK or (key in ("agents", "network") and "agent" in run.keys):
             continue
         if key == "group":
             yield from _own_groups(run, other, controls)
@@ -59,10 +60,10 @@ def _own_settings(run: SocietyRun, other: SocietyRun) -> Iterator[str]:
             yield from _own_tables(run, other, controls)
         elif key == "event" and run.scenario.event != other.scenario.event:
             own = [event for event in run.scenario.event if event not in other.scenario.event]
-            none = "No more events" if any(run.event_steps) else "Left alone"
+            none = "No more events" if run.event_steps else "Left alone"
             yield "; ".join(f"{in_words(event)} at step {event.step}" for event in own) or none
         elif key != "event" and (text := text_of(run, key)) != text_of(other, key):
-            yield f"{control.label}: {control.in_words(text) or 'its own'}"
+            yield f"{control.label}: {control.in_words(text)}"
 
 
 def _own_groups(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]) -> Iterator[str]:
@@ -74,29 +75,32 @@ def _own_groups(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]
             if name in theirs and key.startswith(prefix := f"group.{at}."):
                 twin = f"group.{theirs.index(name)}.{key.removeprefix(prefix)}"
                 if (text := groups.text_of(run.keys, key)) != groups.text_of(other.keys, twin):
-                    value = control.in_words(text) or "as for the rest"
+                    value = control.in_words(text) or ("by name" if "placement" in key else "as for the rest")
                     yield f"{name}: {value}" if key.endswith(".size") else f"{name}, {control.label}: {value}"
 
 
 def _own_tables(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]) -> Iterator[str]:
-    if all(run.keys.get(key) == other.keys.get(key) for key in ("agent", "link")):
-        return
     ours, theirs = _tables_by_name(run.keys), _tables_by_name(other.keys)
-    if ours.keys() != theirs.keys():
-        agents, links = counted(len(run.names), "named agent"), counted(run.link_count(0), "link")
-        yield from [f"{agents} and {links}"] if ours else []
+    if not ours or ours == theirs:
         return
+    unshared = [f"{'With' if name in ours else 'Without'} {name}" for name in sorted(ours.keys() ^ theirs)]
+    if len(unshared) > _MOST_LISTED or not theirs:
+        agents, links = counted(len(run.keys["agent"]), "agent"), counted(run.link_count(0), "link")
+        yield f"Its own network of {agents} and {links}"
+        return
+    yield from unshared
     own = [
         f"{name}, {controls[key].label}: {controls[key].in_words(str(table.get(key, 'as for the rest')))}"
         for name, table in ours.items()
+        if name in theirs
         for key in table | theirs[name]
         if key != "group" and table.get(key) != theirs[name].get(key)
     ]
     yield from own if len(own) <= _MOST_LISTED else ["Its own values for single agents and links"]
-    if ours and sorted(run.groups) == sorted(other.groups) and (run.groups != other.groups).any():
+    if sorted(run.groups) == sorted(other.groups) and (run.groups != other.groups).any():
         yield "Its own members of the groups"
 
 
 def _tables_by_name(keys: Keys) -> dict[str, Keys]:
-    agents = {her["name"]: her for her in keys.get("agent", ())}
+    agents = {agent_label(her["name"]): her for her in keys.get("agent", ())}
     return agents | {f"{link['source']} → {link['target']}": link for link in keys.get("link", ())}

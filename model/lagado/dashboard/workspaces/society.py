@@ -79,6 +79,10 @@ class SocietyWorkspace(Workspace):
         self._b, self.step, self.remarks = None if waiting else (run, {}), 0, self.refusals
         self.batches.cancel()
 
+    def load_both(self, a: Keys, b: Keys) -> None:
+        self.load(a)
+        self.changes = differences.between(self.keys, b)
+
     def completed(self, keys: Keys) -> Keys:
         return make_scenario(keys).to_keys()
 
@@ -127,24 +131,23 @@ class SocietyWorkspace(Workspace):
         return notes
 
     def _take_up(self, upload: uploads.Upload) -> list[str]:
-        if upload.is_agent_table:
-            keys, notes = uploads.with_agent_table(self.current.keys, upload)
-            self.revise(keys)
-            return notes
         keys, sweep, notes = uploads.with_file(self.current.keys, upload, self.classes)
         try:
             self.revise(keys)
-        except InputError as error:  # A scenario is at fault in its own words.
-            if upload.name.endswith(".toml"):
+        except InputError as error:
+            if upload.name.endswith(".toml"):  # It is at fault in its own words.
                 raise
             raise InputError(in_page_words(error, self.controls())) from None
+        if upload.is_agent_table:
+            return notes
+        notes = notes or [*self.current.scenario.notes]
         luck = {"trial": 0} | {key: keys[key] for key in LUCK if key in keys}
         if self.on_b and not luck.items() <= self.keys.items():
             self.load(self.keys | luck)
             notes.append("The sides share their luck, so A now has its seed and trial too.")
         self.lesson, self.selected, self.remarks, self.places = None, None, {}, {}
         self.sweep = sweep or self.sweep
-        return [*self.current.scenario.notes, *notes]
+        return notes
 
     def _side_b(self) -> tuple[SocietyRun, dict[str, str]]:
         self._b = self._b or side_b(self.run, self.changes)
