@@ -3,12 +3,14 @@
 import math
 import random
 import re
+import statistics
 
 import numpy as np
 
 NAMES = {
     "math": math,
     "np": np,
+    "statistics": statistics,
     "TABLE": np.array([0.5, -1.25, 2.0, 0.0, 0.35]),
     "COUNTS": np.array([3, 0, -2, 7]),
     "GRID": np.arange(6.0).reshape(2, 3),
@@ -25,7 +27,8 @@ _FORMS = {
         (I + I); (I - I); (I * I); (I // I); (I % I); -I; abs(I); int(X); round(X); min(I, I); max(I, I);
         len(S); math.floor(X); math.ceil(X); (I if B else I); (B + B); int(B); (I & I); (I ^ I); ~I;
         (I << I); (I >> I); COUNTS[I]; LONG[I]; sum(B for v in S); math.factorial(I % 30);
-        math.comb(I % 60, I); (B * I); (I or I); divmod(I, I)[1]
+        math.comb(I % 60, I); (B * I); (I or I); divmod(I, I)[1]; np.argmax(S);
+        list(S).count(I); np.searchsorted(S, X); np.digitize(X, S); np.mod(I, I); np.int64(X)
     """,
     "X": """
         x; y; z; x; y; f; a; 0.5; 2.5; 0.35; -1.5; 1e-3; 0.0 |
@@ -38,7 +41,9 @@ _FORMS = {
         TABLE[I]; WEIGHTS[I]; GRID[I, I]; GRID[I][I]; (X, X, X)[I]; S[I]; sum(S); max(S); min(S, default=X);
         np.mean(S); np.sum(S); sum(v * X for v in S if B); max(S, key=lambda v: abs(v - X));
         sum(i * v for i, v in enumerate(S)); sum(v * w for v, w in zip(S, S)); (X * B); math.inf; math.nan;
-        BY_SIDE[I]; np.median(S)
+        BY_SIDE[I]; np.median(S); np.max(S); np.prod(S); np.dot(S, S); np.average(S, weights=S); GRID.std();
+        TABLE[I:].mean(); GRID[I:].min(); GRID.flat[I]; statistics.mean(v / 2 for v in S); np.hypot(X, X);
+        np.logaddexp(X, X); np.fmax(X, X); np.divide(X, X); np.clip(X, None, X); np.rint(X); float("inf")
     """,
     "B": """
         (f > a); (x < y); (n == 0); True |
@@ -50,7 +55,7 @@ _FORMS = {
         TABLE; COUNTS; WEIGHTS; LONG; range(f); (x, y) |
         range(I % 9, I % 9); range(I % 9, -2, -2); S[I:]; S[:I]; S[::-1]; S[I:I:2]; [X, X];
         [v + X for v in S]; [v for v in S if B]; list(reversed(S)); GRID[I];
-        sorted(S); sorted(S, key=abs, reverse=B)
+        sorted(S); sorted(S, key=abs, reverse=B); ([X] + list(S))
     """,
 }
 _STATEMENTS = (

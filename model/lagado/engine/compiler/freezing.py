@@ -19,13 +19,14 @@ import numpy as np
 from lagado.engine.compiler.bytecode import codes_in, outer_values, paths_in
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.compiler.like_python.constants import UNKNOWN, StandIn, constant, is_compiled
-from lagado.engine.compiler.like_python.library import PROPERTIES
+from lagado.engine.compiler.like_python.library import METHODS, PROPERTIES
 from lagado.engine.compiler.like_python.pipeline import LikePython
 from lagado.engine.compiler.views import Column
 from lagado.engine.standard import is_of_the_model, is_standard
 from lagado.scenario.classes import Declaration
 
 _LIBRARIES = ("lagado", "mesa", "numpy", "numba", "scipy", "typing", "abc", "statistics", "random")
+_SEQUENCES = (tuple, list, np.ndarray)
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 
 
@@ -143,7 +144,7 @@ class Frozen:
     def _follow(self, value: Any, path: list[str], holder: dict[str, Any]) -> None:
         """Something that is used whole, as well as for an attribute, is left to Python."""
         name, *rest = path
-        if rest and hasattr(value, rest[0]):
+        if rest and hasattr(value, rest[0]) and not (rest[0] in METHODS and type(value) in _SEQUENCES):
             if isinstance(inner := holder.setdefault(name, StandIn(name)), StandIn):
                 self._follow(getattr(value, rest[0]), rest, vars(inner))
             else:
@@ -159,6 +160,8 @@ def _is_unseeded(value: Any) -> bool:
 
 
 def _identity(value: Any) -> Any:
+    if isinstance(value, np.flatiter):
+        return _identity(value.copy())
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
     if isinstance(value, tuple | list):

@@ -1,5 +1,6 @@
 """The values from outside a method that compiled code can use."""
 
+import enum
 import inspect
 from types import ModuleType
 from typing import Any
@@ -41,6 +42,8 @@ def constant(value: Any) -> Any:
         return value
     if value is None:
         return Constant(None, types.none)
+    if isinstance(value, enum.IntEnum):
+        return constant(int(value))
     if _is_number(value):
         return Constant(value, NumberType([type(value)]))
     if type(value) is dict and 0 < len(value) <= _LARGEST_DICT:
@@ -54,6 +57,8 @@ def constant(value: Any) -> Any:
         return Constant(value, OPERATIONS[value]._numba_type_ if value in OPERATIONS else TokenType(value))
     if isinstance(value, np.ufunc) and value.__name__ in library.SCIPY_SPECIAL:
         return constant(library.SCIPY_SPECIAL[value.__name__])
+    if isinstance(value, np.flatiter):
+        return constant(value.copy())
     if type(value) is np.ndarray and value.ndim and value.dtype.type in CLASSES:
         return Table(value, {value.dtype.type})
     return _from_items(value) if type(value) in (tuple, list) else UNKNOWN

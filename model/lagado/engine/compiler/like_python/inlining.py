@@ -13,7 +13,7 @@ from numba.core import analysis, compiler, ir, ir_utils
 
 from lagado.engine.compiler.like_python import sequences
 from lagado.engine.compiler.like_python.constants import Constant, is_of_the_library
-from lagado.engine.compiler.like_python.library import LIBRARY
+from lagado.engine.compiler.like_python.library import LIBRARY, METHODS
 from lagado.engine.compiler.views import unsupported
 
 _MOST_BLOCKS = 3000  # An inner function that calls itself would never end.
@@ -58,6 +58,14 @@ class Body:
         else:
             value = found.value if isinstance(found, ir.Const | ir.Global | ir.FreeVar) else None
         return value.value if isinstance(value, Constant) else value
+
+    def is_method(self, value: Any) -> bool:
+        """Whether it takes one of the library's methods, and not one of hers or a module's function."""
+        if not (is_expression(value, "getattr") and value.attr in METHODS):
+            return False
+        holder = self.definition(value.value)
+        is_herself = isinstance(holder, ir.Arg) and holder.name == "self"
+        return not (is_herself or inspect.ismodule(self.constant_in(value.value)))
 
     def add(self, statements: list[Any], value: Any, place: Any) -> Any:
         """Put a value in a new variable."""
@@ -105,7 +113,7 @@ class Inliner(Body):
                         closure = tuple(cells[name] for name in value.code.co_freevars)
                         inner = FunctionType(value.code, function.__globals__, None, None, closure)
                         statement.value = ir.Global(inner.__name__, _Inner(inner), value.loc)
-                    case ir.Expr(op="binop") if value.fn is operator.contains:
+                    case ir.Expr(op="binop") if value.fn in LIBRARY:
                         statement.value = self.call(block.body, value.fn, [value.lhs, value.rhs], value.loc)
                 block.body.append(statement)
 
@@ -121,6 +129,8 @@ class Inliner(Body):
 
     def _function_in(self, call: Any) -> Any:
         called = self.constant_in(call.func)
+        if self.is_method(method := self.definition(call.func)):
+            called, call.args = METHODS[method.attr], [method.value, *call.args]
         if call.vararg or call.varkwarg or not callable(called):
             return None
         if called in (min, max) and len(call.args) != 1:

@@ -9,8 +9,15 @@ from typing import Any
 import numpy as np
 
 from lagado.engine.compiler.like_python.numbers import EXACT
-from lagado.engine.compiler.like_python.objects import otherwise
-from lagado.engine.compiler.like_python.sequences import inquiry_of, sources_of, speakers_of
+from lagado.engine.compiler.like_python.objects import otherwise, python_number
+from lagado.engine.compiler.like_python.sequences import (
+    as_array,
+    flattened,
+    inquiry_of,
+    not_an_array,
+    sources_of,
+    speakers_of,
+)
 
 _NO_DEFAULT = "no default"
 _NUMPY_ZERO = np.int64(0)
@@ -42,10 +49,10 @@ def _all(items: Any, /) -> bool:
     return True
 
 
-def _contains(items: Any, wanted: Any, /) -> bool:
+def _is_same(item: Any, wanted: Any) -> bool:
     if wanted != wanted:  # NaN may still be found, as the same object.
         raise ValueError
-    return _any(item == wanted for item in items)
+    return bool(item == wanted)
 
 
 def _itself(item: Any) -> Any:
@@ -107,14 +114,54 @@ def _zip(first: Any, second: Any, /, *, strict: bool = False) -> Iterator[Any]:
         yield first[place], second[place]
 
 
-def _numpy_sum(items: Any, /) -> Any:
-    len(items)  # NumPy takes no generator.
-    return _sum(items, _NUMPY_ZERO)
+def _mean(data: Any) -> float:
+    total = count = 0
+    for item in data:
+        total, count = total + python_number(item), count + 1  # It would truncate NumPy's whole numbers.
+    return total / count
 
 
 def _variance(items: Any, /) -> Any:
     mean = np.mean(items)
-    return _sum((item - mean) ** 2 for item in items) / len(items)
+    return _sum((item - mean) ** 2 for item in flattened(items)) / len(flattened(items))
+
+
+def _dot(first: Any, second: Any, /) -> Any:
+    # Negating refuses two lists of booleans, whose sum NumPy takes as "or".
+    return _sum((np.negative(one) * -other for one, other in _zip(first, second, strict=True)), _NUMPY_ZERO)
+
+
+def _average(items: Any, /, *, weights: Any) -> Any:
+    return np.float64(_dot(items, weights) / np.sum(weights))
+
+
+def _reduced_by(pick: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    def reduced(items: Any, /) -> Any:
+        best = pick(flattened(items)[0], flattened(items)[0])
+        for item in flattened(items):
+            best = pick(best, item)
+        return best
+
+    return reduced
+
+
+def _index(items: Any, wanted: Any, /) -> int:
+    for place, item in enumerate(items):
+        if _is_same(item, wanted):
+            return place
+    raise ValueError
+
+
+def _places_up_to(items: Any, number: Any, counts_equals: bool) -> Any:
+    for place in range(1, len(items)):
+        if not items[place - 1] <= items[place]:
+            raise ValueError
+    return _sum(((_is_same(item, number) and counts_equals) or item < number for item in items), _NUMPY_ZERO)
+
+
+def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
+    raised = a if a_min is None else np.maximum(a, a_min)
+    return raised if a_max is None else np.minimum(raised, a_max)
 
 
 def _factorial(number: int, /) -> int:
@@ -153,18 +200,44 @@ LIBRARY: dict[Any, Callable[..., Any]] = {
     sum: _sum,
     tuple: lambda items, /: _list(items)[:],
     zip: _zip,
-    operator.contains: _contains,
+    operator.contains: lambda items, wanted, /: _any(_is_same(item, wanted) for item in items),
+    operator.matmul: lambda first, second, /: _dot(as_array(first), second),
     math.comb: _choose,
     math.factorial: _factorial,
     math.isclose: _is_close,
     math.prod: _product,
-    statistics.mean: lambda data: _sum(data) / len(data),
-    np.mean: lambda items, /: np.float64(_sum(items) / len(items)),
+    statistics.fmean: lambda data: _mean(float(item) for item in data),
+    statistics.mean: _mean,
     statistics.median: _median,
+    np.argmax: lambda items, /: np.int64(_index(flattened(items), np.max(items))),
+    np.argmin: lambda items, /: np.int64(_index(flattened(items), np.min(items))),
+    np.average: _average,
+    np.clip: _clip,
+    np.digitize: lambda number, bins, /: _places_up_to(bins, number, True),
+    np.dot: _dot,
+    np.max: _reduced_by(np.maximum),
+    np.mean: lambda items, /: np.float64(np.sum(items) / len(flattened(items))),
+    np.min: _reduced_by(np.minimum),
+    np.prod: lambda items, /: _product(flattened(items), start=_NUMPY_ZERO + 1),
+    np.searchsorted: lambda items, number, /: _places_up_to(items, number, False),
     np.median: lambda items, /: np.float64(_median(items[:])),
     np.std: lambda items, /: np.sqrt(_variance(items)),
     np.var: _variance,
-    np.sum: _numpy_sum,
+    np.sum: lambda items, /: _sum(flattened(items), _NUMPY_ZERO),
+}
+
+
+def _of_arrays(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda items, /: function(as_array(items))
+
+
+METHODS: dict[str, Callable[..., Any]] = {
+    "count": lambda items, wanted, /: _sum(_is_same(item, wanted) for item in not_an_array(items)),
+    "index": lambda items, wanted, /: _index(not_an_array(items), wanted),
+    **{
+        name: _of_arrays(getattr(np, name))
+        for name in ("argmax", "argmin", "max", "mean", "min", "prod", "std", "sum", "var")
+    },
 }
 # These go by name, since SciPy is slow to import.
 SCIPY_SPECIAL: dict[str, Callable[[Any], Any]] = {

@@ -89,12 +89,14 @@ def _type_of_result(function: Any, kinds: tuple[NumberType, ...]) -> NumberType:
             refuse_unless(these and these.issubset(CLASSES))
             found |= these
     # To NumPy's booleans, + means "or" and ~ means "not".
-    refuse_unless(np.bool_ not in found or function not in (operator.add, operator.invert))
+    refuse_unless(np.bool_ not in found or function not in (operator.add, np.add, operator.invert))
     return NumberType(found)
 
 
 def _operation(function: Any, rule: Rule, takes_huge: bool) -> Operation:
     def define(*kinds: Any) -> Definition:
+        if types.none in kinds:  # as under `if cap is not None`, where it is never reached
+            return NumberType([]), _give_up
         refuse_unless(all(isinstance(kind, NumberType) or kind == lanes_type for kind in kinds))
         try:
             inspect.signature(rule).bind(*kinds)
@@ -118,6 +120,11 @@ def _operation(function: Any, rule: Rule, takes_huge: bool) -> Operation:
         return result, emit
 
     return Operation(define)
+
+
+def _give_up(value: Value, *_: Value) -> Value:
+    give_up_if((zero := value.constant(0.0)) == 0)
+    return zero
 
 
 def _summed(total: Value, first: Value, second: Value) -> Value:
@@ -242,9 +249,19 @@ def _of_numpy(name: str) -> Rule:
     return lambda number: number.through(getattr(math, name))
 
 
+def _of_two(function: Any) -> Rule:
+    """Where the floats' answer is not finite, that for whole numbers may differ."""
+    return lambda first, second: _checked(first.through(function, second), first, second)
+
+
 _COMPARISONS = (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt)
-_GROWING = ("sqrt", "exp", "expm1", "log2", "log10", "log1p", "tanh", "sinh", "cosh")
-_PERIODIC = ("sin", "cos", "tan")
+_GROWING = ("sqrt", "exp", "exp2", "expm1", "log2", "log10", "log1p", "tanh", "sinh", "cosh")
+_ANGLES = ("sin", "cos", "tan", "degrees", "radians")
+_OF_TWO = (
+    *(math.atan2, math.hypot, np.arctan2, np.hypot, np.copysign, np.fmax, np.fmin),
+    *(np.add, np.subtract, np.multiply, np.divide, np.floor_divide, np.mod, np.fmod, np.float_power),
+    *(np.logaddexp, np.logaddexp2),
+)
 _INVERSES = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
 _FOR_HUGE_NUMBERS_TOO: dict[Any, Rule] = {
     operator.add: lambda first, second: _summed(first + second, first, second),
@@ -280,13 +297,18 @@ _FOR_THE_REST: dict[Any, Rule] = {
     operator.lshift: lambda number, places: _shifted(number, places, 1),
     operator.rshift: lambda number, places: _shifted(number, places, -1),
     **{each: _on_bits(each) for each in (operator.and_, operator.or_, operator.xor)},
-    math.atan2: lambda rise, run: rise.through(math.atan2, run),
-    math.hypot: lambda first, second: _checked(first.through(math.hypot, second), first, second),
-    **{getattr(math, name): _of_math(name) for name in (*_PERIODIC, *_INVERSES)},
+    **{each: _of_two(each) for each in _OF_TWO},
+    **{getattr(math, name): _of_math(name) for name in (*_ANGLES, *_INVERSES)},
     np.abs: abs,
-    np.ceil: lambda number: number.intrinsic("ceil"),
-    np.clip: lambda number, least, most: _minimum(_maximum(number, least), most),
-    np.floor: lambda number: number.intrinsic("floor"),
+    np.around: _numpy_round,
+    np.cbrt: lambda number: number.through(np.cbrt),
+    np.fabs: abs,
+    np.int64: _to_whole("trunc"),
+    np.negative: operator.neg,
+    **{
+        getattr(np, name): lambda number, *, how=name: number.intrinsic(how)
+        for name in ("ceil", "floor", "rint", "trunc")
+    },
     np.maximum: _maximum,
     np.minimum: _minimum,
     np.power: _numpy_power,
@@ -299,7 +321,7 @@ _FOR_THE_REST: dict[Any, Rule] = {
         getattr(np, name): _FOR_HUGE_NUMBERS_TOO[getattr(math, name)]
         for name in ("isfinite", "isinf", "isnan")
     },
-    **{getattr(np, name): _of_numpy(name) for name in (*_GROWING, *_PERIODIC, "log")},
+    **{getattr(np, name): _of_numpy(name) for name in (*_GROWING, *_ANGLES, "log")},
     **{getattr(np, f"arc{name[1:]}"): _of_numpy(name) for name in _INVERSES},
 }
 FUNCTIONS = {

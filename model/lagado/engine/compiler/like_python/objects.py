@@ -96,6 +96,13 @@ def _of_anything(on_numbers: Operation, on_others: Operation) -> Operation:
     )
 
 
+@Operation
+def plus(first: Any, second: Any) -> Definition:
+    """Not for `+=`, which changes a list in place."""
+    is_list = isinstance(first, sequences.SequenceType)
+    return (sequences.joined if is_list else FUNCTIONS[operator.add]).define(first, second)
+
+
 @operation_on_anything
 def otherwise(found: Any, default: Any) -> Definition:
     """`found`, or `default` if that is None. With a token for a default, it gives up."""
@@ -110,6 +117,15 @@ def otherwise(found: Any, default: Any) -> Definition:
         return where(is_there, value.cast(result), fallback.cast(result))
 
     return result, emit
+
+
+@Operation
+def python_number(kind: Any) -> Definition:
+    """Or a float of NumPy's, which is one of Python's too."""
+    refuse_unless(
+        isinstance(kind, NumberType) and all(issubclass(each, int | float) for each in kind.classes)
+    )
+    return kind, lambda value: value
 
 
 @Operation

@@ -2,6 +2,7 @@
 
 import inspect
 import linecache
+import operator
 from functools import reduce
 from typing import Any
 
@@ -10,7 +11,7 @@ from numba.core import compiler, compiler_machinery, ir, ir_utils, typed_passes,
 from lagado.engine.compiler.like_python import sequences
 from lagado.engine.compiler.like_python.constants import UNKNOWN, constant
 from lagado.engine.compiler.like_python.inlining import Body, Inliner, is_expression
-from lagado.engine.compiler.like_python.objects import OPERATIONS, from_engine, item, item_at, present
+from lagado.engine.compiler.like_python.objects import OPERATIONS, from_engine, item, item_at, plus, present
 from lagado.engine.compiler.views import reason_in, unsupported
 
 _CONSTANTS = (ir.Const, ir.Global, ir.FreeVar)
@@ -89,7 +90,11 @@ class _Translation(Body):
     def _is_harmless(self, statement: Any) -> bool:
         value: Any = statement.value if isinstance(statement, ir.Assign) else None
         if is_expression(value, "getattr"):
-            return value.attr == "append" or self.constant_in(statement.target) is not None
+            return (
+                value.attr == "append"
+                or self.is_method(value)
+                or self.constant_in(statement.target) is not None
+            )
         if is_expression(value, "getiter"):
             inner = self.definition(value.value)
             return isinstance(inner, ir.Global) or is_expression(inner, "getiter")
@@ -121,6 +126,8 @@ class _Translation(Body):
             case ir.Expr(op="binop" | "inplace_binop" | "unary"):
                 function = value.immutable_fn if value.op == "inplace_binop" else value.fn
                 operands = [value.value] if value.op == "unary" else [value.lhs, value.rhs]
+                if value.fn is operator.add:
+                    return self._call(plus, *operands)
                 if function in OPERATIONS:
                     return self._call(OPERATIONS[function], *operands)
             case ir.Expr(op="getitem"):
@@ -161,6 +168,8 @@ class _Translation(Body):
         if not (callable(function) and function in OPERATIONS):
             return self._call(from_engine, self._held(call))
         arguments = call.args
+        if function is float and [*map(self.constant_in, arguments)] in (["inf"], ["-inf"], ["nan"]):
+            return self._held(constant(float(self.constant_in(arguments[0]))))
         if call.kws:
             given = inspect.signature(function).bind(*call.args, **dict(call.kws))
             if given.kwargs:

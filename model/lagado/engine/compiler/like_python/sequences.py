@@ -256,6 +256,53 @@ def appended(kind: Any, added: Any) -> Definition:
 
 
 @Operation
+def joined(first: Any, second: Any) -> Definition:
+    """Only two lists. Any other sequence may stand for a tuple, to which a list cannot be added."""
+    refuse_unless(all(isinstance(kind, SequenceType) and kind.store == LIST for kind in (first, second)))
+    result = unified(first, second)
+
+    def emit(left: Value, right: Value) -> Value:
+        front, back, layout = _parts_of(left), _parts_of(right), left.context.get_value_type(result.gives)
+        size, total = left.context.get_abi_sizeof(layout), front.length + back.length
+        give_up_if(total > _LIST_BYTES // size)
+        new = _listed(left, [], _LIST_BYTES)
+        # The back goes first, since in a loop either may already lie in the new list's place.
+        for old, place in ((back, front.length), (front, left.constant(0))):
+            cgutils.raw_memmove(left.code, _pointer(new, layout, place), old.data.held, old.length.held, size)
+        return new._replace(length=total).packed()
+
+    return result, emit
+
+
+@Operation
+def as_array(kind: Any) -> Definition:
+    """For the methods that only an array has."""
+    refuse_unless(isinstance(kind, SequenceType) and kind.store == ARRAY)
+    return kind, lambda same: same
+
+
+@Operation
+def not_an_array(kind: Any) -> Definition:
+    refuse_unless(_as_sequence(kind).store != ARRAY)
+    return kind, lambda same: same
+
+
+@Operation
+def flattened(kind: Any) -> Definition:
+    """All the numbers of a table, as NumPy's functions take them."""
+    sequence = _as_sequence(kind)
+
+    def emit(items: Value) -> Value:
+        parts, row = _parts_of(items), math.prod(sequence.shape)
+        if sequence.shape:
+            give_up_if(parts.step != row)
+            parts = parts._replace(step=items.constant(1), length=parts.length * row)
+        return parts.packed()
+
+    return SequenceType(sequence.store, sequence.item), emit
+
+
+@Operation
 def length(kind: Any) -> Definition:
     if isinstance(kind, types.BaseTuple):
         return INT, lambda items: items.constant(len(kind))
@@ -265,10 +312,18 @@ def length(kind: Any) -> Definition:
 
 def define_item(kind: Any, index: Any) -> Definition:
     sequence = _as_sequence(kind)
-    if sequence.store == ARRAY and isinstance(index, types.BaseTuple) and len(index) == 2:
-        row, first = define_item(sequence, items_of(index)[0])
-        result, second = define_item(row, items_of(index)[1])
-        return result, lambda table, pair: second(first(table, pair.part(0)), pair.part(1))
+    if sequence.store == ARRAY and isinstance(index, types.BaseTuple):
+        emits = []
+        for each in items_of(index):
+            kind, emit_one = define_item(kind, each)
+            emits.append((kind, emit_one))
+
+        def along_each_axis(found: Value, indices: Value) -> Value:
+            for axis, (kind, emit_one) in enumerate(emits):
+                found = found.like(emit_one(found, indices.part(axis)).held, kind)
+            return found
+
+        return kind, along_each_axis
     refuse_unless(is_index(index) and not (sequence.store == ARRAY and may_be(index, bool)))
 
     def emit(items: Value, number: Value) -> Value:
