@@ -3,6 +3,8 @@
 import json
 import linecache
 import runpy
+import sys
+import types
 
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ import pytest
 import lagado
 from lagado import InputError
 from lagado.experiment.storage.fingerprint import fingerprint
+from lagado.experiment.storage.loaded_code import differ, digests_of
 from lagado.society.plumbing.stepping import SteppingSociety
 
 SMALL = {"agents": 4, "steps": 2, "trials": 3, "seed": 1, "workers": 1}
@@ -130,6 +133,48 @@ def test_whatever_the_code_uses_counts(tmp_path):
     assert len(lagado.run(**with_an_edit(trials=3, comment="        # Why.\n\n"), out=tmp_path).trials) == 3
 
 
+AGENT = "class Mine(lagado.Inquirer):\n {}\n def reflect(self, f, a): {}"
+RULE = "class Rule:\n rate = EDIT\n def update(self, agent): agent.credence = self.rate\nrule = Rule()\n"
+READER = "THING = {}\nMine = lambda final: THING"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        AGENT.format("rate = EDIT", "self.rate *= 0.9"),
+        AGENT.format("rate = EDIT", "self.rate = sum(self.rate for _ in self.sources)"),
+        AGENT.format("rate = lagado.Parameter(EDIT)", "self.rate += 1"),
+        AGENT.format("grudge = lagado.LinkParameter(EDIT)", "self.inquiry.grudge = 1"),
+        "rate = EDIT\n" + AGENT.format("", "self.rate += rate"),
+        AGENT.format("", "her_rules.update(self)"),
+        RULE + AGENT.format("", "rule.update(self)"),
+        READER.format("interpolate.CubicSpline([0, 1], [0, EDIT])"),
+        READER.format("numpy.polynomial.Polynomial([0, EDIT])"),
+        READER.format("[stats.norm, stats.cauchy][EDIT - 1](0, 1)"),
+        READER.format("slice(EDIT)"),
+    ],
+)
+def test_these_count_too(source, monkeypatch):
+    def digests(edit):
+        monkeypatch.setitem(sys.modules, "her_rules", rules := types.ModuleType("her_rules"))
+        exec(f"def update(agent): agent.credence = 0.{edit}", vars(rules))
+        imports = "import her_rules, lagado, numpy\nfrom scipy import interpolate, stats\n"
+        exec(imports + source.replace("EDIT", edit), names := {"__name__": "__main__"})
+        return digests_of(names["Mine"])
+
+    assert not differ(digests("1"), digests("1"))
+    assert differ(digests("1"), digests("2"))
+
+
+class Counter:
+    def __init__(self):
+        self.calls = 0
+
+    def __call__(self, final):
+        self.calls += 1
+        return 0
+
+
 def test_what_the_code_changes_as_it_runs_does_not_count(tmp_path):
     seen, known, calls = [], {}, 0
 
@@ -140,8 +185,9 @@ def test_what_the_code_changes_as_it_runs_does_not_count(tmp_path):
         known[calls] = final.credences.max()
         return known[calls]
 
+    measures = {"highest": highest, "counted": Counter()}
     for trials in (2, 3):
-        results = lagado.run(**SMALL | {"trials": trials}, measures={"highest": highest}, out=tmp_path)
+        results = lagado.run(**SMALL | {"trials": trials}, measures=measures, out=tmp_path)
     assert len(results.trials) == 3
 
 

@@ -3,13 +3,15 @@
 import dis
 import hashlib
 import inspect
-import itertools
 import numbers
+import operator
+import re
 import sys
 from argparse import Namespace
+from collections import deque
 from collections.abc import Iterator
 from pathlib import PurePath
-from types import CodeType, SimpleNamespace
+from types import CodeType, MappingProxyType, ModuleType, SimpleNamespace
 from typing import Any
 
 import networkx as nx
@@ -25,19 +27,12 @@ from lagado.society.plumbing.methods import BUILT_IN
 
 Digests = dict[str, str]  # Each is named for where it holds. Only those of one name can be compared.
 _LIBRARIES = {"lagado", "mesa", "networkx", "numba", "numpy", "pandas", "scipy", *sys.stdlib_module_names}
-# What a library's object may hold of hers, as a partial, a method, a property or a distribution does.
+# What a library's object may hold of hers, as a partial, a method or a property does.
 _CONTENTS = (
-    "func",
-    "args",
-    "keywords",
-    "kwds",
-    "__func__",
-    "__self__",
-    "fget",
-    "fset",
-    "__wrapped__",
-    "pyfunc",
+    *("func", "args", "keywords", "__func__", "__self__", "fget", "fset", "__wrapped__", "pyfunc"),
+    *("dist", "kwds", "x", "y", "c", "coef"),  # those of a distribution, an interpolant and a polynomial
 )
+_TOLD_BY_TEXT = (complex, slice, PurePath, re.Pattern, operator.itemgetter, operator.attrgetter)
 _DATA = (numbers.Number, str, tuple, list, dict, set, np.ndarray, pd.DataFrame, pd.Series, nx.Graph)
 _CHANGING = {"append", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "clear"}
 _LAYOUT = {"NOP", "NOT_TAKEN", "EXTENDED_ARG", "PUSH_NULL"}
@@ -105,20 +100,33 @@ def _instructions(code: CodeType) -> list[Any]:
 
 
 def _changed_by(code: CodeType) -> Iterator[str]:
-    """The names of what it changes as it runs, such as a tally or a cache. Those are no part of the code."""
+    """The names of what it changes as it runs, such as a tally or a cache. Those are no part of the code.
+
+    `self.calls += 1` gives ".calls". That changes an object, and neither its class nor a global of that name.
+    `seen.append(x)` gives "seen()".
+    """
     instructions = instructions_in(code)
     filled = {_start_of(each) for each in instructions if each.opname == "STORE_SUBSCR"}
-    for before, each in itertools.pairwise(instructions):
+    for holder, before, each in zip(
+        instructions[-1:] + instructions, instructions, instructions[1:], strict=False
+    ):
         if (
             each.opname == "STORE_GLOBAL"
             or (each.opname == "STORE_DEREF" and each.argval in code.co_freevars)
-            or (each.opname == "STORE_ATTR" and "LOAD_FAST" not in before.opname)
+            or (each.opname == "STORE_ATTR" and before.opname != "SWAP" and not _is_local(before, code))
             or (each.opname in ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR") and _start_of(each) in filled)
         ):
             yield each.argval
-    for *_, holder, method in (path for path in paths_in(code) if len(path) > 1):
+        elif (before.opname, each.opname) == ("COPY", "LOAD_ATTR"):  # how `holder.name += …` begins
+            yield "." * _is_local(holder, code) + each.argval
+    for *_, name, method in (path for path in paths_in(code) if len(path) > 1):
         if method in _CHANGING:
-            yield holder
+            yield f"{name}()"
+
+
+def _is_local(load: dis.Instruction, code: CodeType) -> bool:
+    is_variable = "LOAD_FAST" in load.opname or load.opname == "LOAD_DEREF"
+    return is_variable and load.argval not in ("cls", *code.co_freevars)
 
 
 def _start_of(instruction: Any) -> tuple[int, int]:
@@ -134,7 +142,7 @@ class _Walk:
         self._seen: dict[int, tuple[int, Any]] = {}
 
     def described(self, value: Any) -> Any:
-        if value is None or isinstance(value, bool | str | bytes | range | np.bool_):
+        if value is None or isinstance(value, (bool, str, bytes, range, np.bool_, *_TOLD_BY_TEXT)):
             return str(value)
         if isinstance(value, numbers.Integral):
             return hex(value)
@@ -148,9 +156,9 @@ class _Walk:
 
     def _contents(self, value: Any) -> Any:
         match value:
-            case tuple() | list():
+            case tuple() | list() | deque() | pd.Index():
                 return [*map(self.described, value)]
-            case dict():
+            case dict() | MappingProxyType():
                 return self.described([*value.items()])
             case set() | frozenset():
                 return sorted(repr(self.described(each)) for each in value)
@@ -180,7 +188,7 @@ class _Walk:
         return [
             (name, self.described(member))
             for name, member in sorted({**slots, **getattr(owner, "__dict__", {})}.items())
-            if name not in self._left_out
+            if not self._changes(owner, name, member)
             and (_is_written_out(name, member) or not name.startswith(("__", "_abc")))
         ]
 
@@ -189,7 +197,7 @@ class _Walk:
         self.codes.append(function.__code__)
         yield self.described([function.__defaults__, function.__kwdefaults__])
         for first, *attributes in sorted({*map(tuple, paths_in(function.__code__))}):
-            if first in outer and first != "__class__" and self._left_out.isdisjoint([first, *attributes]):
+            if first in outer and first != "__class__" and not self._changes(None, first, outer[first]):
                 yield self.described(self._followed(outer[first], attributes))
 
     def _followed(self, value: Any, attributes: list[str]) -> Any:
@@ -197,8 +205,20 @@ class _Walk:
         for name in attributes:
             if isinstance(value, _DATA) or (inspect.ismodule(value) and not _is_hers(value, self.package)):
                 break
-            value = getattr(value, name, None)
+            owner, value = value, getattr(value, name, None)
+            if self._changes(owner, name, value):
+                return None
         return value
+
+    def _changes(self, owner: Any, name: str, value: Any) -> bool:
+        """`rules.update(self)` changes `rules` if that is a dict, but not if it is code of hers."""
+        is_code = isinstance(value, type | ModuleType) or _is_hers(type(value), self.package)
+        names = {name}
+        if owner is not None and not isinstance(owner, type | ModuleType):
+            names.add(f".{name}")
+        if isinstance(value, _DATA) or not is_code:
+            names.add(f"{name}()")
+        return not (isinstance(value, Declaration) or self._left_out.isdisjoint(names))
 
 
 def _is_written_out(name: str, member: Any) -> bool:
