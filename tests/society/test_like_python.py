@@ -1,6 +1,7 @@
 """Compiled code gives what Python would, or does not run. Python is the reference here."""
 
 import math
+import statistics
 
 import numpy as np
 import pytest
@@ -70,6 +71,10 @@ EXPRESSIONS = {
         "min(math.nan, x) != min(math.nan, x) and max(x, math.nan) == x",
         "TABLE[-1 - f % 5] + sum(LONG[-f::3]) + (1 if f % 2 else 0.5) ** -a",
         "1 / (1 + np.exp(-800 * y))",
+        "TABLE[: f + 1].mean() + GRID.sum() + TABLE @ TABLE + GRID.flat[f % 6] + np.argmax((f, a, 2))",
+        "np.searchsorted([0, 1, 1, 3], f) + 10 * np.digitize(f, [0, 1, 1, 3]) + np.logaddexp(x, y)",
+        "np.average([x] + [y for _ in range(f)], weights=range(1, f + 2)) + [f, a].count(0)",
+        "min(x, float('inf')) + np.clip(y, None, 1) + (x if NO_CAP is None else min(x, NO_CAP))",
     ],
     "Python": ["factorial(f + 25) % 1009", "10**20 + f - 10**20", "min(1, 1 / TABLE[3])"],
     "error": [
@@ -81,6 +86,7 @@ EXPRESSIONS = {
         "clamp(COUNTS[0] ** -f)",
         "clamp(factorial(200) * x)",
         "TABLE[f]",
+        "x + NO_CAP",
     ],
 }
 
@@ -89,7 +95,10 @@ EXPRESSIONS = {
 def test_the_common_things_agree_and_stay_compiled():
     cases = [(ending, text) for ending, texts in EXPRESSIONS.items() for text in texts]
     cls = class_of(
-        [eval(f"lambda f, a, x, y: {text}", NAMES | {"factorial": factorial}) for _, text in cases]
+        [
+            eval(f"lambda f, a, x, y: {text}", NAMES | {"factorial": factorial, "NO_CAP": None})
+            for _, text in cases
+        ]
     )
     assert [(compare(cls, case), text) for case, (_, text) in enumerate(cases)] == cases
 
@@ -114,6 +123,7 @@ SINGLES = np.array([0.1, 1.1], np.float32)
         (with_try, "it uses try"),
         (counts_down, "counts_down calls itself"),
         (lambda self, source, report: SINGLES[1], "it uses SINGLES"),
+        (lambda self, source, report: statistics.mean([np.sign(report), np.int64(4)]), "statistics.mean"),
         (lambda self, source, report: NAMES["TABLE"].flat[0], "it uses NAMES"),
         (
             lambda self, source, report: 1 + ((np.exp(report) > 0) + (np.exp(report) > 0)),

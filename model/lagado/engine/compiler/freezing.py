@@ -26,7 +26,6 @@ from lagado.engine.standard import is_of_the_model, is_standard
 from lagado.scenario.classes import Declaration
 
 _LIBRARIES = ("lagado", "mesa", "numpy", "numba", "scipy", "typing", "abc", "statistics", "random")
-_SEQUENCES = (tuple, list, np.ndarray)
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 
 
@@ -144,7 +143,8 @@ class Frozen:
     def _follow(self, value: Any, path: list[str], holder: dict[str, Any]) -> None:
         """Something that is used whole, as well as for an attribute, is left to Python."""
         name, *rest = path
-        if rest and hasattr(value, rest[0]) and not (rest[0] in METHODS and type(value) in _SEQUENCES):
+        is_sequence = type(value) in (tuple, list, np.ndarray)
+        if rest and hasattr(value, rest[0]) and not (is_sequence and rest[0] in (*METHODS, "flat")):
             if isinstance(inner := holder.setdefault(name, StandIn(name)), StandIn):
                 self._follow(getattr(value, rest[0]), rest, vars(inner))
             else:
@@ -160,8 +160,6 @@ def _is_unseeded(value: Any) -> bool:
 
 
 def _identity(value: Any) -> Any:
-    if isinstance(value, np.flatiter):
-        return _identity(value.copy())
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
     if isinstance(value, tuple | list):

@@ -131,7 +131,10 @@ class _Attributes(templates.AttributeTemplate):
             if isinstance(member, property):
                 return specialised(member.fget, (view,)).signature.return_type
             return cpu_target.typing_context.resolve_value_type(member)
-        except (errors.NumbaError, ValueError):
+        except (errors.NumbaError, ValueError) as error:
+            getter = getattr(member, "fget", None)
+            if getter and getter.__module__.startswith(__package__) and reason_in(error):
+                raise  # It is hers, or the library's. What one of Mesa's or ours stumbled on would not help.
             raise unsupported(f"it uses .{name}, which only Python has") from None
 
 

@@ -57,8 +57,6 @@ def constant(value: Any) -> Any:
         return Constant(value, OPERATIONS[value]._numba_type_ if value in OPERATIONS else TokenType(value))
     if isinstance(value, np.ufunc) and value.__name__ in library.SCIPY_SPECIAL:
         return constant(library.SCIPY_SPECIAL[value.__name__])
-    if isinstance(value, np.flatiter):
-        return constant(value.copy())
     if type(value) is np.ndarray and value.ndim and value.dtype.type in CLASSES:
         return Table(value, {value.dtype.type})
     return _from_items(value) if type(value) in (tuple, list) else UNKNOWN

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from types import CellType, FunctionType
 from typing import Any
 
+import numpy as np
 from numba.core import analysis, compiler, ir, ir_utils
 
 from lagado.engine.compiler.like_python import sequences
@@ -96,6 +97,7 @@ class Inliner(Body):
         """An inner function's cells get the variables that it shares with this one."""
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
         cells |= {name: CellType(variables[name]) for name in _cells(function)}
+        flats = {}  # the array behind each `array.flat`
         for block in blocks.values():
             statements, block.body = block.body, []
             if isinstance(last := statements[-1], ir.Raise | ir.StaticRaise):  # Python will say what and why.
@@ -115,6 +117,11 @@ class Inliner(Body):
                         statement.value = ir.Global(inner.__name__, _Inner(inner), value.loc)
                     case ir.Expr(op="binop") if value.fn in LIBRARY:
                         statement.value = self.call(block.body, value.fn, [value.lhs, value.rhs], value.loc)
+                    case ir.Expr(op="getattr") if value.attr == "flat" and statement.target.is_temp:
+                        flats[statement.target.name] = value.value
+                    case ir.Expr(op="getitem") if value.value.name in flats:
+                        arguments = flats[value.value.name], value.index
+                        statement.value = self.call(block.body, np.take, arguments, value.loc)
                 block.body.append(statement)
 
     def _inline_a_call(self) -> bool:

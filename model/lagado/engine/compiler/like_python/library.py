@@ -224,6 +224,7 @@ LIBRARY: dict[Any, Callable[..., Any]] = {
     np.std: lambda items, /: np.sqrt(_variance(items)),
     np.var: _variance,
     np.sum: lambda items, /: _sum(flattened(items), _NUMPY_ZERO),
+    np.take: lambda items, place, /: flattened(as_array(items))[place],
 }
 
 

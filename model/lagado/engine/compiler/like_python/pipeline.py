@@ -91,7 +91,7 @@ class _Translation(Body):
         value: Any = statement.value if isinstance(statement, ir.Assign) else None
         if is_expression(value, "getattr"):
             return (
-                value.attr == "append"
+                value.attr in ("append", "flat")
                 or self.is_method(value)
                 or self.constant_in(statement.target) is not None
             )

@@ -188,7 +188,7 @@ def _table(context: Any, code: Any, kind: SequenceType, table: Table) -> Any:
 def _rows_of(store: str) -> Operation:
     def define(agent: ViewType) -> Definition:
         if agent.sources is None:
-            raise unsupported("only Python has her sources here")
+            raise unsupported('only Python has her sources in likelihood, and in say under "random_order"')
 
         def emit(view: Value) -> Value:
             first, count = (
