@@ -9,6 +9,7 @@ import runpy
 import sys
 from types import SimpleNamespace
 
+import mesa
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -329,7 +330,6 @@ def imports_random(self, source, report):
             "say uses random",
         ),
         ({"weigh": lambda self, source, report: 2}, {"trust_update": "joint"}, "never calls Mine.weigh"),
-        ({"likelihood": lambda self, *_: 2}, {"trust_update": "fixed"}, "never calls Mine.likelihood"),
         ({"reflect": lambda self: None}, {}, r"reflect\(self, for_p, against_p\)"),
         ({"observe": lagado.RandomSpeaker.say}, {}, r"observe\(self, inquiry\)"),
         ({"leaning": 0.2}, {}, "leaning cannot be overridden"),
@@ -341,6 +341,34 @@ def test_what_would_be_ignored_is_refused(members, keys, message):
     for driver in (finished, functools.partial(lagado.run, trials=1, workers=1)):
         with pytest.raises(InputError, match=message):
             driver(**PAIR, **keys, agent_class=having(**members))
+
+
+def test_an_error_names_her_method_and_the_value():
+    class Mine(Inquirer):
+        def reflect(self, for_p, against_p):
+            self.credence = 1.5
+
+    with pytest.raises(InputError, match=r"Mine\.reflect: a credence .* not 1\.5"):
+        finished(**PAIR, agent_class=Mine)
+    with pytest.raises(InputError, match=r"Mine\.say must return P, NOT_P or SILENT, but gave None\."):
+        finished(**PAIR, agent_class=having(say=lambda self, link: None))
+
+
+def test_under_fixed_trust_her_likelihood_needs_a_reveal():
+    twice = having(likelihood=lambda self, rho, right, wrong: (rho * right + (1 - rho) * wrong) ** 2)
+    keys = {"agent_class": twice, "trust_update": "fixed", "inquiry_trust": "uniform(0, 1)"}
+    reports = {"step": [1], "source": ["inquiry"], "report": [1]}
+    alone = keys | {"agents": 1, "steps": 1, "inquiry_chance": 1, "inquiry_accuracy": 1}
+    for driver in (
+        lambda: lagado.run(**alone, trials=1),
+        lambda: mesa.batch_run(lagado.Society, alone, display_progress=False),
+        lambda: lagado.respond(pd.DataFrame(reports), **keys),
+    ):
+        with pytest.raises(InputError, match=r"never calls Mine\.likelihood but in a reveal"):
+            driver()
+    society = finished(**alone)
+    society.reveal()
+    assert society.agents[0].inquiry.trust == pytest.approx(3 / 4)  # the mean of beta(3, 1)
 
 
 def test_own_rules_get_no_shortcut():

@@ -78,3 +78,13 @@ def test_a_name_that_her_code_uses_is_no_slip():
 
     assert finished(**KEYS, agent_class=Careful).credences.tolist() == [0.375] * 4
     assert lagado.run(**KEYS, agent_class=Careful, trials=1).trials["mean_credence"].item() == 0.375
+
+
+def test_nor_is_one_that_her_society_reads():
+    class Noting(lagado.Society):
+        def noted(self):
+            return [agent.credance for agent in self.agents]
+
+    society = Noting(**KEYS, agent_class=having(reflect=misspelt))
+    society.run_model()
+    assert society.noted() == [0.5] * 4

@@ -35,7 +35,7 @@ class Society(SteppingSociety):
     def step(self) -> None:
         self.draw_luck()  # which inquiries and links are used in this step
         for phase in PHASES:
-            self.play(phase)
+            self.play_phase(phase)
         self.collect()  # the measures
 
     def update_all_at_once(self) -> None:

@@ -16,6 +16,7 @@ from lagado.engine.state import IN_P, SILENT
 from lagado.errors import InputError
 from lagado.scenario import Scenario
 from lagado.society.model import Society
+from lagado.society.plumbing.methods import refuse_idle_likelihood
 
 NO_SPEAKERS = "a table has only reports, and no agents behind them. Run that class in a Society."
 
@@ -45,6 +46,7 @@ class Panel(Society):
     def __init__(self, scenario: Scenario, trial: int, script: Script, compiled: Methods | None) -> None:
         """With `compiled` methods, a user's own are not called in Python."""
         super().__init__(scenario, trial=trial)
+        refuse_idle_likelihood(self.blueprint)
         self._script, self._compiled = script, compiled
         self.by_number[: script.speakers] = [_Stranger()] * script.speakers
         if compiled:

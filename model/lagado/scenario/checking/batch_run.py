@@ -19,7 +19,7 @@ def refuse_unless_effective_in_batch(
     try:
         refuse_unless_effective(found)
     except InputError as error:
-        runs = _runs_of_calling_batch()
+        runs = runs_of_calling_batch()
         if runs is None:  # A Society in the user's hands may yet be given an unfollow_below.
             refuse_unless_effective(verdict for verdict in found if verdict.fault != NOBODY_UNFOLLOWS)
             return
@@ -35,7 +35,7 @@ def refuse_unless_effective_in_batch(
             warnings.warn(f"in one cell of batch_run, {error}", stacklevel=1)
 
 
-def _runs_of_calling_batch() -> list[Any] | None:
+def runs_of_calling_batch() -> list[Any] | None:
     """None outside `batch_run`, and empty in a worker that cannot see them. Mesa has no way to ask."""
     frame, runs = inspect.currentframe(), None
     while frame and not runs:

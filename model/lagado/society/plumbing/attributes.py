@@ -23,7 +23,7 @@ Agent = TypeVar("Agent")
 
 def _refusal(agent: Member, problem: str) -> InputError:
     """It names the method that made the assignment, if that is one of hers."""
-    caller = inspect.stack(0)[2].function
+    caller = next(each.function for each in inspect.stack(0)[2:] if each.function != "__setattr__")
     return InputError(f"{type(agent).__name__}{f'.{caller}' * hasattr(agent, caller)}: {problem}")
 
 
@@ -95,6 +95,21 @@ class Yielding:
 
     def __set__(self, agent: Member, value: Any) -> None:
         agent.__dict__[self.name] = value
+
+
+class Yielded:
+    """In place of a `Yielding` name that her own code sets. Until it has, she has no such attribute."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, agent: Any, _: Any = None) -> Any:
+        if agent is None:
+            return self
+        raise AttributeError(
+            f"{type(agent).__name__} sets self.{self.name}, so that is an attribute of her own, which has no "
+            f"value yet. To read Lagado's {self.name}, which cannot be set, give hers another name."
+        )
 
 
 class YieldingProperty(Yielding, property):

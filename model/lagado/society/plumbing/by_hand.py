@@ -112,7 +112,7 @@ class EditableSociety(Snapshot, MirroredSociety):
             )
 
     def __setattr__(self, name: str, value: Any) -> None:
-        is_new = name not in vars(self) and not isinstance(getattr(type(self), name, None), property)
+        is_new = name not in vars(self) and not hasattr(type(self), name)
         if is_new and (name in _SCENARIO_KEYS or ("blueprint" in vars(self) and name in self.blueprint.keys)):
             raise InputError(
                 f"{name} on a society would have no effect. Set it on agents or links, as by "

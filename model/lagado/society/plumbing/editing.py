@@ -162,7 +162,7 @@ class Editor:
         values["agent_class"] = cls = agent_class_of(self._parsed("agent_class", given))
         values |= {key: self._parsed(key, value, cls) for key, value in keys.items()}
         rule = blueprint.trait("trust_update", scenario.value_for(newcomer, "trust_update"))
-        refuse_if_bypassed(cls, rule, blueprint)
+        refuse_if_bypassed(cls, rule)
         refuse_if_faulty(cls, [*map(type, self._society.agents)])
         scenario.draw_order_of(newcomer)  # It refuses a circle.
         known = [*map(agent_class_of, blueprint.classes)]
@@ -180,7 +180,7 @@ class Editor:
         self._require_between_steps()
         state, column, trait = self._state, plan.KEYS.index(key), self._blueprint.trait(key, choice)
         if key == "trust_update" and trait != state.traits[agent.number, column]:
-            refuse_if_bypassed(type(agent), trait, self._blueprint)
+            refuse_if_bypassed(type(agent), trait)
             if state.traits[agent.number, column] == plan.JOINT and self._step:
                 raise InputError(
                     "a joint agent cannot change her rule once the run has begun. Add a new agent."

@@ -5,10 +5,12 @@ from typing import Any, Self
 from lagado.engine import plan
 from lagado.engine.blueprint import Blueprint, require_memory
 from lagado.engine.drawing.population import draw_society
+from lagado.engine.standard import is_standard
 from lagado.errors import InputError
 from lagado.memory import garbage_collector_paused
 from lagado.mesa_base import FiniteModel
 from lagado.scenario import Scenario, for_trial, load_scenario
+from lagado.scenario.checking.batch_run import runs_of_calling_batch
 from lagado.scenario.loading import FilePath
 from lagado.society.events import apply_events
 from lagado.society.plumbing.by_hand import EditableSociety
@@ -16,7 +18,12 @@ from lagado.society.plumbing.collector import Collector
 from lagado.society.plumbing.display import described
 from lagado.society.plumbing.editing import Editor
 from lagado.society.plumbing.measuring import make_room_for_measures
-from lagado.society.plumbing.methods import OwnMethods, built_in_methods, checked_classes
+from lagado.society.plumbing.methods import (
+    OwnMethods,
+    built_in_methods,
+    checked_classes,
+    refuse_idle_likelihood,
+)
 from lagado.society.plumbing.scheduled import finish_events, reserve_for_events
 from lagado.society.plumbing.tables import Snapshot
 
@@ -38,6 +45,8 @@ class LiveSociety(EditableSociety):
         FiniteModel.__init__(self, settings.steps, rng, settings.seed, trial, settings.trial)
         blueprint = Blueprint(scenario := for_trial(settings, self.seed, self.trial))
         classes = checked_classes(blueprint)
+        if is_standard(type(self).step) and runs_of_calling_batch() is not None:
+            refuse_idle_likelihood(blueprint)
         require_memory(blueprint.memory + _BYTES_AN_AGENT * scenario.most_agents)
         state = blueprint.new_state(on_mesa=True)
         make_room_for_measures(state, settings, rows=1)

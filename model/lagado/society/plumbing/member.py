@@ -26,6 +26,7 @@ from lagado.society.plumbing.attributes import (
     Finding,
     SettableBelief,
     Setting,
+    Yielded,
     Yielding,
     YieldingProperty,
     with_keys,
@@ -33,7 +34,7 @@ from lagado.society.plumbing.attributes import (
 from lagado.society.plumbing.link import Link
 from lagado.society.plumbing.link_parameters import LINK_NAMES, LinkParameter
 from lagado.society.plumbing.mirror import MirroredSociety
-from lagado.society.plumbing.own_code.slips import SETTABLE, is_read, nearest
+from lagado.society.plumbing.own_code.slips import SETTABLE, is_read, is_set, nearest
 from lagado.society.plumbing.read_only import read_only
 
 AS_DEFINED: dict[type, dict[str, Any]] = {}  # the members of each built-in class, before anyone patches it
@@ -102,6 +103,8 @@ class Member(FixedAgent):
                     f"scenario or a group, or set self.{name} in __init__. "
                     "For a value of your own, choose another name."
                 )
+            if isinstance(members[name], Yielding) and is_set(name, cls):
+                setattr(cls, name, Yielded(name))
         if cls.__module__ in ("lagado.society.inquirer", "lagado.society.ready_made"):
             AS_DEFINED[cls] = members
             AGENT_CLASSES.setdefault(cls.__name__, cls)  # A user's class keeps the name of a ready-made one.
@@ -129,9 +132,12 @@ class Member(FixedAgent):
             raise InputError("an agent stays in her cell. Use society.connect and society.disconnect.")
         is_new = "_state" in vars(self) and name not in vars(self) and not hasattr(type(self), name)
         meant = is_new and nearest(name, (*SETTABLE, *self.model.blueprint.keys))
-        if meant and not is_read(name, [type(self)]):
+        if meant and not is_read(name, [type(self), type(self.model)]):
             advice = "It is another class's parameter." if meant == name else f"Did you mean {meant}?"
-            raise InputError(f"{type(self).__name__} has no {name}, so setting it has no effect. {advice}")
+            raise InputError(
+                f"{type(self).__name__} has no {name}, so setting it has no effect. {advice} "
+                "For a value of your own, choose a name that is less alike."
+            )
         if callable(value) and inspect.isfunction(getattr(type(self), name, None)):
             self._own_methods = self.model.own_methods.with_one_more(self._own_methods, name)
         super().__setattr__(name, value)

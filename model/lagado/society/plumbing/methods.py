@@ -17,13 +17,13 @@ from lagado.engine.compiler.views import ViewType
 from lagado.engine.priors.linearity import has_linear_likelihood
 from lagado.engine.standard import is_standard
 from lagado.errors import InputError
-from lagado.scenario.classes import AGENT_CLASSES, parameters_of, unknown_class
+from lagado.scenario.classes import AGENT_CLASSES, agent_parameters_of, parameters_of, unknown_class
 from lagado.scenario.keys import TRUST_UPDATES
 from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
 from lagado.society.plumbing.attributes import Yielding
 from lagado.society.plumbing.member import AS_DEFINED, Member, members_of
 from lagado.society.plumbing.own_code import class_views
-from lagado.society.plumbing.own_code.slips import refuse_slips
+from lagado.society.plumbing.own_code.slips import own_members, refuse_slips
 from lagado.society.ready_made import (
     Averager,
     EvidenceSharer,
@@ -51,7 +51,6 @@ _STANDARD_RULES = {
     "factor": {"expectation": "Expectation.factor", "fixed": "Expectation.factor", "joint": "Joint.factor"},
     "learn": {"expectation": "Expectation.learn", "fixed": "Fixed.learn", "joint": "Joint.learn"},
 }
-_BYPASSED = {plan.FIXED: ("likelihood",), plan.JOINT: ("weigh", "likelihood")}
 _HOOKS = ("__new__", "__init__", "__getattribute__", "__setattr__")  # which only Python calls
 _ONLY_EQUATIONS = "only observe, say, heeds, weigh, likelihood and reflect are compiled"
 # A class that reads any of these is played by the slower loop that keeps them.
@@ -86,15 +85,18 @@ def _has_another_heeds(cls: type) -> bool:
     """Whether `heeds` is a value or a helper of her own, and not the equation."""
     if not inspect.isfunction(heeds := inspect.getattr_static(cls, "heeds")):
         return True
+    if issubclass(cls, BUILT_IN[len(SPEAKERS) :]) or parameters_of(cls) != agent_parameters_of(cls):
+        return False  # She uses what came with the equation, so she was not written before it.
     callers = [
         name
-        for name, member in members_of(cls).items()
+        for _, name, member in own_members(cls)
         if name != "heeds" and inspect.isfunction(member) and "heeds" in Frozen(cls, name).names
     ]
     if callers and len(inspect.signature(heeds).parameters) == 3:
         raise InputError(
             f"{cls.__name__}.{callers[0]} calls heeds, but that is an equation, which Lagado calls for each "
-            "report. Rename the method that it calls, to cares_about for example."
+            "report. Rename the method that it calls, to cares_about for example. If you mean it as the "
+            "equation too, add a heeds that calls that."
         )
     return bool(callers)
 
@@ -140,7 +142,7 @@ def checked_classes(blueprint: Blueprint) -> list[type[Inquirer]]:
     """The scenario's classes. One whose method would be bypassed, or would ignore the seed, is refused."""
     classes = [*map(agent_class_of, blueprint.classes)]
     for index, rule in blueprint.pairs_in_use(plan.AGENT_CLASS, plan.TRUST_UPDATE):
-        refuse_if_bypassed(classes[index], rule, blueprint)
+        refuse_if_bypassed(classes[index], rule)
     for cls in classes:
         refuse_if_faulty(cls, classes)
     blueprint.plan.kinds = blueprint.built_in_kinds = np.array([*map(kind_of, classes)])
@@ -152,14 +154,25 @@ def needs_fine_nodes(cls: type) -> bool:
     return "likelihood" in own_equations(cls) and not has_linear_likelihood(cls)
 
 
-def refuse_if_bypassed(cls: type, rule: int, blueprint: Blueprint) -> None:
-    if rule == plan.FIXED and any(event.reveal for event in blueprint.scenario.event):
-        return  # A reveal calls her likelihood.
-    for name in (name for name in _BYPASSED.get(rule, ()) if overrides(cls, name)):
-        raise InputError(
-            f'trust_update = "{TRUST_UPDATES[rule]}" never calls {cls.__name__}.{name}. '
-            'Give these agents "expectation", or another class.'
-        )
+def refuse_if_bypassed(cls: type, rule: int) -> None:
+    for name in ("weigh", "likelihood"):
+        if rule == plan.JOINT and overrides(cls, name):
+            raise InputError(
+                f'trust_update = "joint" never calls {cls.__name__}.{name}. '
+                'Give these agents "expectation", or another class.'
+            )
+
+
+def refuse_idle_likelihood(blueprint: Blueprint) -> None:
+    """For a society that nobody can reveal the answer to by hand."""
+    if any(event.reveal for event in blueprint.scenario.event):
+        return
+    for index, rule in blueprint.pairs_in_use(plan.AGENT_CLASS, plan.TRUST_UPDATE):
+        if rule == plan.FIXED and overrides(cls := agent_class_of(blueprint.classes[index]), "likelihood"):
+            raise InputError(
+                f'trust_update = "fixed" never calls {cls.__name__}.likelihood but in a reveal, and there is '
+                'none. Add an event with reveal = true, or give these agents "expectation" or another class.'
+            )
 
 
 def refuse_if_faulty(cls: type, society: Sequence[type]) -> None:

@@ -38,7 +38,7 @@ class SteppingSociety(LiveSociety):
         draw_uses(self.state)
         self.own_methods.refresh()
 
-    def play(self, phase: Callable[[Any], None]) -> None:
+    def play_phase(self, phase: Callable[[Any], None]) -> None:
         """A standard phase that has nothing to do is skipped, and so is never compiled."""
         if not isinstance(phase, Kernel):
             steps.order_turns(self.state)
@@ -139,6 +139,9 @@ class SteppingSociety(LiveSociety):
             self.state.statements[rows] = given
         except (TypeError, ValueError):
             method = loop if loop in agent._own_methods else equation
+            if method == "say":  # `speak` has put what it gave on each link in an array.
+                wrong = (each for each in given.tolist() if type(each) is bool or each not in [*_REPORTS])
+                given = next(wrong, given)
             raise InputError(
                 f"{type(agent).__name__}.{method} must return P, NOT_P or SILENT, but gave {quoted(given)}."
             ) from None

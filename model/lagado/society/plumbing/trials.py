@@ -82,6 +82,7 @@ class Trials:
         self._scenario, self._seed, self._blueprint = scenario, scenario.seed, Blueprint(scenario)
         self._token = uuid4()
         self._classes = methods.checked_classes(self._blueprint)
+        methods.refuse_idle_likelihood(self._blueprint)
         self._shortcut_bytes = shortcut_bytes(self._blueprint.plan)
         self.memory: int = self._blueprint.memory + self._shortcut_bytes  # for one trial
         own = {cls for cls in self._classes if is_users(cls)}

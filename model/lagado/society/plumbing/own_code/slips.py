@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import inspect
+import itertools
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -23,7 +24,7 @@ def nearest(name: str, names: tuple[str, ...], likeness: float = 0.85) -> str | 
 
 def is_read(name: str, classes: Iterable[type]) -> bool:
     """Whether the code of any of these classes, or a function that it names, calls or reads it."""
-    waiting, seen = [member for cls in classes for _, _, member in _own_members(cls)], set()
+    waiting, seen = [member for cls in classes for _, _, member in own_members(cls)], set()
     while waiting:
         member = waiting.pop()
         if not inspect.isfunction(member):
@@ -38,11 +39,21 @@ def is_read(name: str, classes: Iterable[type]) -> bool:
     return False
 
 
+def is_set(name: str, cls: type) -> bool:
+    """Whether a method of hers assigns to `self.name`."""
+    codes = [member.__code__ for _, _, member in own_members(cls) if inspect.isfunction(member)]
+    return any(
+        (each.opname, each.argval) == ("STORE_ATTR", name) and "self" in str(before.argval)
+        for code in codes
+        for before, each in itertools.pairwise(instructions_in(code))
+    )
+
+
 _WRAPPED = ("__func__", "fget", "fset")
 _MENTIONS = (*ATTRIBUTE_READS, "LOAD_CONST")  # as in getattr(self, "weight")
 
 
-def _own_members(cls: type) -> Iterator[tuple[type, str, Any]]:
+def own_members(cls: type) -> Iterator[tuple[type, str, Any]]:
     return ((base, *pair) for base in cls.__mro__ if is_users(base) for pair in vars(base).items())
 
 
@@ -50,7 +61,7 @@ def refuse_slips(cls: type, methods: dict[str, Any], society: Iterable[type]) ->
     """`methods` are those that she may override, and `society` has the classes that may use hers."""
     _refuse_if_init_takes_values(cls)
     parameters = tuple(parameters_of(cls))
-    for owner, name, member in _own_members(cls):
+    for owner, name, member in own_members(cls):
         if name.startswith("__") or name in methods or isinstance(member, Declaration):
             continue
         if inspect.isfunction(member):
