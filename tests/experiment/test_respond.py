@@ -163,16 +163,16 @@ def test_each_source_can_have_its_own_prior():
     assert np.exp(respond(reports, communication_trust=0.75)["log_odds"]).tolist() == pytest.approx([9, 3])
 
 
-class Graded(Inquirer):
-    grade = lagado.LinkParameter(1, least=0, most=9)
+class Admiring(Inquirer):
+    admiration = lagado.LinkParameter(1, least=0, most=9)
 
     def weigh(self, source, report):
-        return 1 + source.grade
+        return 1 + source.admiration
 
 
 def test_her_inquiry_takes_a_link_parameter_too():
     rows = [(1, "Ada", 1, 2), (2, "inquiry", 1, 4), (3, "Bo", 1, None)]
-    found = respond(table(*rows, columns="step source report grade"), agent_class=Graded, **TRUSTS)
+    found = respond(table(*rows, columns="step source report admiration"), agent_class=Admiring, **TRUSTS)
     assert np.exp(found["log_odds"]).tolist() == pytest.approx([3, 3 * 5, 3 * 5 * 5])
 
 

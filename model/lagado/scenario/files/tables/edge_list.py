@@ -39,10 +39,10 @@ def edge_list(
     header: list[str], body: Grid, ends: list[int], roles: dict[int, str], given: Columns = UNSAID
 ) -> RawNetwork:
     """Links from the first of `ends` to each of the others. `roles` are those of the `given` columns."""
-    body = body.rows((body.cells[:, ends] != "").any(axis=1))  # A form may be sent in empty.
-    skips = (body.cells[:, [heading == "Visibility" for heading in header]] == "Skip").any(axis=1)
-    body = body.rows(~skips)
     cells = body.cells[:, ends]
+    skips = (body.cells[:, [heading == "Visibility" for heading in header]] == "Skip").any(axis=1)
+    if not (kept := (cells != "").any(axis=1) & ~skips).all():  # A form may be sent in empty.
+        body, cells = body.rows(kept), cells[kept]
     mentions = Mentions.in_cells(cells, body.place, given)
     needed = cells[:, : 1 if mentions.are_nominations else 2]  # A pupil need not name anyone.
     for row, end in np.argwhere(needed == "")[:1]:

@@ -109,7 +109,7 @@ def _network(grid: Grid, columns: Columns) -> RawNetwork:
     if headings := _headings(columns):
         raise UnclearColumns(f"no row at its top has the headings {listed(sorted(headings))}. {grid.start}")
     if width < 2 and grid.row_word == "row":  # A spreadsheet may open a CSV file as one column.
-        lines = read_grid("\n".join(grid.cells.flat))
+        lines = read_grid("\n".join(grid.cells[:, 0].tolist()))
         if lines.separator != " " and known_header(lines):
             return _network(lines, columns)
     if width < 2:
