@@ -35,6 +35,8 @@ class Fields(Inquirer):
     ("cls", "message"),
     [
         (having(weight=lambda self, source, report: 2), "weight is never called. Did you mean weigh?"),
+        (having(weight=lambda self, report: 2), "Did you mean weigh?"),
+        (having(weight=staticmethod(lambda source, report: 2)), "Did you mean weigh?"),
         (having(Reflect=lambda self, f, a: None), "Did you mean reflect?"),
         (having(liklihood=lambda self, rho, right, wrong: 1), "Did you mean likelihood?"),
         (having(heed=lambda self, source, report: False), "Did you mean heeds?"),
@@ -83,8 +85,8 @@ def test_a_name_that_her_code_uses_is_no_slip():
 def test_nor_is_one_that_her_society_reads():
     class Noting(lagado.Society):
         def noted(self):
-            return [agent.credance for agent in self.agents]
+            return [agent.credance * agent.weight(2) for agent in self.agents]
 
-    society = Noting(**KEYS, agent_class=having(reflect=misspelt))
+    society = Noting(**KEYS, agent_class=having(reflect=misspelt, weight=lambda self, number: number))
     society.run_model()
-    assert society.noted() == [0.5] * 4
+    assert society.noted() == [1] * 4

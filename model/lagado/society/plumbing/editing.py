@@ -163,7 +163,7 @@ class Editor:
         values |= {key: self._parsed(key, value, cls) for key, value in keys.items()}
         rule = blueprint.trait("trust_update", scenario.value_for(newcomer, "trust_update"))
         refuse_if_bypassed(cls, rule)
-        refuse_if_faulty(cls, [*map(type, self._society.agents)])
+        refuse_if_faulty(cls, [*map(type, [self._society, *self._society.agents])])
         scenario.draw_order_of(newcomer)  # It refuses a circle.
         known = [*map(agent_class_of, blueprint.classes)]
         if cls not in known:

@@ -44,7 +44,7 @@ class LiveSociety(EditableSociety):
         self.settings = settings = load_scenario(file, **kwargs)
         FiniteModel.__init__(self, settings.steps, rng, settings.seed, trial, settings.trial)
         blueprint = Blueprint(scenario := for_trial(settings, self.seed, self.trial))
-        classes = checked_classes(blueprint)
+        classes = checked_classes(blueprint, type(self))
         if is_standard(type(self).step) and runs_of_calling_batch() is not None:
             refuse_idle_likelihood(blueprint)
         require_memory(blueprint.memory + _BYTES_AN_AGENT * scenario.most_agents)

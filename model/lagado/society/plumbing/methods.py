@@ -138,13 +138,13 @@ def kind_of(cls: Any) -> int:
     return next((kind for kind in range(len(SPEAKERS)) if cls.say is _STANDARD[kind]["say"]), 0)
 
 
-def checked_classes(blueprint: Blueprint) -> list[type[Inquirer]]:
+def checked_classes(blueprint: Blueprint, *callers: type) -> list[type[Inquirer]]:
     """The scenario's classes. One whose method would be bypassed, or would ignore the seed, is refused."""
     classes = [*map(agent_class_of, blueprint.classes)]
     for index, rule in blueprint.pairs_in_use(plan.AGENT_CLASS, plan.TRUST_UPDATE):
         refuse_if_bypassed(classes[index], rule)
     for cls in classes:
-        refuse_if_faulty(cls, classes)
+        refuse_if_faulty(cls, [*classes, *callers])
     blueprint.plan.kinds = blueprint.built_in_kinds = np.array([*map(kind_of, classes)])
     blueprint.hold_trust_finely([*map(needs_fine_nodes, classes)])
     return classes

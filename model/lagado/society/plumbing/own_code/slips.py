@@ -64,9 +64,11 @@ def refuse_slips(cls: type, methods: dict[str, Any], society: Iterable[type]) ->
     for owner, name, member in own_members(cls):
         if name.startswith("__") or name in methods or isinstance(member, Declaration):
             continue
-        if inspect.isfunction(member):
+        if inspect.isfunction(function := getattr(member, "__func__", member)):
             meant = nearest(name, tuple(methods), 0.8)
-            is_slip = meant and meant not in vars(owner) and _takes(member, _parameters_of(methods[meant]))
+            # One that takes nothing, such as `weights(self)`, may be for her own analysis.
+            is_slip = meant and (_arity(function) > 1 or _arity(methods[meant]) == 1)
+            is_slip = is_slip and meant not in vars(owner)
             is_slip = is_slip and not any(member is getattr(cls, each) for each in methods)
             advice = f"{name} is never called. Did you mean {meant}?"
         else:
@@ -77,8 +79,8 @@ def refuse_slips(cls: type, methods: dict[str, Any], society: Iterable[type]) ->
             raise InputError(f"{cls.__name__}.{advice} If not, give it a name that is less alike.")
 
 
-def _parameters_of(function: Any) -> list[str]:
-    return [*inspect.signature(function).parameters]
+def _arity(function: Any) -> int:
+    return len(inspect.signature(function).parameters)
 
 
 def _takes(function: Any, arguments: list[str]) -> bool:
