@@ -174,6 +174,19 @@ def test_a_reveal_gives_the_beta_of_the_track_record(steps, rule, cls):
     )
 
 
+@pytest.mark.parametrize("every", [3, 20, 50])
+def test_a_long_series_of_reveals_gives_the_beta_of_the_whole_record(every):
+    """After 1,500 true findings, the weights that as many false ones will need are too small for a float."""
+    events = [
+        {"step": 1 + every, "every": every, "reveal": True, "new_question": True},
+        {"step": 1501, "inquiry_accuracy": 0},
+        {"step": 3001, "inquiry_chance": 0},
+    ]
+    keys = SURE_FINDER | {"inquiry_trust": "beta(3, 2)", "steps": 3001, "event": events, "seed": 1}
+    trust = lagado.run(trials=1, record="agents", **keys).agents["trust"].item()
+    assert trust == pytest.approx(1503 / 3005, abs=1e-9)
+
+
 def test_a_joint_agent_mixes_her_densities_in_a_long_run():
     """Given p the source has been right 1,500 times, and given not-p wrong as often. She is still unsure."""
     events = [{"step": 1501, "new_question": True, "inquiry_chance": 0}]

@@ -87,6 +87,7 @@ class State(Struct):
     weighs_first = number()  # every report, before any trust moves, as her own `weigh` may read other sources
     memories = array(np.int16, 4, per="source", only_if="remembers")
     opening_densities = array(np.float64, 0, per="source", only_if="has_questions")
+    opening_unscaled = array(np.int32, per="source", only_if="has_questions")
     findings = array(np.int8, per="agent")  # as the step began
     new_findings = array(np.int8, per="agent")
 

@@ -24,12 +24,10 @@ _BUFFER = ir.LiteralStructType([cgutils.voidptr_t, _WORD, _WORD])  # its data, l
 _CACHE_LINE = 64
 
 
-def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
+def aligned(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
     """Zeros that start on a cache line, so that no vector of them straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    block = np.zeros(size + _CACHE_LINE, np.uint8)
-    skip = -block.ctypes.data % _CACHE_LINE
-    return block[skip : skip + size].view(dtype).reshape(shape)
+    block = np.zeros(math.prod(shape) * dtype.itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, block, offset=-block.ctypes.data % _CACHE_LINE)
 
 
 class BufferType(types.Type):

@@ -8,7 +8,7 @@ from lagado.engine.drawing.chance import GROUPS, SIZE, TRUTH, below, position, t
 from lagado.engine.drawing.draws import AT_START
 from lagado.engine.drawing.sources import assign, covers_inquiry, start_links, start_records
 from lagado.engine.plan import AGENT_CLASS, AT_RANDOM, HUBS, INHERITED, INQUIRY_TRUST
-from lagado.engine.playing.beliefs import clear_evidence
+from lagado.engine.playing.beliefs import clear_evidence, note_aptitude
 from lagado.engine.state import LEANING, NEVER, NO_SIDE, NOT_P, P, State
 
 
@@ -98,6 +98,8 @@ def start_agents(state: State, first: int, draw_order: int) -> None:
     for key in range(len(plan.owners)):  # These may name any of those.
         if key == INQUIRY_TRUST or covers_inquiry(state, key):
             _draw_for_inquiries(state, first, key)
+    for number in range(first, state.agent_count):
+        note_aptitude(state, number)
 
 
 @inlined

@@ -117,11 +117,16 @@ def take_in_evidence(state: State, number: int) -> None:
 @inlined
 def add_findings(state: State, number: int, net: int) -> None:
     """Show the ideal observer so many more of her findings for p than against it."""
-    accuracy, aptitude = state.values[number, INQUIRY_ACCURACY], state.aptitudes[number]
-    if seldom((aptitude[0] != accuracy) | (aptitude[1] == 0)):
-        aptitude[0], aptitude[1] = accuracy, math.log(accuracy / (1 - accuracy))
-    if net:
-        state.found[state.groups[number]] += net * aptitude[1]
+    aptitude = state.aptitudes[number]
+    if seldom(aptitude[0] != state.values[number, INQUIRY_ACCURACY]):
+        note_aptitude(state, number)
+    state.found[state.groups[number]] += net * aptitude[1] if net else 0.0  # The logit may be infinite.
+
+
+@inlined
+def note_aptitude(state: State, number: int) -> None:
+    accuracy = state.values[number, INQUIRY_ACCURACY]
+    state.aptitudes[number, 0], state.aptitudes[number, 1] = accuracy, math.log(accuracy / (1 - accuracy))
 
 
 @inlined

@@ -32,6 +32,7 @@ def open_record(state: State, row: int) -> None:
         opening, density = state.opening_densities[row], state.densities[row]
         for at in range(0, state.plan.programs[state.priors[row]].size, LANES):
             store(opening, at, load(density, at))
+        state.opening_unscaled[row] = state.unscaled[row, 0]
 
 
 @kernel

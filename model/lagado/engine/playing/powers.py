@@ -27,11 +27,19 @@ def learn_record(state: State, row: int, right: int, wrong: int) -> None:
     prior, powers = state.plan.programs[state.priors[row]], state.powers
     if prior.is_point:
         return
-    if len(powers) and prior.shared_nodes >= 0 and max(right, wrong) < _TABLED and not prior.rescale_every:
+    is_tabled = len(powers) > 0 and prior.shared_nodes >= 0 and max(right, wrong) < _TABLED
+    if is_tabled and stays_in_range(state, row, right + wrong):
         tabled = powers[right][prior.shared_nodes :], powers[_TABLED + wrong][prior.shared_nodes :]
         multiply(state, row, float(SILENT), _tabled_powers, tabled)
     else:
         _learn_in_pieces(state, row, right, wrong)
+
+
+@inlined
+def stays_in_range(state: State, row: int, reports: int) -> bool:
+    """Whether a trust can take so many more reports before its weights are rescaled."""
+    rescale_every = state.plan.programs[state.priors[row]].rescale_every
+    return rescale_every == 0 or state.unscaled[row, 0] + reports <= rescale_every
 
 
 @inlined

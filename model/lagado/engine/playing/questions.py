@@ -7,7 +7,7 @@ from lagado.engine.drawing.sources import assign
 from lagado.engine.plan import CREDENCE, EVERYONE, JOINT, STARTING_BELIEF, TRUST_UPDATE
 from lagado.engine.playing.beliefs import set_credence, settle
 from lagado.engine.playing.memory import open_record
-from lagado.engine.playing.powers import learn_record
+from lagado.engine.playing.powers import learn_record, stays_in_range
 from lagado.engine.playing.trust import SHIFT, TOTAL, read_means, rescale_next, update_means
 from lagado.engine.priors.filling import split_trust
 from lagado.engine.state import (
@@ -38,8 +38,9 @@ def reveal_to(methods: Methods, state: State, number: int) -> None:
     right, wrong = (SAID_P, SAID_NOT_P) if state.truth == P else (SAID_NOT_P, SAID_P)
     for row in sources_of(state, number):
         _restore(state, row)
-        prior = state.plan.programs[state.priors[row]]
-        if prior.rescale_every or state.has_own_likelihood:
+        reports = int(state.memories[row, right] + state.memories[row, wrong])
+        if state.has_own_likelihood or not stays_in_range(state, row, reports):
+            rescale_next(state, row)
             read_means(state, row, float(SILENT))
         if not state.has_own_likelihood:
             learn_record(state, row, int(state.memories[row, right]), int(state.memories[row, wrong]))
@@ -77,7 +78,7 @@ def _restore(state: State, row: int) -> None:
     opening, density = state.opening_densities[row], state.densities[row]
     for at in range(0, state.plan.programs[state.priors[row]].size, LANES):
         store(density, at, load(opening, at))
-    rescale_next(state, row)
+    state.unscaled[row, 0] = state.opening_unscaled[row]
 
 
 @kernel

@@ -66,7 +66,7 @@ class Distribution:
     def possible_shapes(self) -> list[Shape]:
         return [shape for shape in self.shapes if bounds(shape.weight)[1] > 0]
 
-    @property
+    @cached_property
     def bounds(self) -> tuple[float, float]:
         """The least and the most that a draw can be."""
         lows, highs = zip(*map(_support, self.possible_shapes), strict=True)

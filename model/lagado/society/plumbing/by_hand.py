@@ -112,8 +112,9 @@ class EditableSociety(Snapshot, MirroredSociety):
             )
 
     def __setattr__(self, name: str, value: Any) -> None:
-        is_new = name not in vars(self) and not hasattr(type(self), name)
-        if is_new and (name in _SCENARIO_KEYS or ("blueprint" in vars(self) and name in self.blueprint.keys)):
+        held = self.__dict__
+        is_key = name in _SCENARIO_KEYS or ("blueprint" in held and name in self.blueprint.keys)
+        if is_key and name not in held and not hasattr(type(self), name):
             raise InputError(
                 f"{name} on a society would have no effect. Set it on agents or links, as by "
                 "society.agents.set(key, value), or make a new Society."
