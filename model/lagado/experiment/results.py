@@ -20,7 +20,6 @@ from lagado.experiment.overview import Overview, by_cell, headline_measures
 from lagado.experiment.statistics import summarise
 from lagado.experiment.storage import parquet
 from lagado.experiment.storage.record import read_record, trials_asked
-from lagado.experiment.storage.rerunning import recorded_scenario
 from lagado.experiment.storage.store import Store
 from lagado.experiment.tables import table_names
 from lagado.experiment.write_up import Markdown, methods_of
@@ -143,6 +142,7 @@ class Results:
             check: Play the trial first, and refuse it unless it ends on its stored row.
         """
         from lagado.experiment.storage.replaying import refuse_if_trial_differs
+        from lagado.experiment.storage.rerunning import recorded_scenario
         from lagado.society.model import Society
 
         number = self.cell(cell)

@@ -25,6 +25,7 @@ from lagado.experiment.results import Results
 from lagado.experiment.statistics import SUFFIXES
 from lagado.experiment.storage import format_2, record
 from lagado.experiment.storage.folder import Folder, claimed, opened
+from lagado.experiment.storage.recording import record_of
 from lagado.experiment.storage.replaying import refuse_if_trials_differ
 from lagado.experiment.storage.rerunning import experiment_from
 from lagado.memory import available_memory
@@ -101,7 +102,7 @@ def run(
         with pool as cores, claimed(path) as old:
             experiment = experiment.seeded(_seed_for(experiment, old))
             with opened(
-                path, old, record.record_of(experiment, classes, measures, standard), out is not None
+                path, old, record_of(experiment, classes, measures, standard), out is not None
             ) as folder:
                 _fill(folder, experiment, measures, cores, progress)
                 summary = folder.finish()

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from lagado.errors import InputError, RunError
 from lagado.experiment.statistics import summarise
-from lagado.experiment.storage import format_1, record
+from lagado.experiment.storage import format_1, record, recording
 from lagado.experiment.storage.store import Store
 from lagado.experiment.tables import Piece, table_names
 from lagado.spreadsheet import csv_text
@@ -51,7 +51,7 @@ def _record_if_ours(path: Path) -> record.Record | None:
 
 @contextmanager
 def opened(path: Path, old: record.Record | None, new: record.Record, durable: bool) -> Iterator["Folder"]:
-    if old and (difference := record.first_difference(old, new)):
+    if old and (difference := recording.first_difference(old, new)):
         raise InputError(f"{path}: it holds another experiment: {difference} differs. Choose another folder.")
     with _writing(path):
         store = Store(path, new)
@@ -66,7 +66,7 @@ class Folder:
         self, path: Path, old: record.Record | None, new: record.Record, store: Store, durable: bool
     ) -> None:
         self.path, self.store, self._durable = path, store, durable
-        self.record = record.continued(old, new) if old else new
+        self.record = recording.continued(old, new) if old else new
         self._asked = record.trials_asked(new)
         if (store.in_tables > self._asked).any():
             raise InputError(

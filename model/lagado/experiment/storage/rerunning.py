@@ -9,7 +9,8 @@ from lagado.errors import InputError, located, quoted
 from lagado.experiment.names import from_literal
 from lagado.experiment.storage.fingerprint import fingerprint
 from lagado.experiment.storage.loaded_code import digests_of
-from lagado.experiment.storage.record import Record, cell_keys, edited, read_record
+from lagado.experiment.storage.record import Record, cell_keys, read_record
+from lagado.experiment.storage.recording import edited
 from lagado.scenario import Scenario, make_scenario
 from lagado.scenario.checking.effects import refuse_inert, refuse_one_trial
 from lagado.scenario.classes import READY_MADE
