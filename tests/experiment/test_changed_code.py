@@ -166,6 +166,15 @@ def test_these_count_too(source, monkeypatch):
     assert differ(digests("1"), digests("2"))
 
 
+def test_so_does_a_network_function_in_a_package_that_she_has_installed(monkeypatch):
+    monkeypatch.setitem(sys.modules, "hers", hers := types.ModuleType("hers"))
+    hers.__file__, found = "/lib/site-packages/hers.py", []
+    for size in (4, 5):
+        exec(f"def network(rng): return {size}", vars(hers))
+        found.append(digests_of([hers.network]))
+    assert differ(*found)
+
+
 class Counter:
     def __init__(self):
         self.calls = 0

@@ -39,7 +39,8 @@ _LAYOUT = {"NOP", "NOT_TAKEN", "EXTENDED_ARG", "PUSH_NULL"}
 
 
 def digests_of(code: Any) -> Digests:
-    first = _Walk(_package_of(code), frozenset())
+    """Of a class or a function, or a list of those that share a name."""
+    first = _Walk(_package_of(code[0] if isinstance(code, list) else code), frozenset())
     first.described(code)
     walk = _Walk(first.package, frozenset(name for each in first.codes for name in _changed_by(each)))
     values, python = walk.described(code), "python {}.{}".format(*sys.version_info)
@@ -80,7 +81,9 @@ def _is_hers(code: Any, her_package: str) -> bool:
     if (package := _package_of(code)) in _LIBRARIES:
         return False
     file = getattr(sys.modules.get(package), "__file__", None) or ""
-    return package == her_package or {"site-packages", "dist-packages"}.isdisjoint(PurePath(file).parts)
+    return package in (her_package, "__main__") or {"site-packages", "dist-packages"}.isdisjoint(
+        PurePath(file).parts
+    )
 
 
 def _instructions(code: CodeType) -> list[Any]:
