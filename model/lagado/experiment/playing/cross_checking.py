@@ -15,7 +15,9 @@ from lagado.society.plumbing.trials import GAVE_UP, IN_PYTHON, Trials
 
 _TRIALS, _STEPS = 3, 5
 _SECONDS = 0.5  # for a whole sweep. No step is begun after that.
-_LARGEST = 30_000  # agents and links. One step of more may take Python over a second.
+# In agents and links. Python may take over a second for one step: of a slow class past the first, and of any
+# past the second.
+_SMALL, _LARGEST = 3_000, 30_000
 _TOLERANCE = 1e-6
 
 
@@ -24,13 +26,13 @@ def cross_check(scenarios: Sequence[Scenario]) -> None:
     mixes = [[scenarios[cell] for cell in cells] for cells in cells_by_code(scenarios)]
     mixes = [mix for mix in mixes if _own_code_in(mix[0])]
     for mix in mixes:
-        small = [*filter(_is_small, mix)] or [*filter(_is_small, _with_fewer_agents(mix[0]))]
+        small = _up_to(_SMALL, mix) or _up_to(_SMALL, _with_fewer_agents(mix[0])) or _up_to(_LARGEST, mix)
         places = np.linspace(0, len(small) - 1, _TRIALS if small else 0).round()
         _check([small[int(place)] for place in places], _SECONDS / len(mixes))
 
 
-def _is_small(scenario: Scenario) -> bool:
-    return scenario.most_links + scenario.size.most <= _LARGEST
+def _up_to(size: int, scenarios: list[Scenario]) -> list[Scenario]:
+    return [each for each in scenarios if each.most_links + each.size.most <= size]
 
 
 def _with_fewer_agents(scenario: Scenario) -> list[Scenario]:
@@ -53,7 +55,8 @@ def _check(scenarios: list[Scenario], seconds: float) -> None:
     reasons: list[str | None] = []
     for trial, given in enumerate(scenarios):
         seed = given.seed or 0
-        scenario = for_trial(given.model_copy(update={"seed": seed}), seed, trial)
+        start = given.model_copy(update={"seed": seed, "steps": min(_STEPS, given.steps)})
+        scenario = for_trial(start, seed, trial)
         if (trials := Trials(scenario)).prepare():
             return
         began = time.perf_counter()
@@ -70,7 +73,7 @@ def _difference(scenario: Scenario, trials: Trials, trial: int, deadline: float)
     if not len(compiled):
         return GAVE_UP
     society, names = Society(scenario, trial=trial), measure_columns(scenario.group_names)
-    for step in range(1, min(_STEPS, scenario.steps) + 1):
+    for step in range(1, scenario.steps + 1):
         try:
             society.step()
         except Exception as error:  # The run itself will raise it, if it has this trial.
