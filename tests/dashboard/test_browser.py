@@ -120,6 +120,14 @@ def test_every_view_fits_a_projector_and_the_width_of_a_phone(teacher):
     expect(teacher.field("True deception")).to_be_in_viewport()
 
 
+def test_undo_stays_on_the_screen_beside_a_long_seed(url, visit):
+    keys = {"agents": 3, "seed": 987654321, "trial": 999, "event": [{"step": 2, "new_question": True}]}
+    visitor = visit(f"{url}/#{packed({'view': 'helps', 'keys': keys})}")
+    for width in (1280, 1160, 1024):
+        visitor.page.set_viewport_size({"width": width, "height": 720})
+        expect(visitor.page.get_by_role("button", name="Undo")).to_be_in_viewport(ratio=1)
+
+
 def test_a_click_on_an_agent_gives_her_reasons(teacher):
     teacher.press("Two hear the same witness")
     teacher.type("Time", "8")

@@ -31,6 +31,7 @@ _TRUST_LEGEND = Swatch("distrusts", TRUST, "trusts")
 _MOST_LINKS = 1_500
 _DENSE = 12  # links an agent, past which no layout untangles them
 _NAMED = 12
+_HALO = 'stroke="#fff" stroke-width="3" paint-order="stroke"'  # keeps a name clear of the links under it
 _SPOTS = np.mgrid[-1:1:21j, -1:1:21j].reshape(2, -1).T
 
 
@@ -128,7 +129,7 @@ def network(size: Size, scene: Scene) -> Drawing:
     for agent in scene.present if count <= _NAMED else ():
         (x, y), reach = places[agent], radius * (1.5 if agent in run.newcomers else 1)
         y += reach + 16 if y >= middle[1] - 1 else -reach - 6
-        plot.text(x, y, shortened(run.names[agent]), "middle", fill=INK, more=f'data-agent="{agent}"')
+        plot.text(x, y, shortened(run.names[agent]), "middle", fill=INK, more=f'data-agent="{agent}" {_HALO}')
     if selected is not None:
         x, y = places[selected]
         plot.ring(x, y, radius + 2)

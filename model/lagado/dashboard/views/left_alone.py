@@ -6,7 +6,7 @@ from typing import ClassVar
 from lagado.dashboard.measures import Measure
 from lagado.dashboard.runs import SocietyRun
 from lagado.dashboard.views.paired import PairedView
-from lagado.dashboard.views.sides_view import SidesView
+from lagado.dashboard.views.sides_view import Menu, SidesView
 from lagado.dashboard.views.society import CompareView
 from lagado.dashboard.workspaces.sides import headings
 
@@ -34,6 +34,7 @@ class HelpView(_BesideLeftAlone, PairedView):
     name, label, player = "helps", "Does it help?", AloneView.name
     question, advice = "Do the events help?", "Run with and without them on the same luck, many times."
     file_name = "event-pairs.csv"
+    menus = (Menu(name, "brier"),)
 
     def verdict(self, measure: Measure, gap: float, size: str) -> str:
         if not measure.better:
