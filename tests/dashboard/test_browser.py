@@ -14,6 +14,7 @@ import lagado
 import lagado.deception
 from lagado.dashboard.formats import decimal_text
 from lagado.dashboard.lessons import SOCIETY_LESSONS
+from lagado.dashboard.permalinks import packed
 from lagado.dashboard.workspaces.workspace import OPENING_SEED
 from lagado.studies.groups import GROUPS
 

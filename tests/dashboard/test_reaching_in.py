@@ -221,6 +221,26 @@ def test_without_events_there_is_nothing_to_leave_alone():
     assert reply["panel"]["event_rows"] == [("", [(0, "Agent 1: removed")])]
 
 
+def test_an_event_that_has_lost_its_link_or_its_agent_is_named():
+    session = Session()
+    for request in (("teach", "parting"), ("seek", 2), ("reach_in", "cut", 1, 0), ("show", "draw")):
+        session.handle(*request)
+    fault = "the event “Witness → Ada: cut” does not fit: there is no such link. Remove it with its ×."
+    assert session.handle("draw", "disconnect", [0, 1])["stage"]["faults"] == [
+        f"With these settings, {fault}"
+    ]
+    assert session.handle("reach_in", "reveal")["notice"]["text"] == f"Not done: {fault}"
+    assert session.handle("remove_event", 0)["stage"]["faults"] == []
+    for request in (("reach_in", "check"), ("reach_in", "silence", 3)):
+        session.handle(*request)
+    assert "“Fact-checker: silenced” does not fit" in session.handle("remove_event", 0)["notice"]["text"]
+
+
+def test_sides_that_end_with_no_agent_in_common_are_drawn():
+    events = [{"step": 1, "join": {"name": "New"}}, {"step": 2, "who": "0", "leave": True}]
+    assert "No agent is left" in run_batch(Session(SMALL | {"agents": 1, "event": events}), "helps")
+
+
 def test_her_change_of_mind_is_not_counted_across_questions():
     event = {"step": 2, "reveal": True, "new_question": True, "base_rate": 0.5}
     keys = {"agents": 1, "starting_belief": 0.3, "inquiry_chance": 0}

@@ -364,7 +364,7 @@ def test_a_sweep_takes_what_the_page_shows():
         (
             "steps",
             "1",
-            "an event would no longer fit: step 3 is past the last step, 1. Remove it with its ×.",
+            "“few: heard by nobody” does not fit: step 3 is past the last step, 1. Remove it with its ×.",
         ),
         ("agents", "1", "Lower How many"),
         ("direction", "both", "upload or draw one"),

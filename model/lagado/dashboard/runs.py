@@ -16,6 +16,7 @@ from lagado.dashboard.sources import Hearing, SourceIndex, Sources
 from lagado.deception import JointPosterior, Readership, joint_posterior
 from lagado.errors import InputError
 from lagado.scenario import make_scenario
+from lagado.scenario.checking.effects import refuse_inert
 from lagado.scenario.schema import OTHERS
 from lagado.society.model import Society
 
@@ -177,6 +178,15 @@ class SocietyRun(Run[Society]):
             *(her.values for her in self.model.settings.newcomers),
         ]
         return any(table.get("unfollow_below") for table in tables)
+
+    @cached_property
+    def idle_event(self) -> InputError | None:
+        """What `lagado run` would say of an event that other changes have left with nothing to do."""
+        try:
+            refuse_inert([self.scenario] if self.event_steps else [], {})
+        except InputError as error:
+            return error
+        return None
 
     @property
     def founders(self) -> list[str]:

@@ -99,9 +99,12 @@ def _dots(
 
 
 def endings(size: Size, trials: pd.DataFrame, own: dict[str, float], side: str) -> Drawing:
+    title = f"{side}How the trials end"
+    if trials["split"].isna().all():
+        return empty(size, title, "No agent is left to count.")
     plot = Plot(
         size,
-        f"{side}How the trials end",
+        title,
         [Swatch("to agree: 90% on one side", "")] * (size[0] > 420 or size[1] > 160),
     )
     abreast = size[0] > 860 or size[1] < 120

@@ -9,7 +9,6 @@ from lagado.dashboard.forms.editing import without_idle_parameters
 from lagado.dashboard.forms.groups import with_empty_ones_counted
 from lagado.dashboard.forms.sketch import Sketch
 from lagado.dashboard.forms.society_controls import agent_controls
-from lagado.dashboard.forms.wording import in_page_words
 from lagado.dashboard.views.sides_view import NOW_FIXED, SidesView
 from lagado.errors import InputError
 
@@ -56,10 +55,8 @@ class DrawView(SidesView):
         if name == "move" and "agent" in workspace.current.keys:
             workspace.place(sketch.places)
             return "a move in the drawing"
-        try:
+        with self._refused_as("Not drawn"):
             self._keep(sketch, tell=name != "start_again")
-        except InputError as error:
-            raise InputError(f"Not drawn: {in_page_words(error, workspace.controls())}") from None
         if name in ("start_again", "remove_agent", "disconnect"):  # Agents have other numbers now.
             workspace.drop_remarks("drawn.")
         if name in ("start_again", "add_agent"):

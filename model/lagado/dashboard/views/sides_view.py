@@ -9,7 +9,6 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from lagado.dashboard.actions import NOT_ON_OFFER, Count, Text, action, edit, offered
 from lagado.dashboard.forms import groups, interventions
 from lagado.dashboard.forms.editing import without_idle_parameters
-from lagado.dashboard.forms.wording import in_page_words
 from lagado.dashboard.measures import MEASURES
 from lagado.dashboard.runs import SocietyRun, without
 from lagado.dashboard.views.run_view import Files, RunView
@@ -17,6 +16,7 @@ from lagado.dashboard.workspaces.sides import headings
 from lagado.dashboard.workspaces.society import SocietyWorkspace
 from lagado.errors import InputError
 from lagado.scenario import to_toml
+from lagado.scenario.events import Event
 from lagado.society.model import Society
 from lagado.society.plumbing import export
 
@@ -80,6 +80,8 @@ class SidesView(RunView):
     def faults(self) -> list[str]:
         workspace = self.workspace
         faults = [workspace.held and workspace.held.reason, workspace.run.fault]
+        if idle := workspace.current.idle_event:
+            faults.append(f"With these settings, {workspace.reworded(idle)}")
         if self.shows_b:
             aside = "One of B's changes is set aside until it fits A again"
             faults += [workspace.run_b.fault, *(f"{aside}: {fault}" for fault in workspace.misfits.values())]
@@ -144,11 +146,11 @@ class SidesView(RunView):
         return write(self.workspace.current.society_at(self.step))
 
     @contextmanager
-    def _refused_as(self, lead: str, typed_in: str = "") -> Iterator[None]:
+    def _refused_as(self, lead: str, events: Sequence[Event] | None = None) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            raise InputError(f"{lead}: {in_page_words(error, self.workspace.controls(), typed_in)}") from None
+            raise InputError(f"{lead}: {self.workspace.reworded(error, events=events)}") from None
 
     @action
     def choose(self, menu: str, choice: str) -> None:
@@ -194,7 +196,7 @@ class SidesView(RunView):
     ) -> str:
         workspace = self.workspace
         before, step = workspace.current, self.step
-        with self._refused_as("Not done", "event"):
+        with self._refused_as("Not done"):
             workspace.revise(interventions.with_event(before, step, how, agent, speaker, credence))
         self.seek(step)
         if how == "check":
@@ -204,10 +206,10 @@ class SidesView(RunView):
 
     @edit
     def remove_event(self, at: Count) -> str:
-        keys, step = self.workspace.current.keys, self.step
-        with self._refused_as("Not removed"):
-            events = [event for n, event in enumerate(keys.get("event", ())) if n != at]
-            self.workspace.revise(keys | {"event": events})
+        run, step = self.workspace.current, self.step
+        others = [event for number, event in enumerate(run.scenario.event) if number != at]
+        with self._refused_as("Not removed", others):
+            self.workspace.revise(run.keys | {"event": [event.to_keys() for event in others]})
         self.seek(step)
         return "removing an event"
 

@@ -40,7 +40,7 @@ def side_b(a: SocietyRun, changes: Keys) -> tuple[SocietyRun, dict[str, str]]:
             run, missing = run_with(fitting | part)
             fitting, misfits = fitting | part, misfits | missing
         except InputError as error:
-            misfits |= dict.fromkeys(part, first_sentence(in_page_words(error, controls_of(a), "event")))
+            misfits |= dict.fromkeys(part, first_sentence(in_page_words(error, controls_of(a))))
     return run, misfits
 
 

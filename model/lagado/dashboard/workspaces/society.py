@@ -22,6 +22,7 @@ from lagado.dashboard.workspaces.story import inquirer_story
 from lagado.dashboard.workspaces.workspace import OPENING_SEED, Remarks, Workspace
 from lagado.errors import InputError
 from lagado.scenario import make_scenario
+from lagado.scenario.events import Event
 from lagado.scenario.files.tables.columns import UnclearColumns
 from lagado.seeds import fresh_seed
 
@@ -137,7 +138,7 @@ class SocietyWorkspace(Workspace):
         except InputError as error:
             if upload.name.endswith(".toml"):  # It is at fault in its own words.
                 raise
-            raise InputError(in_page_words(error, self.controls())) from None
+            raise InputError(self.reworded(error)) from None
         if upload.is_agent_table:
             return notes
         notes = notes or [*self.current.scenario.notes]
@@ -172,6 +173,11 @@ class SocietyWorkspace(Workspace):
 
     def controls(self) -> dict[str, Control]:
         return controls_of(self.current)
+
+    def reworded(self, error: InputError, typed_in: str = "", events: Sequence[Event] | None = None) -> str:
+        """`events` are those that the error counts, if they are not the run's."""
+        listed = self.current.scenario.event if events is None else events
+        return in_page_words(error, self.controls(), typed_in, [*map(interventions.in_words, listed)])
 
     def scenes(self, runs: dict[str, SocietyRun], step: int) -> list[Scene]:
         """Of these runs, by their sides, on one scale."""

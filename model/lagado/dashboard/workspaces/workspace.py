@@ -101,11 +101,14 @@ class Workspace(ABC):
             if control and control.takes == "tables":  # What was typed is in the file's own words.
                 fault = str(error).removeprefix(f"{key}: ")
             else:
-                fault = in_page_words(error, self.controls(), key)
+                fault = self.reworded(error, key)
             remark = {"bad": True, "typed": text, "text": f"Not applied: {fault}"}
         else:
             remark = {"bad": False, "text": "Applied. The run is back at step 0."}
         self.remarks = self.refusals | {key: remark}
+
+    def reworded(self, error: InputError, typed_in: str = "") -> str:
+        return in_page_words(error, self.controls(), typed_in)
 
     def drop_remarks(self, prefix: str) -> None:
         self.remarks = {key: remark for key, remark in self.remarks.items() if not key.startswith(prefix)}
