@@ -8,7 +8,8 @@ from lagado.errors import InputError
 
 # Where the fault is: a cell of a sweep, a table, and a key.
 _PLACE = re.compile(
-    r"(?:in the sweep, with \w+ = (?P<cell>.+?): )?(?:(?P<table>group|agent|link|event)(?: (?P<number>\d+))?: )?"
+    r"(?:in the sweep, with \w+ = (?P<cell>.+?): )?"
+    r"(?:(?P<table>group|agent|link|event)(?: (?P<number>\d+))?: )?"
     r"(?:(?P<key>\w+): )?"
 )
 # What can be done only to a file.
