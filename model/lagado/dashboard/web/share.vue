@@ -48,7 +48,7 @@ module.exports = {
   methods: {
     label(slot) {
       const [, name, side] = slot.split("-");
-      return name[0].toUpperCase() + name.slice(1) + (side ? ", side " + side.toUpperCase() : "");
+      return name[0].toUpperCase() + name.slice(1) + (side ? ": " + this.panel.side_names["ab".indexOf(side)] : "");
     },
     copy() {
       // navigator.clipboard is missing on a page served to a class over plain HTTP.
