@@ -89,7 +89,7 @@ class Panel(Society):
 
     def step(self) -> None:
         self.draw_luck()
-        self.play(Panel._hear_and_update)
+        self.play_phase(Panel._hear_and_update)
 
     def _hear_and_update(self) -> None:
         state, (listeners, rows, reports) = self.state, self._given
