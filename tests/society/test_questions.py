@@ -214,6 +214,12 @@ def test_the_shortcut_shows_the_observer_the_findings_that_it_skips():
     assert named(skipping.T)["ideal_value"] == pytest.approx(named(playing.T)["ideal_value"], abs=1e-12)
 
 
+def test_a_heeds_that_is_put_on_a_ready_made_agent_takes_the_place_of_hers(monkeypatch):
+    standard = finished(agents=6, rng=2).log_odds
+    monkeypatch.setattr(lagado.OnceOnlyListener, "heeds", lambda self, source, report: True)
+    assert finished(agents=6, rng=2, agent_class="OnceOnlyListener").log_odds == pytest.approx(standard)
+
+
 def test_new_names_take_nothing_from_an_older_class():
     class Older(lagado.Inquirer):
         finding = lagado.Parameter(3)

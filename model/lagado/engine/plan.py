@@ -8,9 +8,8 @@ from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 # A key's number is its place here. The parameters of a scenario's classes follow.
 _WITH_ARRAYS = ("communication_chance", "threshold", "communication_trust")
 KEYS = tuple(sorted(AGENT_KEYS, key=lambda name: name in LINK_KEYS and name not in _WITH_ARRAYS))
-FIRST_LINK_VALUE = (
-    len(KEYS) - len(LINK_KEYS) + len(_WITH_ARRAYS)
-)  # From here on, `link_values` holds a link's.
+# A link's values for the keys from here on are in `link_values`.
+FIRST_LINK_VALUE = len(KEYS) - len(LINK_KEYS) + len(_WITH_ARRAYS)
 # Only the keys that compiled code mentions need a name.
 STARTING_BELIEF = KEYS.index("starting_belief")
 INQUIRY_CHANCE = KEYS.index("inquiry_chance")
@@ -112,9 +111,7 @@ class Plan(Struct):
     owners = array(np.int8)  # of each key
     link_keys = array(np.int32)
     newcomer_traits = array(np.int32, 0)
-    draw_orders = array(
-        np.int32, 0
-    )  # of the keys that give an agent a number: at the start, then each newcomer's
+    draw_orders = array(np.int32, 0)  # of the agents' keys: for those at the start, then for each newcomer
     kinds = array(np.int32)  # for each class, which of the `Methods`' classes plays it
 
     changes = array(CHANGE)  # in the order written

@@ -21,7 +21,7 @@ LOG_ODDS, ODDS, IN_P, IN_NOT_P, DOUBT, LEANING, BELIEVES, DENIES = range(LANES)
 FINDINGS, FOR_P, AGAINST_P = range(3)  # of a tally
 SAID_P, SAID_NOT_P, LAST_REPORT, REPORT = range(4)  # of a memory
 NO_SIDE = 2  # the former side of one who was not there
-UNHEEDED = 2  # added to a report's entry in `denials`
+HEEDED, UNHEEDED = 2, 4  # Python's verdict on a report, which it adds to its entry in `denials`
 
 
 class State(Struct):
@@ -74,9 +74,7 @@ class State(Struct):
     unscaled = array(np.int32, 2, per="source")  # how often each density has been multiplied since rescaling
     priors = array(np.int32, per="source")
     usual_nodes = array(np.int32, per="source")  # its shared nodes, or -1 if its prior is not a usual one
-    prior_steps = array(
-        np.int16, 2, per="source"
-    )  # for which its prior was drawn, and from which it has learnt
+    prior_steps = array(np.int16, 2, per="source")  # that its prior was drawn for, and that it learns from
     means = array(np.float64, 0, per="source")  # these two: see trust.py
     densities = array(np.float64, 0, per="source")
 

@@ -79,9 +79,8 @@ def _untangled(count: int, links: bytes) -> Array:
     graph.remove_nodes_from(loners)
     if count <= MANY:
         steps = dict(nx.shortest_path_length(graph))
-        apart = dict.fromkeys(
-            graph, 1 + max(max(row.values()) for row in steps.values())
-        )  # if no path joins them
+        # Two agents with no path between them are set further apart than any others.
+        apart = dict.fromkeys(graph, 1 + max(max(row.values()) for row in steps.values()))
         layout = nx.kamada_kawai_layout(graph, {node: apart | row for node, row in steps.items()})
     else:
         layout = nx.spring_layout(graph, seed=0, iterations=30)

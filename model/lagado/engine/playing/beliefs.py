@@ -67,9 +67,8 @@ def set_log_odds(state: State, number: int, log_odds: float) -> None:
 def set_credence(state: State, number: int, credence: float) -> None:
     odds = credence / (1 - credence)
     if ABOVE_ZERO < credence < 1 and abs(odds - 1) >= _TIE:
-        _fill(
-            state.new_beliefs[number], math.nan, odds, credence, 1 - credence
-        )  # It reads back to the last digit.
+        # The credence is kept as given, so that it reads back to the last digit.
+        _fill(state.new_beliefs[number], math.nan, odds, credence, 1 - credence)
     else:
         set_log_odds(state, number, math.log(odds))
 

@@ -96,8 +96,9 @@ def _statements(state: State, listener: int, row: int, first: int) -> tuple[int,
         heads = successes(chance, state.keys[row], COIN, first // SPAN, WHOLE_SPAN)
         heads ^= WHOLE_SPAN * ((speaker == listener) & (state.truth != P))
         return heads, heads ^ WHOLE_SPAN
-    for lane in range(0, SPAN if state.agent_count > _CACHED_AGENTS else 0, LANES):
-        prefetch(state.past_doubts[state.speakers[row + LANES]], first + lane)
+    if state.agent_count > _CACHED_AGENTS:
+        for lane in range(0, SPAN, LANES):
+            prefetch(state.past_doubts[state.speakers[row + LANES]], first + lane)
     sure, most = 0, spread(most_doubt(threshold))
     for lane in range(0, SPAN, LANES):
         sure |= at_most(load(state.past_doubts[speaker], first + lane), most) << lane

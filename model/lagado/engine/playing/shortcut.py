@@ -76,9 +76,8 @@ def play_with_rest(state: State) -> None:
 def _doubt_that_always_speaks(state: State) -> float:
     """On every link on which an agent who is not certain could."""
     least = np.float64(0.25).view(np.uint64)  # Positive floats sort as their bits do, which is quicker.
-    for row in range(
-        state.row_count
-    ):  # Less 1, a doubt of 0 wraps to the largest number, and is passed over.
+    for row in range(state.row_count):
+        # A link with T = 0 or 1 must not count. Its bits are 0, and unsigned 0 − 1 is the largest number.
         least = min(least, np.float64(most_doubt(state.thresholds[row])).view(np.uint64) - np.uint64(1))
     return np.uint64(least).view(np.float64) / 2
 

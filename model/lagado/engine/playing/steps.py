@@ -21,10 +21,10 @@ from lagado.engine.state import (
     BATCH,
     FINDINGS,
     FOR_P,
+    HEEDED,
     NOT_P,
     REPORT,
     SILENT,
-    UNHEEDED,
     P,
     State,
     links_to,
@@ -44,7 +44,8 @@ def play_step(methods: Methods, state: State, count: int) -> None:
         while turn < last:
             turn = _listen(methods, state, turn, last, False)
             if state.keeps_tallies:
-                _tally(state)
+                for i in range(state.heard_count):
+                    _tally(state, i, state.listeners[state.heard[i]], state.denials[i], True)
             _hear(methods, state, state.heard_count, True, True, False)
         for turn in range(first, last):
             take_in_evidence(state, state.playing[turn])
@@ -62,8 +63,7 @@ def play_step_with_memory(methods: Methods, state: State, count: int) -> None:
     while first < count:
         last = first + 1 if state.plan.random_order else count
         _listen(methods, state, first, last, state.on_mesa > 0)
-        _ask_who_heeds(methods, state)
-        drop_unheeded(state, first, last)
+        _drop_unheeded(methods, state, first, last, False)
         for turn in range(1 + state.weighs_first):
             _hear(methods, state, state.heard_count, turn == 0, turn == state.weighs_first, False)
         remember(state, first, last)
@@ -174,37 +174,28 @@ def _count_reports(state: State) -> None:
 
 
 @inlined
-def _tally(state: State) -> None:
-    heard = state.heard
-    for i in range(state.finding_count):
-        state.tallies[state.listeners[heard[i]], FINDINGS] = 1
-    for i in range(state.finding_count, state.heard_count):
-        state.tallies[state.listeners[heard[i]], FOR_P + state.denials[i]] += 1
+def _tally(state: State, place: int, listener: int, denial: int, heeded: bool) -> None:
+    """For the report at this place in `heard`."""
+    state.tallies[listener, FINDINGS if place < state.finding_count else FOR_P + denial] += heeded
 
 
 @inlined
-def _ask_who_heeds(methods: Methods, state: State) -> None:
-    for i in range(state.heard_count):
-        row, report = state.heard[i], 1 - 2 * int(state.denials[i])
-        listener = state.listeners[row]
-        state.denials[i] += UNHEEDED * (
-            1 - heeds(methods, state.kinds[listener], state, listener, row, report)
-        )
-
-
-@kernel
-def drop_unheeded(state: State, first: int, last: int) -> None:
+def _drop_unheeded(methods: Methods, state: State, first: int, last: int, on_mesa: bool) -> None:
     """From `heard`, which is for the agents at these turns of `playing`."""
     note_findings(state, first, last)
     kept = findings = 0
     for i in range(state.heard_count):
-        denial = state.denials[i]
-        state.heard[kept], state.denials[kept] = state.heard[i], denial
-        kept += denial < UNHEEDED
+        row, denial, verdict = state.heard[i], state.denials[i] & 1, state.denials[i] & ~1
+        listener = state.listeners[row]
+        if on_mesa and verdict:
+            heeded = verdict == HEEDED
+        else:
+            heeded = heeds(methods, state.kinds[listener], state, listener, row, 1 - 2 * denial) > 0
+        _tally(state, i, listener, denial, heeded)
+        state.heard[kept], state.denials[kept] = row, denial
+        kept += heeded
         findings = kept if i < state.finding_count else findings
     state.finding_count, state.heard_count = findings, kept
-    if state.keeps_tallies:
-        _tally(state)
 
 
 @inlined
@@ -247,7 +238,13 @@ def deliver_reports(methods: Methods, state: State, count: int) -> None:
     _listen(methods, state, 0, count, True)
     for i in range(state.heard_count):
         state.reports[state.heard[i]] = NOT_P if state.denials[i] else P
-    _ask_who_heeds(methods, state)
+
+
+@kernel
+def heed_reports(methods: Methods, state: State, count: int) -> None:
+    """Those that were delivered. Where Python has decided, its verdict is in `denials`."""
+    _drop_unheeded(methods, state, 0, count, True)
+    remember(state, 0, count)
 
 
 @kernel

@@ -34,9 +34,10 @@ def draw_priors(state: State, count: int, key: int, step: int) -> None:
         last, number = batch_end(state.row_programs, first, count), state.row_programs[first]
         prior, rows, filled = plan.programs[number], state.rows[first:last], 0
         run_program(state, first, last, key, plan.streams[key], step)
-        for i in range(len(rows) if prior.rescale_every else 0):
-            for at in range(prior.size - prior.width, prior.size):
-                state.densities[rows[i], at] = 0
+        if prior.rescale_every:
+            for i in range(len(rows)):
+                for at in range(prior.size - prior.width, prior.size):
+                    state.densities[rows[i], at] = 0
         for part in range(prior.parts, prior.parts + prior.part_count):
             if plan.parts[part].kind >= SERIES:
                 sum_series(state, prior, plan.parts[part], rows, filled)
@@ -53,9 +54,10 @@ def draw_priors(state: State, count: int, key: int, step: int) -> None:
             state.usual_nodes[row] = prior.shared_nodes if prior.is_usual else -1
             multiply(state, row, float(SILENT), unchanged, None)
         update_means(state)
-        for i in range(len(rows) if plan.densities_each > 1 else 0):
-            if state.traits[state.listeners[rows[i]], TRUST_UPDATE] == JOINT:
-                split_trust(state, rows[i])
+        if plan.densities_each > 1:
+            for i in range(len(rows)):
+                if state.traits[state.listeners[rows[i]], TRUST_UPDATE] == JOINT:
+                    split_trust(state, rows[i])
         first = last
 
 

@@ -61,8 +61,9 @@ def sum_series(state: State, prior: Any, part: Any, rows: Array, filled: int) ->
             for half in range(2):
                 value, place = high if half else low, lane + half * LANES
                 if place >= width:
-                    for _ in range(_SQUARINGS if is_root else 0):
-                        value = value * value
+                    if is_root:
+                        for _ in range(_SQUARINGS):
+                            value = value * value
                     store(density, filled + place - width, value * (shares[i] * TOTAL))
                 elif with_nodes:
                     store(density, first_node + place, value)

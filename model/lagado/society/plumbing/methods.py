@@ -209,12 +209,16 @@ def _refuse_if_misdeclared(cls: type) -> None:
 
 
 def built_in_methods(blueprint: Blueprint, may_change: bool) -> Methods:
-    """Compiling a few sets serves most scenarios. That of Inquirer and the default rule compiles soonest."""
+    """Compiling a few sets serves most scenarios. One class with the default rule gets a faster one."""
     kinds = frozenset(blueprint.built_in_kinds.tolist())
-    if not may_change and kinds == {0} and blueprint.traits_in_use(plan.TRUST_UPDATE) == {plan.EXPECTATION}:
-        return _built_in_methods((0,), 1, ())
     declared = class_views.declared_by([BUILT_IN[kind] for kind in sorted(kinds)], blueprint.keys)
     declared = tuple(each._replace(only_in=()) for each in declared)
+    if (
+        not may_change
+        and len(kinds) == 1
+        and blueprint.traits_in_use(plan.TRUST_UPDATE) == {plan.EXPECTATION}
+    ):
+        return _built_in_methods(tuple(kinds), 1, declared)
     return _built_in_methods(tuple(sorted(kinds.union(range(len(SPEAKERS))))), len(TRUST_UPDATES), declared)
 
 

@@ -13,10 +13,9 @@ from lagado.engine import plan
 from lagado.engine.compiler.kernels import Kernel
 from lagado.engine.drawing.luck import bit_of, draw_uses
 from lagado.engine.playing import steps
-from lagado.engine.playing.memory import remember
 from lagado.engine.playing.questions import reveal_to
 from lagado.engine.standard import is_standard
-from lagado.engine.state import ABSENT, NOT_P, SILENT, UNHEEDED, P
+from lagado.engine.state import ABSENT, HEEDED, NOT_P, SILENT, UNHEEDED, P
 from lagado.errors import InputError, quoted
 from lagado.society import questions
 from lagado.society.events import apply_events
@@ -89,8 +88,7 @@ class SteppingSociety(LiveSociety):
             steps.deliver_reports.using(self.methods)(state, count)
             if self.own_methods.having(listeners, {"heeds"}):
                 self._ask_who_heeds()
-            steps.drop_unheeded(state, 0, count)
-            remember(state, 0, count)
+            steps.heed_reports.using(self.methods)(state, count)
             self.updating, self.old_values = True, {}
             yield
         steps.end_turns(state, 0, count)
@@ -107,8 +105,7 @@ class SteppingSociety(LiveSociety):
                     raise InputError(
                         f"{type(agent).__name__}.heeds must return True or False, but gave {quoted(heeds)}."
                     )
-                if not heeds:
-                    state.denials[place] |= UNHEEDED
+                state.denials[place] += HEEDED if heeds else UNHEEDED
         self.weighing = False
 
     def tell_truth(self, agent: Inquirer) -> None:
