@@ -107,7 +107,8 @@ def order_turns(state: State) -> None:
 def _list_used(state: State, turn: int, last: int) -> int:
     """For agents in `playing` from this turn on, until there are enough. Return the next turn."""
     bit, inquirers, links = bit_of(state.step), 0, 0
-    while turn < last and (links < _LINKS_AT_ONCE or state.remembers):
+    enough = state.row_count + 1 if state.remembers else _LINKS_AT_ONCE
+    while turn < last and links < enough:
         number, turn = state.playing[turn], turn + 1
         row, left = state.first_rows[number] + 1, state.source_counts[number] - 1
         state.cases[number] = RULES * state.kinds[number] + state.traits[number, TRUST_UPDATE]
@@ -119,8 +120,9 @@ def _list_used(state: State, turn: int, last: int) -> int:
             used = bits_at(state.uses, row, bit) & ~(-1 << min(left, WORD_BITS))
             list_bits(state.rows, links, used, row)
             links, row, left = links + bit_count(used), row + WORD_BITS, left - WORD_BITS
-        for column in range(4):
-            state.tallies[number, column] = 0
+        if state.keeps_tallies | state.remembers:
+            for column in range(4):
+                state.tallies[number, column] = 0
     state.inquirer_count, state.used_count = inquirers, links
     return turn
 
@@ -137,6 +139,7 @@ def _listen(methods: Methods, state: State, turn: int, last: int, on_mesa: bool)
             int(state.statements[row]) if given else observe(methods, state.kinds[number], state, number, row)
         )
         count = _add_report(state, count, row, report)
+        add_findings(state, number, report)
     findings, used, i = count, state.used_count, 0
     if state.row_count > _CACHED_ROWS:
         for ahead in range(used):
@@ -158,8 +161,6 @@ def _listen(methods: Methods, state: State, turn: int, last: int, on_mesa: bool)
 def _count_reports(state: State) -> None:
     """Heeded or not."""
     heard, findings, count = state.heard, state.finding_count, state.heard_count
-    for i in range(findings):
-        add_findings(state, state.listeners[heard[i]], 1 - 2 * int(state.denials[i]))
     if len(state.sent) == 1:
         state.sent[0] += count - findings
     else:

@@ -209,21 +209,19 @@ def _refuse_if_misdeclared(cls: type) -> None:
 
 
 def built_in_methods(blueprint: Blueprint, may_change: bool) -> Methods:
-    """Compiling a few sets serves most scenarios. One class with the default rule gets a faster one."""
-    kinds = frozenset(blueprint.built_in_kinds.tolist())
+    """One class with one trust rule gets a set of its own, which is faster, but for the three speakers."""
+    kinds, rules = set(blueprint.built_in_kinds.tolist()), blueprint.traits_in_use(plan.TRUST_UPDATE)
     declared = class_views.declared_by([BUILT_IN[kind] for kind in sorted(kinds)], blueprint.keys)
     declared = tuple(each._replace(only_in=()) for each in declared)
-    if (
-        not may_change
-        and len(kinds) == 1
-        and blueprint.traits_in_use(plan.TRUST_UPDATE) == {plan.EXPECTATION}
-    ):
-        return _built_in_methods(tuple(kinds), 1, declared)
-    return _built_in_methods(tuple(sorted(kinds.union(range(len(SPEAKERS))))), len(TRUST_UPDATES), declared)
+    if may_change or len(kinds) > 1 or len(rules) > 1 or kinds.intersection(range(1, len(SPEAKERS))):
+        kinds, rules = kinds.union(range(len(SPEAKERS))), set(range(len(TRUST_UPDATES)))
+    return _built_in_methods(tuple(sorted(kinds)), tuple(sorted(rules)), declared)
 
 
 @cache
-def _built_in_methods(kinds: tuple[int, ...], rules: int, declared: class_views.Declarations) -> Methods:
+def _built_in_methods(
+    kinds: tuple[int, ...], rules: tuple[int, ...], declared: class_views.Declarations
+) -> Methods:
     views = [
         {
             name: _our_view(kind, name, declared)
@@ -232,8 +230,8 @@ def _built_in_methods(kinds: tuple[int, ...], rules: int, declared: class_views.
         }
         for kind in range(len(BUILT_IN))
     ]
-    name = "-".join(map(str, ("built-in", *kinds, "rules", rules, *(each.key for each in declared))))
-    methods = Methods(name, _cases(views, range(rules)), class_views.source_view(()), built_in=True)
+    name = "-".join(map(str, ("built-in", *kinds, "rules", *rules, *(each.key for each in declared))))
+    methods = Methods(name, _cases(views, rules), class_views.source_view(()), built_in=True)
     methods.maker = _built_in_methods, (kinds, rules, declared)
     return methods
 
