@@ -261,7 +261,7 @@ class Blueprint:
             remembers=remembers or has_questions,
             open_records=open_records if remembers or has_questions else None,
             draw_network=self._generator,
-            assign_groups=assign_groups if self.scenario.group else None,
+            form_groups=assign_groups if self.scenario.group else None,
         )
         self.fit(state, self.plan.most_agents + len(self.newcomers), self.plan.most_links)
         repeats = int(np.count_nonzero(self.plan.changes["every"]))  # Each may come to mean each newcomer.

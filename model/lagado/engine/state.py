@@ -102,7 +102,7 @@ class State(Struct):
 
     # What the trial loop is handed, and what it gives.
     draw_network = address()
-    assign_groups = address()
+    form_groups = address()
     discretise = address()
     play = address()
     measure = address()

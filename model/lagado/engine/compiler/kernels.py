@@ -23,6 +23,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate
 
 from lagado.engine.compiler.caching import Entry
+from lagado.memory import garbage_collector_paused
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
@@ -247,7 +248,7 @@ def _load(function: Any, signature: Any, stored: bool, **options: Any) -> Any:
             return found
         _announce(entry.advice)
     options |= {"_nrt": False, "no_cfunc_wrapper": True}
-    with _jit_enabled():
+    with _jit_enabled(), garbage_collector_paused():
         dispatcher: Any = numba.njit(error_model="numpy", **options)(function)
         dispatcher.compile(signature)
     if entry:

@@ -32,8 +32,8 @@ def draw_society(state: State, seed: int, trial: int) -> None:
     for group in range(len(state.sent)):
         state.sent[group] = 0
     call(state.draw_network, state)
-    if state.assign_groups:
-        call(state.assign_groups, state)
+    if state.form_groups:
+        call(state.form_groups, state)
     else:
         for number in range(state.agent_count):
             state.groups[number] = 0
