@@ -41,7 +41,7 @@ def _classes_in(files: list[Path]) -> list[type]:
     from lagado.scenario.classes import AGENT_CLASSES
 
     run_agent_files(files)
-    classes = [kind for kind in AGENT_CLASSES.values() if not kind.__module__.startswith("lagado.")]
+    classes = [cls for cls in AGENT_CLASSES.values() if not cls.__module__.startswith("lagado.")]
     if not classes:
         raise InputError(
             f"--agents: there is no subclass of lagado.Inquirer in {', '.join(map(str, files))}."

@@ -15,7 +15,7 @@ class Paper(StrEnum):
     martins = "martins"
 
 
-class Reading(StrEnum):
+class Thresholds(StrEnum):
     literal = "literal"
     truthful = "truthful"
     laputa = "laputa"
@@ -28,7 +28,7 @@ def reproduce(
         int | None, typer.Option(metavar="N", min=1, help="For each cell. By default 20,000 for pallavicini.")
     ] = None,
     reading: Annotated[
-        Reading | None, typer.Option(help="How to read pallavicini's thresholds. By default, literal.")
+        Thresholds | None, typer.Option(help="How to read pallavicini's thresholds. By default, literal.")
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -44,5 +44,5 @@ def reproduce(
         from lagado.studies import pallavicini
 
         with resumable(out):
-            written = pallavicini.reproduce(out, reading or Reading.literal, trials, workers, scheduler)
+            written = pallavicini.reproduce(out, reading or Thresholds.literal, trials, workers, scheduler)
     print(*written, sep="\n")

@@ -23,13 +23,13 @@ from lagado.scenario.classes import (
 from lagado.scenario.files.disk import check_bytes, contents
 from lagado.scenario.files.laputa import read_laputa
 from lagado.scenario.files.network import read_network
-from lagado.scenario.files.tables.columns import UNSAID, Columns, parse_columns, parse_text
+from lagado.scenario.files.tables.columns import UNSAID, ColumnChoice, parse_columns, parse_text
 from lagado.scenario.files.toml import parse_keys
 from lagado.scenario.networks.direction import DIRECTIONS, turned
 from lagado.scenario.networks.group_labels import in_groups
 from lagado.scenario.networks.raw_network import RawNetwork
 from lagado.scenario.networks.recipes import DrawnNetwork, draw_graph, names_a_file
-from lagado.scenario.networks.roster import Roster, Table
+from lagado.scenario.networks.roster import KeyValues, Roster
 from lagado.scenario.notes import Notes
 from lagado.scenario.schema import Scenario
 from lagado.scenario.values import one_of
@@ -208,7 +208,7 @@ def _pop_fixed_network(keys: dict[str, Any], folder: Path | None) -> Roster | No
     return roster if spelled_out else in_groups(roster, _group_names(keys.get("group")))
 
 
-def _network(value: Any, folder: Path | None, columns: Columns) -> Roster | None:
+def _network(value: Any, folder: Path | None, columns: ColumnChoice) -> Roster | None:
     if isinstance(value, _NetworkFile):
         return read_network(value.name, value.data, columns)
     if isinstance(value, os.PathLike) or (isinstance(value, str) and names_a_file(value)):
@@ -241,7 +241,7 @@ def _path(value: object, folder: Path | None) -> Path:
     return folder / os.path.expanduser(value)
 
 
-def _tables(heading: str, value: object) -> list[Table]:
+def _tables(heading: str, value: object) -> list[KeyValues]:
     if isinstance(value, list | tuple) and all(isinstance(table, Mapping) for table in value):
         return list(value)
     hint = " For the number of agents, use 'agents'." if heading == "agent" else ""

@@ -21,7 +21,7 @@ from lagado.engine.compiler.kernels import inlined
 from lagado.engine.compiler.like_python.constants import UNKNOWN, StandIn, constant, is_compiled
 from lagado.engine.compiler.like_python.library import METHODS, PROPERTIES
 from lagado.engine.compiler.like_python.pipeline import LikePython
-from lagado.engine.compiler.views import Column
+from lagado.engine.compiler.views import Stored
 from lagado.engine.standard import is_of_the_model, is_standard
 from lagado.scenario.classes import Declaration
 
@@ -58,7 +58,7 @@ class Frozen:
     def _add_member(self, name: str, *attributes: str) -> None:
         self.names.add(name)
         owner = next((base for base in self.cls.__mro__ if name in vars(base)), None)
-        if not owner or isinstance(member := vars(owner)[name], Column | Declaration):
+        if not owner or isinstance(member := vars(owner)[name], Stored | Declaration):
             return
         if not (callable(member) or hasattr(member, "__get__")):
             self.key.append(name)

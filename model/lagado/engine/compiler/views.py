@@ -1,7 +1,7 @@
 """An agent or a link as compiled code sees her: a state and a number, with the attributes of her class.
 
-So a method compiles just as it is written. A `Column` reads the state, a property or method is inlined, and a
-constant is frozen.
+So a method compiles just as it is written. A `Stored` attribute reads the state, a property or method is
+inlined, and a constant is frozen.
 """
 
 import inspect
@@ -25,7 +25,7 @@ _VIEW = ir.LiteralStructType([ir.IntType(64).as_pointer(), ir.IntType(64), cguti
 _serials = itertools.count()
 
 
-class Column:
+class Stored:
     """An attribute that is held in one of the state's arrays, in the row with its owner's `number`.
 
     In `reflect`, compiled code reads her own from `new_array` if there is one, and assigns to it by `setter`.
@@ -121,7 +121,7 @@ class _Attributes(templates.AttributeTemplate):
         if name in ("_state", "number"):
             return State.numba_type() if name == "_state" else types.int64
         member = view.member(name)
-        if isinstance(member, Column):
+        if isinstance(member, Stored):
             return view.agents if member.is_agent else State.fields[member.array].type.dtype  # type: ignore[attr-defined]
         if inspect.isfunction(member):
             return types.BoundFunction(call_template(member, view), view)
@@ -148,7 +148,7 @@ def _read(context: Any, code: Any, view: ViewType, value: Any, name: str) -> Any
         return emit_call(context, code, specialised(member.fget, (view,)), [value])
     if isinstance(member, staticmethod):
         return context.get_dummy_value()
-    if not isinstance(member, Column):
+    if not isinstance(member, Stored):
         return context.get_constant_generic(
             code, cpu_target.typing_context.resolve_value_type(member), member
         )
@@ -182,7 +182,7 @@ def _read(context: Any, code: Any, view: ViewType, value: Any, name: str) -> Any
 def _write(context: Any, code: Any, signature: Any, values: Any, name: str) -> None:
     view = signature.args[0]
     setter = getattr(view.member(name), "setter", None)
-    if not (view.reflecting and isinstance(view.member(name), Column) and setter):
+    if not (view.reflecting and isinstance(view.member(name), Stored) and setter):
         raise unsupported(f"it sets .{name}")
     result = specialised(setter, (State.numba_type(), types.int64, types.float64))
     emit_call(context, code, result, [*(code.extract_value(values[0], place) for place in (0, 1)), values[1]])

@@ -31,8 +31,8 @@ def own_classes(all_trials: Iterable[Trials]) -> dict[str, type]:
     """The user's own agent classes, by name."""
     by_name: dict[str, type] = {}
     for trials in all_trials:
-        for name, kind in trials.own_classes.items():
-            if by_name.setdefault(name, kind) is not kind:
+        for name, cls in trials.own_classes.items():
+            if by_name.setdefault(name, cls) is not cls:
                 raise InputError("agent_class: two classes have one name. Give each its own __name__.")
     return by_name
 

@@ -12,7 +12,7 @@ from lagado.engine.state import SILENT
 from lagado.errors import InputError, located
 from lagado.experiment.responding.panel import Panel, Script
 from lagado.experiment.responding.reports import BLANK, INQUIRY, Reports
-from lagado.experiment.responding.rule import Rule
+from lagado.experiment.responding.responder import Responder
 from lagado.scenario import Scenario, limits
 from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.loading import make_scenario
@@ -36,16 +36,16 @@ def respond(reports: Any, **keys: Any) -> pd.DataFrame:
     Returns:
         A row for each participant and step: her credence, her log_odds and trust[SOURCE] for each source.
     """
-    rule = Rule(keys)
-    rule.refuse_idle_keys()
+    responder = Responder(keys)
+    responder.refuse_idle_keys()
     with located(reports if isinstance(reports, str | os.PathLike) else "reports"):
-        experiment = _Experiment(Reports(reports, rule.entries), rule)
-    return experiment.responses()
+        study = _Study(Reports(reports, responder.entries), responder)
+    return study.responses()
 
 
-class _Experiment:
-    def __init__(self, reports: Reports, rule: Rule) -> None:
-        self._reports, self._rule, self._sources = reports, rule, reports.labels["source"]
+class _Study:
+    def __init__(self, reports: Reports, responder: Responder) -> None:
+        self._reports, self._responder, self._sources = reports, responder, reports.labels["source"]
         self._questions, self._pairs = (
             {name: column.to_numpy() for name, column in table.items()}
             for table in (reports.questions, reports.pairs)
@@ -69,11 +69,11 @@ class _Experiment:
         self._of_agents: dict[str, Column] = {}
         self._of_pairs: dict[str, Column] = {}
         self._beliefs = Column((), np.full(len(self._reports.questions), BLANK, np.int32))
-        for key, column in self._reports.key_columns(self._rule.parsers).items():
+        for key, column in self._reports.key_columns(self._responder.parsers).items():
             if key == "starting_belief":
                 self._beliefs = self._one_for_each("question", key, column)
                 self._of_agents[key] = self._beliefs.take(np.flatnonzero(self._questions["number"] == 0))
-            elif self._rule.entries[key].owner == "agent":
+            elif self._responder.entries[key].owner == "agent":
                 self._of_agents[key] = self._one_for_each("participant", key, column)
             else:
                 self._of_pairs[key] = self._one_for_each("source", key, column)
@@ -83,7 +83,7 @@ class _Experiment:
                         "participant", key, Column(column.values, on_inquiry)
                     )
         for key, column in self._own_values().items():
-            if key in self._rule.keys and len(column.codes) and column.codes.min() != BLANK:
+            if key in self._responder.keys and len(column.codes) and column.codes.min() != BLANK:
                 raise InputError(f"its column {key} leaves that keyword no effect. Drop one of them.")
 
     def _one_for_each(self, owner: str, key: str, column: Column) -> Column:
@@ -94,7 +94,7 @@ class _Experiment:
         return self._of_agents | {key: column.take(links) for key, column in self._of_pairs.items()}
 
     def responses(self) -> pd.DataFrame:
-        if self._rule.keys.get("seed") is None:
+        if self._responder.keys.get("seed") is None:
             self._require_no_chance()
         questions, pairs = self._questions, self._pairs
         # For each row of the result: its question, its participant, and how many steps of that came before.
@@ -128,12 +128,12 @@ class _Experiment:
             key: [*each.values, *[None] * (BLANK in each.codes)] for key, each in self._own_values().items()
         }
         own["starting_belief"] = [*own.get("starting_belief", [None]), *self._beliefs.values]
-        self._rule.require_seed(self._scenario(np.arange(1), steps=1), idle, own)
+        self._responder.require_seed(self._scenario(np.arange(1), steps=1), idle, own)
 
     def _panels(self) -> list[Array]:
         """Those who finish a question early wait for the rest of their panel, unless they could tell."""
         questions, groups = self._questions, [np.arange(len(self._lengths))]
-        if self._rule.counts_steps or self._openings(groups[0])[-1] > limits.STEPS:
+        if self._responder.counts_steps or self._openings(groups[0])[-1] > limits.STEPS:
             alike: dict[bytes, list[int]] = {}
             starts = np.flatnonzero(questions["number"] == 0)
             for participant, lengths in enumerate(np.split(questions["length"], starts[1:])):
@@ -163,7 +163,7 @@ class _Experiment:
             | {"agent_class": classes},
             {key: column.take(links) for key, column in self._of_pairs.items()},
         )
-        keys = {"starting_belief": 0.5, **self._rule.keys, "network": roster}
+        keys = {"starting_belief": 0.5, **self._responder.keys, "network": roster}
         keys |= {"steps": steps, "seed": keys.get("seed") or 0}
         if self._questions["truth"].any():  # It is never played, but says that `likelihood` will be called.
             keys["event"] = [{"step": 1, "reveal": True}]

@@ -15,8 +15,8 @@ def fingerprint(code: Any) -> str | None:
     """None if there is no source to read. `loaded_code.py` covers lambdas, values and helpers."""
     functions = [code]
     if isinstance(code, type):  # Method by method, since a notebook keeps no source for a class.
-        own = [kind for kind in code.__mro__ if kind.__module__.split(".")[0] not in _LIBRARIES]
-        functions = [member for kind in own for member in vars(kind).values()]
+        own = [cls for cls in code.__mro__ if cls.__module__.split(".")[0] not in _LIBRARIES]
+        functions = [member for cls in own for member in vars(cls).values()]
     # A lambda's source is its whole line, which may also hold `trials`.
     named = [each for each in functions if inspect.isfunction(each) and each.__code__.co_name != "<lambda>"]
     try:

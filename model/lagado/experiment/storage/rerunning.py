@@ -23,15 +23,15 @@ from lagado.scenario.sweep import Cell, Experiment, parse_record
 def recorded_scenario(record: Record, cell: int, changes: Mapping[str, Any]) -> Scenario:
     scenario = make_scenario({**cell_keys(record, cell), "notes": Notes(record["notes"]), **changes})
     # A record holds only the name of a user's class, so the class of that name must still be the same.
-    classes = {kind.__name__: kind for kind in scenario.agent_classes if isinstance(kind, type)}
+    classes = {cls.__name__: cls for cls in scenario.agent_classes if isinstance(cls, type)}
     for name in record["agent_code"].keys() & set(scenario.agent_classes).intersection(READY_MADE):
         raise InputError(
             f"these results were made with a class of your own called {name}, not with Lagado's. "
             "Define or import it first; for the command, give its file with --agents."
         )
-    sources = {name: fingerprint(kind) for name, kind in classes.items()}
+    sources = {name: fingerprint(cls) for name, cls in classes.items()}
     if name := edited(
-        record, "agent_code", sources, {name: digests_of(kind) for name, kind in classes.items()}
+        record, "agent_code", sources, {name: digests_of(cls) for name, cls in classes.items()}
     ):
         raise InputError(f"{name} has changed since these results were made. Run the scenario anew.")
     exceptions = record["cells"][cell].get("typed_names")

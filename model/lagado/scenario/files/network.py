@@ -8,7 +8,7 @@ from lagado.memory import garbage_collector_paused
 from lagado.scenario.files.decoding import is_workbook, text_of, unpacked
 from lagado.scenario.files.gml import read_gml
 from lagado.scenario.files.pajek import read_pajek
-from lagado.scenario.files.tables.columns import UNSAID, Columns, UnclearColumns
+from lagado.scenario.files.tables.columns import UNSAID, ColumnChoice, UnclearColumns
 from lagado.scenario.files.xml_graphs import read_xml_graph
 from lagado.scenario.networks.cells import agent_keys, is_export
 from lagado.scenario.networks.raw_network import RawNetwork
@@ -20,12 +20,12 @@ _GML = re.compile(r"^[ \t]*graph\s*\[", re.IGNORECASE | re.MULTILINE)
 _UCINET = re.compile(r"\s*dl[\s,]+(n[rcm]?\s*=|n\s+\d|format)", re.IGNORECASE)
 
 
-def read_network(name: str, data: bytes, columns: Columns = UNSAID) -> Roster:
+def read_network(name: str, data: bytes, columns: ColumnChoice = UNSAID) -> Roster:
     return _read(name, data, columns, tuple(agent_keys()))
 
 
 @lru_cache(maxsize=8)  # The cells of a sweep share one reading, until a class declares more keys.
-def _read(name: str, data: bytes, columns: Columns, keys: tuple[str, ...]) -> Roster:
+def _read(name: str, data: bytes, columns: ColumnChoice, keys: tuple[str, ...]) -> Roster:
     with garbage_collector_paused():
         name, network = _network(name, unpacked(name, data), columns)
         roster = network.to_roster(name)
@@ -36,7 +36,7 @@ def _read(name: str, data: bytes, columns: Columns, keys: tuple[str, ...]) -> Ro
     return roster
 
 
-def _network(name: str, data: bytes, columns: Columns) -> tuple[str, RawNetwork]:
+def _network(name: str, data: bytes, columns: ColumnChoice) -> tuple[str, RawNetwork]:
     if columns.sheet is not None and not is_workbook(name):
         raise InputError("it is not a workbook, so it has no sheets. Remove sheet from columns.")
     if is_workbook(name):

@@ -22,13 +22,13 @@ from lagado.scenario.networks.cells import (
     parse_weight,
     weight_among,
 )
-from lagado.scenario.networks.roster import Column, Roster, Table
+from lagado.scenario.networks.roster import Column, KeyValues, Roster
 from lagado.scenario.notes import Reading, counted
 
 if TYPE_CHECKING:
     import networkx as nx
 
-Edge = tuple[Hashable, Hashable, bool, Table]  # source, target, whether it is two-way, attributes
+Edge = tuple[Hashable, Hashable, bool, KeyValues]  # source, target, whether it is two-way, attributes
 _SURVEY_CODES = (-9, -99, -999, -9999)
 
 
@@ -51,11 +51,11 @@ class RawNetwork:
     def from_records(
         cls,
         form: str,
-        nodes: Iterable[tuple[Hashable, Table]],
+        nodes: Iterable[tuple[Hashable, KeyValues]],
         edges: Sequence[Edge],
         place: Callable[[int], str] = _link_number,
     ) -> RawNetwork:
-        agents: dict[Hashable, Table] = {}
+        agents: dict[Hashable, KeyValues] = {}
         for node, attributes in nodes:
             if node is None or node == "" or node in agents:
                 raise InputError(f"node {len(agents) + 1} has the id {quoted(node)}. Give each its own.")

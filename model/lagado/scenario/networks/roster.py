@@ -18,7 +18,7 @@ from lagado.scenario.notes import Reading
 from lagado.scenario.values import as_typed, parse_name
 
 AGENT_COLUMNS = parsers_of(AGENT_KEYS) | {"group": parse_name}
-Table = Mapping[str, Any]
+KeyValues = Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class Roster:
         return replace(self, reading=replace(reading, remarks=(*reading.remarks, remark)))
 
     @classmethod
-    def from_tables(cls, agents: Sequence[Table], links: Sequence[Table]) -> Roster:
+    def from_tables(cls, agents: Sequence[KeyValues], links: Sequence[KeyValues]) -> Roster:
         if not agents:
             raise InputError("there are no agents. Add an [[agent]] table, with a name, for each one.")
         agent_columns = _columns("agent", agents, AGENT_COLUMNS | parameter_parsers(), ("name",))
@@ -114,7 +114,7 @@ class Roster:
 
 def _columns(
     heading: str,
-    tables: Sequence[Table],
+    tables: Sequence[KeyValues],
     parsers: Mapping[str, Callable[[object], Any]],
     other_keys: tuple[str, ...],
 ) -> dict[str, Column]:
@@ -138,7 +138,7 @@ def _place(heading: str, key: str) -> Callable[[int], str]:
     return lambda row: f"{heading} {row + 1}: {key}"
 
 
-def _number_agents(agents: Sequence[Table]) -> dict[str, int]:
+def _number_agents(agents: Sequence[KeyValues]) -> dict[str, int]:
     index: dict[str, int] = {}
     for row, table in enumerate(agents):
         with located(f"agent {row + 1}: name"):
@@ -148,7 +148,7 @@ def _number_agents(agents: Sequence[Table]) -> dict[str, int]:
     return index
 
 
-def _link_ends(links: Sequence[Table], index: dict[str, int]) -> list[tuple[int, int]]:
+def _link_ends(links: Sequence[KeyValues], index: dict[str, int]) -> list[tuple[int, int]]:
     rows: dict[tuple[int, int], int] = {}
     for row, table in enumerate(links):
         speaker, listener = index.get(str(table.get("source")), -1), index.get(str(table.get("target")), -1)

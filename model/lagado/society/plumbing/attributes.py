@@ -7,7 +7,7 @@ import math
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lagado.engine.compiler.kernels import inlined
-from lagado.engine.compiler.views import Column
+from lagado.engine.compiler.views import Stored
 from lagado.engine.plan import KEYS
 from lagado.engine.playing import beliefs
 from lagado.engine.state import IN_P, State
@@ -36,7 +36,7 @@ def _is_seen_as_she_was(agent: Member) -> bool:
     return society.weighing or society.reflecting not in (None, agent)
 
 
-class Belief(Column):
+class Belief(Stored):
     new_array = "new_beliefs"
 
     def __init__(self, column: int) -> None:
@@ -118,7 +118,7 @@ class YieldingProperty(Yielding, property):
         return vars(agent)[self.name] if has_her_own else super().__get__(agent, owner)
 
 
-class Finding(Yielding, Column):
+class Finding(Yielding, Stored):
     new_array = "new_findings"
 
     def __get__(self, agent: Any, _: Any = None) -> Any:
@@ -128,7 +128,7 @@ class Finding(Yielding, Column):
         return vars(agent).get(self.name, held.item(agent.number))
 
 
-class Value(Column):
+class Value(Stored):
     """A key that gives each agent a number."""
 
     def __init__(self, name: str) -> None:
@@ -207,7 +207,7 @@ class Parameter(Declaration):
             )
 
     @staticmethod
-    def as_column(key: int, least: float, most: float) -> Column:
+    def as_column(key: int, least: float, most: float) -> Stored:
         """For compiled code, given its number among the keys."""
 
         @inlined
@@ -216,6 +216,6 @@ class Parameter(Declaration):
                 raise ValueError
             state.values[number, key] = value
 
-        column = Column("values", key)
+        column = Stored("values", key)
         column.setter = setter
         return column

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from lagado.engine.compiler.views import Column
+from lagado.engine.compiler.views import Stored
 from lagado.engine.playing.survey import FOUND, LEANERS, LINKS, LINKS_HEARD, SENT, SIZE, TRUSTS
 from lagado.engine.state import State
 from lagado.society.plumbing.member import Member
@@ -28,8 +28,8 @@ def even_if_empty(function: Measure) -> Measure:
 # What a member has, beside an agent's credence, leaning, doubt and keys.
 OF_MEMBERS = {
     "credence_in": Member.old_credence_in,
-    "changed_side_at": Column("changed_side_at"),  # the last step in which she did
-    "former_leaning": Column("former_sides"),  # as the last question ended, or NO_SIDE if she was not there
+    "changed_side_at": Stored("changed_side_at"),  # the last step in which she did
+    "former_leaning": Stored("former_sides"),  # as the last question ended, or NO_SIDE if she was not there
 }
 
 
@@ -39,10 +39,10 @@ class Group:
     _state: State
     number: int
 
-    size = Column("surveys", SIZE)
-    links_heard = Column("surveys", LINKS_HEARD)
-    messages_sent = Column("surveys", SENT)  # so far
-    log_odds_found = Column("surveys", FOUND)  # on p: each finding on this question adds logit(its accuracy)
+    size = Stored("surveys", SIZE)
+    links_heard = Stored("surveys", LINKS_HEARD)
+    messages_sent = Stored("surveys", SENT)  # so far
+    log_odds_found = Stored("surveys", FOUND)  # on p: each finding on this question adds logit(its accuracy)
 
     @property
     def answer(self) -> int:

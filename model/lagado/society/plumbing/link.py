@@ -8,7 +8,7 @@ import numpy as np
 
 from lagado.arrays import Array
 from lagado.engine.compiler.kernels import inlined
-from lagado.engine.compiler.views import Column
+from lagado.engine.compiler.views import Stored
 from lagado.engine.drawing.luck import happens, luck_of
 from lagado.engine.plan import FIRST_LINK_VALUE, JOINT, KEYS, TRUST_UPDATE
 from lagado.engine.playing import questions
@@ -18,7 +18,7 @@ from lagado.errors import InputError
 from lagado.society.plumbing.mirror import MirroredSociety
 
 
-class _Value(Column):
+class _Value(Stored):
     def __init__(self, key: str, array: str, column: int | None = None) -> None:
         super().__init__(array, column)
         self.key = key
@@ -32,14 +32,14 @@ class _Value(Column):
         link._society.editor.set_links(*link._ends, {self.key: value})
 
 
-class _End(Column):
+class _End(Stored):
     is_agent = True
 
     def __get__(self, link: Any, _: Any = None) -> Any:
         return self if link is None else link._society.by_number[super().__get__(link)]
 
 
-class _Memory(Column):
+class _Memory(Stored):
     """Her first five equations see it as the step began."""
 
     def __init__(self, column: int) -> None:
@@ -64,7 +64,7 @@ class Link:
     communication_chance = _Value("communication_chance", "chances")
     threshold = _Value("threshold", "thresholds")
     trust = communication_trust = _Value("communication_trust", "means", TRUST)
-    distrust = Column("means", DISTRUST)
+    distrust = Stored("means", DISTRUST)
     # What its listener has heeded from it: in the latest step, and on this question.
     report, last_report = _Memory(REPORT), _Memory(LAST_REPORT)
     said_p, said_not_p = _Memory(SAID_P), _Memory(SAID_NOT_P)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from lagado.engine.compiler.kernels import inlined
-from lagado.engine.compiler.views import Column
+from lagado.engine.compiler.views import Stored
 from lagado.engine.plan import FIRST_LINK_VALUE
 from lagado.engine.state import State
 from lagado.errors import InputError, quoted
@@ -41,7 +41,7 @@ class LinkParameter(Declaration):
         agent.model.editor.set_agent(agent, self.name, value)
 
     @staticmethod
-    def as_column(key: int, least: float, most: float) -> Column:
+    def as_column(key: int, least: float, most: float) -> Stored:
         """For compiled code, given its number among the keys."""
         place = key - FIRST_LINK_VALUE
 
@@ -51,7 +51,7 @@ class LinkParameter(Declaration):
                 raise ValueError
             state.link_values[row, place] = value
 
-        column = Column("link_values", place)
+        column = Stored("link_values", place)
         column.setter = setter
         return column
 

@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 
 from lagado.engine.compiler.kernels import kernel
 from lagado.engine.compiler.tabulating import GroupView, tabulator
-from lagado.engine.compiler.views import Column, ViewType
+from lagado.engine.compiler.views import Stored, ViewType
 from lagado.engine.playing.survey import survey
 from lagado.engine.playing.trials import ONLY_THE_START
 from lagado.engine.standard import is_standard
@@ -19,10 +19,10 @@ _COLUMNS = {name: column for column, name in enumerate(MEASURES)}
 _HAS_IF_EMPTY = tuple(name in EVEN_IF_EMPTY for name in MEASURES)
 _NOW = GroupView(
     Group,
-    {name: Column("measured", at) for name, at in _COLUMNS.items()},
+    {name: Stored("measured", at) for name, at in _COLUMNS.items()},
     agents=ViewType(Member, OF_MEMBERS),
 )
-_START = ViewType(object, {name: Column("start", at) for name, at in _COLUMNS.items()})
+_START = ViewType(object, {name: Stored("start", at) for name, at in _COLUMNS.items()})
 _READS = {
     name: set(each.__code__.co_names).intersection(MEASURES) - {name} for name, each in MEASURES.items()
 }

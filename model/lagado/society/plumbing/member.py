@@ -13,7 +13,7 @@ import numpy as np
 from mesa.discrete_space import FixedAgent
 
 from lagado.arrays import Array
-from lagado.engine.compiler.views import Column
+from lagado.engine.compiler.views import Stored
 from lagado.engine.drawing.luck import luck_of
 from lagado.engine.plan import AGENT_CLASS
 from lagado.engine.playing.trust import nodes_of, read_means, weights_of
@@ -73,7 +73,7 @@ class Member(FixedAgent):
     log_odds = SettableBelief(LOG_ODDS)  # log(C / (1 − C)), which keeps its digits where C has none left
     doubt = Belief(DOUBT)
     _leaning = Belief(LEANING)
-    old_credence = Column("beliefs", IN_P)  # as the step began
+    old_credence = Stored("beliefs", IN_P)  # as the step began
     finding = Finding("findings")  # what her inquiry gave in her latest turn on this question
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -96,7 +96,7 @@ class Member(FixedAgent):
         for name, attribute in vars(Member).items():
             if name in _FINAL and members[name] is not attribute:
                 raise InputError(f"{cls.__name__}: {name} cannot be overridden. Choose another name.")
-            is_held = isinstance(attribute, Column | Setting) and not isinstance(attribute, Yielding)
+            is_held = isinstance(attribute, Stored | Setting) and not isinstance(attribute, Yielding)
             if is_held and members[name] is not attribute:
                 raise InputError(
                     f"{cls.__name__}: {name} in a class body would have no effect. Give it in the "

@@ -13,7 +13,7 @@ from lagado.engine.compiler.like_python import library
 from lagado.engine.compiler.like_python.emitting import DOUBLE
 from lagado.engine.compiler.like_python.numbers import CLASSES, NumberType
 from lagado.engine.compiler.like_python.objects import OPERATIONS, TokenType
-from lagado.engine.compiler.like_python.sequences import Table
+from lagado.engine.compiler.like_python.sequences import ConstantArray
 
 UNKNOWN = object()
 _LARGEST_DICT = 64
@@ -38,7 +38,7 @@ def is_of_the_library(value: Any) -> bool:
 
 def constant(value: Any) -> Any:
     """As compiled code has it, or UNKNOWN."""
-    if isinstance(value, Constant | Table | StandIn) or is_compiled(value):
+    if isinstance(value, Constant | ConstantArray | StandIn) or is_compiled(value):
         return value
     if value is None:
         return Constant(None, types.none)
@@ -58,7 +58,7 @@ def constant(value: Any) -> Any:
     if isinstance(value, np.ufunc) and value.__name__ in library.SCIPY_SPECIAL:
         return constant(library.SCIPY_SPECIAL[value.__name__])
     if type(value) is np.ndarray and value.ndim and value.dtype.type in CLASSES:
-        return Table(value, {value.dtype.type})
+        return ConstantArray(value, {value.dtype.type})
     return _from_items(value) if type(value) in (tuple, list) else UNKNOWN
 
 
@@ -77,6 +77,6 @@ def _from_items(items: Any) -> Any:
         rows = items if all(type(each) in (tuple, list) for each in items) else [items]
         numbers = [number for row in rows for number in row]
         is_table = len({*map(len, rows)}) == 1 and numbers and all(map(_is_number, numbers))
-        return Table(items, {*map(type, numbers)}) if is_table else UNKNOWN
+        return ConstantArray(items, {*map(type, numbers)}) if is_table else UNKNOWN
     made = tuple(map(constant, items))
     return UNKNOWN if any(each is UNKNOWN for each in made) else made

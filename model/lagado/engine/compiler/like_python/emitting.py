@@ -11,7 +11,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing import templates
 
 WORD, DOUBLE = ir.IntType(64), ir.DoubleType()
-Definition = tuple[Any, Callable[..., Any]]  # the type of a result, and a function of Values that emits it
+Definition = tuple[Any, Callable[..., Any]]  # the type of a result, and a function of Operands that emits it
 
 
 def refuse_unless(condition: object) -> None:
@@ -20,8 +20,8 @@ def refuse_unless(condition: object) -> None:
         raise errors.TypingError("not among the operations that are known to agree with Python")
 
 
-def _arithmetic(on_floats: str, on_integers: str) -> Callable[["Value", Any], "Value"]:
-    def operate(self: "Value", other: Any) -> "Value":
+def _arithmetic(on_floats: str, on_integers: str) -> Callable[["Operand", Any], "Operand"]:
+    def operate(self: "Operand", other: Any) -> "Operand":
         if isinstance(self.held.type, ir.IntType):
             return self.like(getattr(self.code, on_integers)(self.held, self.beside(other)))
         flags = ["contract"] * isinstance(self.held.type, ir.VectorType)  # as in lanes.py
@@ -31,7 +31,7 @@ def _arithmetic(on_floats: str, on_integers: str) -> Callable[["Value", Any], "V
 
 
 def _comparison(sign: str) -> Any:
-    def compare(self: "Value", other: Any) -> "Value":
+    def compare(self: "Operand", other: Any) -> "Operand":
         on_floats = self.code.fcmp_unordered if sign == "!=" else self.code.fcmp_ordered
         emit = self.code.icmp_signed if isinstance(self.held.type, ir.IntType) else on_floats
         return self.like(emit(sign, self.held, self.beside(other)))
@@ -39,7 +39,7 @@ def _comparison(sign: str) -> Any:
     return compare
 
 
-class Value:
+class Operand:
     """A value in machine code. Arithmetic on it emits instructions. An operand also has its numba `type`."""
 
     def __init__(self, context: Any, code: Any, held: Any, type: Any = None) -> None:
@@ -50,46 +50,46 @@ class Value:
     __and__, __or__, __xor__ = _arithmetic("", "and_"), _arithmetic("", "or_"), _arithmetic("", "xor")
     __lt__, __le__, __eq__, __ne__, __ge__, __gt__ = map(_comparison, ("<", "<=", "==", "!=", ">=", ">"))
 
-    def __neg__(self) -> "Value":
+    def __neg__(self) -> "Operand":
         return self * -1
 
-    def __invert__(self) -> "Value":
+    def __invert__(self) -> "Operand":
         return self.like(self.code.not_(self.held))
 
-    def __abs__(self) -> "Value":
+    def __abs__(self) -> "Operand":
         return self.intrinsic("fabs")
 
-    def like(self, held: Any, type: Any = None) -> "Value":
-        return Value(self.context, self.code, held, type)
+    def like(self, held: Any, type: Any = None) -> "Operand":
+        return Operand(self.context, self.code, held, type)
 
     def beside(self, other: Any) -> Any:
-        return other.held if isinstance(other, Value) else ir.Constant(self.held.type, other)
+        return other.held if isinstance(other, Operand) else ir.Constant(self.held.type, other)
 
-    def constant(self, number: float) -> "Value":
+    def constant(self, number: float) -> "Operand":
         return self.like(DOUBLE(number) if isinstance(number, float) else WORD(number))
 
-    def part(self, place: int, type: Any = None) -> "Value":
+    def part(self, place: int, type: Any = None) -> "Operand":
         return self.like(self.code.extract_value(self.held, place), type)
 
-    def cast(self, type: Any) -> "Value":
+    def cast(self, type: Any) -> "Operand":
         return self.like(self.context.cast(self.code, self.held, self.type, type), type)
 
-    def as_integer(self) -> "Value":
+    def as_integer(self) -> "Operand":
         return self.like(self.code.fptosi(self.held, WORD))
 
-    def as_float(self) -> "Value":
+    def as_float(self) -> "Operand":
         convert = self.code.uitofp if self.held.type == cgutils.bool_t else self.code.sitofp
         return self.like(convert(self.held, DOUBLE)) if isinstance(self.held.type, ir.IntType) else self
 
-    def is_finite(self) -> "Value":
+    def is_finite(self) -> "Operand":
         return abs(self) < math.inf
 
-    def intrinsic(self, name: str, *others: "Value") -> "Value":
+    def intrinsic(self, name: str, *others: "Operand") -> "Operand":
         kind = ir.FunctionType(DOUBLE, [DOUBLE] * (1 + len(others)))
         function = self.code.module.declare_intrinsic(f"llvm.{name}", [DOUBLE], kind)
         return self.like(self.code.call(function, [self.held, *(other.held for other in others)]))
 
-    def through(self, function: Any, *others: "Value") -> "Value":
+    def through(self, function: Any, *others: "Operand") -> "Operand":
         """numba's own version of a function of floats, which never raises."""
         typer, floats = self.context.typing_context, (types.float64,) * (1 + len(others))
         known = typer.resolve_value_type(function)
@@ -97,11 +97,11 @@ class Value:
         return self.like(emit(self.code, [self.held, *(other.held for other in others)]))
 
 
-def where(condition: Value, first: Value, second: Any) -> Value:
+def where(condition: Operand, first: Operand, second: Any) -> Operand:
     return first.like(first.code.select(condition.held, first.held, first.beside(second)))
 
 
-def give_up_if(condition: Value) -> None:
+def give_up_if(condition: Operand) -> None:
     code, held = condition.code, condition.held
     if isinstance(held.type, ir.VectorType):
         held = cgutils.is_not_null(code, code.bitcast(held, ir.IntType(held.type.count)))
@@ -126,7 +126,7 @@ class Operation:
             return templates.signature(define(*kinds)[0], *kinds)
 
         def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
-            operands = (Value(context, code, *pair) for pair in zip(values, signature.args, strict=True))
+            operands = (Operand(context, code, *pair) for pair in zip(values, signature.args, strict=True))
             result = define(*signature.args)[1](*operands)
             return (result.as_float() if isinstance(signature.return_type, types.Float) else result).held
 

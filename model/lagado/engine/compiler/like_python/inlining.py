@@ -53,7 +53,7 @@ class Body:
         found = self.definition(variable)
         if is_expression(found, "getattr"):
             holder = self.constant_in(found.value)
-            if isinstance(holder, sequences.Table) and found.attr in ("shape", "size"):
+            if isinstance(holder, sequences.ConstantArray) and found.attr in ("shape", "size"):
                 return getattr(holder.values, found.attr) if holder.is_array else None
             value = getattr(holder, found.attr, None) if inspect.ismodule(holder) else None
         else:

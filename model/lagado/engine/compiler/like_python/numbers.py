@@ -22,8 +22,8 @@ from lagado.engine.compiler.lanes import as_lanes, lanes_type
 from lagado.engine.compiler.like_python.emitting import (
     DOUBLE,
     Definition,
+    Operand,
     Operation,
-    Value,
     give_up_if,
     refuse_unless,
     where,
@@ -32,7 +32,7 @@ from lagado.engine.compiler.like_python.emitting import (
 CLASSES = (bool, int, float, np.bool_, np.int64, np.float64)
 EXACT = 2.0**53
 _ON_LANES = (operator.add, operator.sub, operator.mul, operator.truediv, operator.neg)
-Rule = Callable[..., Value]
+Emitter = Callable[..., Operand]
 
 
 class NumberType(types.Float):
@@ -63,11 +63,11 @@ def may_be(kind: Any, *classes: type) -> bool:
     return isinstance(kind, NumberType) and not kind.classes.isdisjoint(classes)
 
 
-def _may_be_whole(*values: Value) -> bool:
+def _may_be_whole(*values: Operand) -> bool:
     return all(may_be(value.type, bool, int, np.bool_, np.int64) for value in values)
 
 
-def as_index(value: Value) -> Value:
+def as_index(value: Operand) -> Operand:
     give_up_if(abs(value) >= EXACT)
     return value.as_integer()
 
@@ -93,25 +93,25 @@ def _type_of_result(function: Any, kinds: tuple[NumberType, ...]) -> NumberType:
     return NumberType(found)
 
 
-def _operation(function: Any, rule: Rule, takes_huge: bool) -> Operation:
+def _operation(function: Any, emitter: Emitter, takes_huge: bool) -> Operation:
     def define(*kinds: Any) -> Definition:
         if types.none in kinds:  # as under `if cap is not None`, where it is never reached
             return NumberType([]), _give_up
         refuse_unless(all(isinstance(kind, NumberType) or kind == lanes_type for kind in kinds))
         try:
-            inspect.signature(rule).bind(*kinds)
+            inspect.signature(emitter).bind(*kinds)
         except TypeError:
             refuse_unless(False)
         if lanes_type in kinds:
             refuse_unless(function in _ON_LANES)
-            return lanes_type, lambda *values: rule(
+            return lanes_type, lambda *values: emitter(
                 *(each.like(as_lanes(each.context, each.code, each.held, each.type)) for each in values)
             )
         result = _type_of_result(function, kinds)
         is_exact = not takes_huge or any(may_be(kind, np.int64) for kind in (result, *kinds))
 
-        def emit(*values: Value) -> Value:
-            answer = rule(*values).as_float()
+        def emit(*values: Operand) -> Operand:
+            answer = emitter(*values).as_float()
             for value, kind in zip((answer, *values), (result, *kinds), strict=True):
                 if is_exact and may_be(kind, int, np.int64):
                     give_up_if(abs(value) >= EXACT)
@@ -122,32 +122,32 @@ def _operation(function: Any, rule: Rule, takes_huge: bool) -> Operation:
     return Operation(define)
 
 
-def _give_up(value: Value, *_: Value) -> Value:
+def _give_up(value: Operand, *_: Operand) -> Operand:
     give_up_if((zero := value.constant(0.0)) == 0)
     return zero
 
 
-def _summed(total: Value, first: Value, second: Value) -> Value:
+def _summed(total: Operand, first: Operand, second: Operand) -> Operand:
     if _may_be_whole(first, second):
         give_up_if(~total.is_finite() | (abs(first) >= EXACT) & (abs(total) * 1024 < abs(first)))
     return total
 
 
-def _multiply(first: Value, second: Value) -> Value:
+def _multiply(first: Operand, second: Operand) -> Operand:
     return _finite(first * second) if _may_be_whole(first, second) else first * second
 
 
-def _finite(value: Value) -> Value:
+def _finite(value: Operand) -> Operand:
     give_up_if(~value.is_finite())
     return value
 
 
-def _divisor(value: Value) -> Value:
+def _divisor(value: Operand) -> Operand:
     give_up_if(value == 0)
     return value
 
 
-def _divide(top: Value, bottom: Value) -> Value:
+def _divide(top: Operand, bottom: Operand) -> Operand:
     ratio = top / _divisor(bottom)
     if not _may_be_whole(top, bottom):
         return ratio
@@ -155,61 +155,61 @@ def _divide(top: Value, bottom: Value) -> Value:
     return where((abs(top) >= EXACT) & (abs(ratio - whole) < abs(ratio) * 1e-13), whole, ratio)
 
 
-def _checked(result: Value, *operands: Value) -> Value:
+def _checked(result: Operand, *operands: Operand) -> Operand:
     """`math` raises where C gives NaN, or an infinity from finite numbers."""
     all_finite = reduce(operator.and_, (operand.is_finite() for operand in operands))
     give_up_if((result != result) | all_finite & ~result.is_finite())
     return result
 
 
-def _power(base: Value, exponent: Value) -> Value:
+def _power(base: Operand, exponent: Operand) -> Operand:
     if may_be(exponent.type, int):
         give_up_if(abs(exponent) >= EXACT)
     return _checked(base.intrinsic("pow", exponent), base, exponent)
 
 
-def _numpy_power(base: Value, exponent: Value) -> Value:
+def _numpy_power(base: Operand, exponent: Operand) -> Operand:
     if _may_be_whole(base, exponent):
         give_up_if(exponent < 0)
     return _power(base, exponent)
 
 
-def _either_power(base: Value, exponent: Value) -> Value:
+def _either_power(base: Operand, exponent: Operand) -> Operand:
     is_numpys = may_be(base.type, np.int64, np.bool_) or may_be(exponent.type, np.int64, np.bool_)
     return (_numpy_power if is_numpys else _power)(base, exponent)
 
 
-def _compare(comparison: Rule) -> Rule:
-    def rule(first: Value, second: Value) -> Value:
+def _compare(comparison: Emitter) -> Emitter:
+    def emitter(first: Operand, second: Operand) -> Operand:
         if may_be(first.type, int) or may_be(second.type, int):
             give_up_if((abs(second) >= EXACT) & (abs(first - second) < abs(second) * 1e-12))
         return comparison(first, second)
 
-    return rule
+    return emitter
 
 
-def _shifted(number: Value, places: Value, direction: int) -> Value:
+def _shifted(number: Operand, places: Operand, direction: int) -> Operand:
     give_up_if((places < 0) | (places > 62))
     return (number * (places * direction).intrinsic("exp2")).intrinsic("floor")
 
 
-def _log(number: Value, base: Value | None = None) -> Value:
+def _log(number: Operand, base: Operand | None = None) -> Operand:
     logarithm = _checked(number.through(math.log), number)
     return logarithm if base is None else logarithm / _divisor(_log(base))
 
 
-def _scale_for(number: Value, digits: Value) -> Value:
+def _scale_for(number: Operand, digits: Operand) -> Operand:
     scale = digits.constant(10.0).intrinsic("pow", digits)
     give_up_if((digits < 0) | (digits > 22) | number.is_finite() & (abs(number * scale) >= EXACT / 2))
     return scale
 
 
-def _numpy_round(number: Value, digits: Value | None = None) -> Value:
+def _numpy_round(number: Operand, digits: Operand | None = None) -> Operand:
     scale = _scale_for(number, number.constant(0.0) if digits is None else digits)
     return (number * scale).intrinsic("rint") / scale
 
 
-def _round(number: Value, digits: Value | None = None) -> Value:
+def _round(number: Operand, digits: Operand | None = None) -> Operand:
     """Python rounds the number as it is held: 0.35 is a little less than that, and goes to 0.3."""
     if digits is None:
         return _finite(number).intrinsic("rint")
@@ -225,31 +225,31 @@ def _round(number: Value, digits: Value | None = None) -> Value:
     return rounded / scale
 
 
-def _maximum(first: Value, second: Value) -> Value:
+def _maximum(first: Operand, second: Operand) -> Operand:
     return where((first >= second) | (first != first), first, second)
 
 
-def _minimum(first: Value, second: Value) -> Value:
+def _minimum(first: Operand, second: Operand) -> Operand:
     return where((first <= second) | (first != first), first, second)
 
 
-def _on_bits(operate: Rule) -> Rule:
+def _on_bits(operate: Emitter) -> Emitter:
     return lambda first, second: operate(first.as_integer(), second.as_integer())
 
 
-def _to_whole(how: str) -> Rule:
+def _to_whole(how: str) -> Emitter:
     return lambda number: _finite(number).intrinsic(how)
 
 
-def _of_math(name: str) -> Rule:
+def _of_math(name: str) -> Emitter:
     return lambda number: _checked(number.through(getattr(math, name)), number)
 
 
-def _of_numpy(name: str) -> Rule:
+def _of_numpy(name: str) -> Emitter:
     return lambda number: number.through(getattr(math, name))
 
 
-def _of_two(function: Any) -> Rule:
+def _of_two(function: Any) -> Emitter:
     """Where the floats' answer is not finite, that for whole numbers may differ."""
     return lambda first, second: _checked(first.through(function, second), first, second)
 
@@ -263,7 +263,7 @@ _OF_TWO = (
     *(np.logaddexp, np.logaddexp2),
 )
 _INVERSES = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
-_FOR_HUGE_NUMBERS_TOO: dict[Any, Rule] = {
+_FOR_HUGE_NUMBERS_TOO: dict[Any, Emitter] = {
     operator.add: lambda first, second: _summed(first + second, first, second),
     operator.sub: lambda first, second: _summed(first - second, first, second),
     operator.mul: _multiply,
@@ -281,7 +281,7 @@ _FOR_HUGE_NUMBERS_TOO: dict[Any, Rule] = {
     round: _round,
     math.copysign: lambda number, sign: number.intrinsic("copysign", sign),
     math.fabs: abs,
-    math.isfinite: Value.is_finite,
+    math.isfinite: Operand.is_finite,
     math.isinf: lambda number: abs(number) == math.inf,
     math.isnan: lambda number: number != number,
     math.log: _log,
@@ -290,7 +290,7 @@ _FOR_HUGE_NUMBERS_TOO: dict[Any, Rule] = {
     **{getattr(math, name): _of_math(name) for name in (*_GROWING, "erf", "erfc", "gamma", "lgamma")},
     np.float64: lambda number: number,
 }
-_FOR_THE_REST: dict[Any, Rule] = {
+_FOR_THE_REST: dict[Any, Emitter] = {
     operator.floordiv: lambda top, bottom: top.through(operator.floordiv, _divisor(bottom)),
     operator.mod: lambda top, bottom: top.through(operator.mod, _divisor(bottom)),
     operator.invert: lambda number: -number - 1,
@@ -325,7 +325,7 @@ _FOR_THE_REST: dict[Any, Rule] = {
     **{getattr(np, f"arc{name[1:]}"): _of_numpy(name) for name in _INVERSES},
 }
 FUNCTIONS = {
-    function: _operation(function, rule, rules is _FOR_HUGE_NUMBERS_TOO)
-    for rules in (_FOR_HUGE_NUMBERS_TOO, _FOR_THE_REST)
-    for function, rule in rules.items()
+    function: _operation(function, emitter, emitters is _FOR_HUGE_NUMBERS_TOO)
+    for emitters in (_FOR_HUGE_NUMBERS_TOO, _FOR_THE_REST)
+    for function, emitter in emitters.items()
 }

@@ -10,8 +10,8 @@ from numba.core import cgutils, imputils
 from lagado.engine.compiler.like_python import sequences
 from lagado.engine.compiler.like_python.emitting import (
     Definition,
+    Operand,
     Operation,
-    Value,
     give_up_if,
     operation_on_anything,
     refuse_unless,
@@ -38,7 +38,7 @@ def _always(answer: bool) -> Definition:
     return BOOL, lambda value, *_: value.like(cgutils.bool_t(answer))
 
 
-def _opened(value: Value) -> tuple[Value, Value]:
+def _opened(value: Operand) -> tuple[Operand, Operand]:
     """Of one that may be None: whether it is not, and what it is then."""
     both = value.context.make_helper(value.code, value.type, value.held)
     return value.like(cgutils.as_bool_bit(value.code, both.valid)), value.like(both.data, value.type.type)
@@ -109,7 +109,7 @@ def otherwise(found: Any, default: Any) -> Definition:
     refuse_unless(isinstance(found, types.Optional))
     result = found.type if isinstance(default, TokenType) else unified(found.type, default)
 
-    def emit(maybe: Value, fallback: Value) -> Value:
+    def emit(maybe: Operand, fallback: Operand) -> Operand:
         is_there, value = _opened(maybe)
         if isinstance(default, TokenType):
             give_up_if(~is_there)
@@ -145,7 +145,7 @@ def item(kind: Any, index: Any) -> Definition:
         return NumberType([type(number)]), lambda table, _: table.constant(float(number))
     refuse_unless(isinstance(index, NumberType) and not any(isinstance(key, str) for key in kind.value))
 
-    def emit(_: Value, wanted: Value) -> Value:
+    def emit(_: Operand, wanted: Operand) -> Operand:
         found, is_missing = wanted, wanted.like(cgutils.true_bit)
         for key, number in kind.value.items():
             found = where(wanted != float(key), found, float(number))

@@ -40,11 +40,11 @@ class _Translation(Body):
     def _drop_what_is_unused(self) -> None:
         """Inlining leaves functions and generators behind, and a slice is taken apart where it is used."""
         statements = [each for block in self.blocks.values() for each in block.body]
-        spare = {each.target.name: each for each in statements if self._is_harmless(each)}
+        unread = {each.target.name: each for each in statements if self._is_harmless(each)}
         waiting = [each for each in statements if not self._is_harmless(each)]
         while waiting:
-            waiting += [spare.pop(each.name) for each in self._read_by(waiting.pop()) if each.name in spare]
-        unused = {*map(id, spare.values())}
+            waiting += [unread.pop(each.name) for each in self._read_by(waiting.pop()) if each.name in unread]
+        unused = {*map(id, unread.values())}
         for block in self.blocks.values():
             block.body = [each for each in block.body if id(each) not in unused]
 

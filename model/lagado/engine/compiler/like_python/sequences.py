@@ -11,8 +11,8 @@ from numba.core import cgutils, imputils
 from lagado.engine.compiler.like_python.emitting import (
     WORD,
     Definition,
+    Operand,
     Operation,
-    Value,
     give_up_if,
     refuse_unless,
     unified,
@@ -83,29 +83,29 @@ def is_on_the_stack(kind: Any) -> bool:
 class _Parts(NamedTuple):
     """A list's changes are counted at `counter`. A name that has not seen the latest gives up."""
 
-    data: Value
-    start: Value
-    step: Value
-    length: Value
-    counter: Value
-    changes: Value
+    data: Operand
+    start: Operand
+    step: Operand
+    length: Operand
+    counter: Operand
+    changes: Operand
 
-    def packed(self, kind: Any = None) -> Value:
+    def packed(self, kind: Any = None) -> Operand:
         return self.data.like(
             cgutils.make_anonymous_struct(self.data.code, [part.held for part in self]), kind
         )
 
 
-def _new(data: Value, start: Value, step: Value, length: Value) -> _Parts:
+def _new(data: Operand, start: Operand, step: Operand, length: Operand) -> _Parts:
     pointer = data.like(data.code.bitcast(data.held, cgutils.voidptr_t))
     return _Parts(pointer, start, step, length, data.like(WORD.as_pointer()(None)), data.constant(0))
 
 
-def _nowhere(beside: Value) -> Value:
+def _nowhere(beside: Operand) -> Operand:
     return beside.like(cgutils.voidptr_t(None))
 
 
-def _parts_of(sequence: Value) -> _Parts:
+def _parts_of(sequence: Operand) -> _Parts:
     if isinstance(sequence.type, types.BaseTuple):
         item = _as_sequence(sequence.type).item
         items = [sequence.part(place, kind).cast(item) for place, kind in enumerate(items_of(sequence.type))]
@@ -139,7 +139,7 @@ def _changed(parts: _Parts) -> _Parts:
     return parts._replace(changes=changes)
 
 
-def _listed(beside: Value, items: list[Value], size: int) -> _Parts:
+def _listed(beside: Operand, items: list[Operand], size: int) -> _Parts:
     code = beside.code
     with code.goto_entry_block():
         data, counter = code.alloca(ir.ArrayType(WORD, size // 8)), code.alloca(WORD)
@@ -150,12 +150,12 @@ def _listed(beside: Value, items: list[Value], size: int) -> _Parts:
     return _changed(parts._replace(counter=beside.like(counter)))
 
 
-def _pointer(parts: _Parts, layout: Any, place: Value) -> Any:
+def _pointer(parts: _Parts, layout: Any, place: Operand) -> Any:
     code = place.code
     return code.gep(code.bitcast(parts.data.held, layout.as_pointer()), [place.held])
 
 
-def _item(kind: SequenceType, parts: _Parts, index: Value) -> Value:
+def _item(kind: SequenceType, parts: _Parts, index: Operand) -> Operand:
     place, code = parts.start + index * parts.step, index.code
     if kind.store == RANGE:
         return place.as_float()
@@ -169,7 +169,7 @@ def _item(kind: SequenceType, parts: _Parts, index: Value) -> Value:
     return index.like(code.load(_pointer(parts, index.context.get_value_type(kind.item), place)))
 
 
-class Table:
+class ConstantArray:
     """A constant array, or a long tuple or list, of numbers. Compiled code holds its address."""
 
     def __init__(self, values: Any, classes: set[type]) -> None:
@@ -180,8 +180,8 @@ class Table:
 
 
 @imputils.lower_constant(SequenceType)
-def _table(context: Any, code: Any, kind: SequenceType, table: Table) -> Any:
-    data = Value(context, code, context.add_dynamic_addr(code, table.values.ctypes.data, "a table"))
+def _table(context: Any, code: Any, kind: SequenceType, table: ConstantArray) -> Any:
+    data = Operand(context, code, context.add_dynamic_addr(code, table.values.ctypes.data, "a table"))
     return _new(data, *map(data.constant, (0, math.prod(kind.shape), len(table.values)))).packed().held
 
 
@@ -190,7 +190,7 @@ def _rows_of(store: str) -> Operation:
         if agent.sources is None:
             raise unsupported('only Python has her sources in likelihood, and in say under "random_order"')
 
-        def emit(view: Value) -> Value:
+        def emit(view: Operand) -> Operand:
             first, count = (
                 view.like(view.code.sext(read_item(view.context, view.code, view.held, array), WORD))
                 for array in ("first_rows", "source_counts")
@@ -211,7 +211,7 @@ def inquiry_of(agent: ViewType) -> Definition:
     return kind.item, lambda view: _item(kind, _parts_of(emit(view)), view.constant(0))
 
 
-def _count(start: Value, stop: Value, step: Value) -> Value:
+def _count(start: Operand, stop: Operand, step: Operand) -> Operand:
     count = (stop - start + step - where(step > 0, step.constant(1), -1)) / step
     return where(count > 0, count, 0)
 
@@ -220,7 +220,7 @@ def _count(start: Value, stop: Value, step: Value) -> Value:
 def make_range(*kinds: Any) -> Definition:
     refuse_unless(1 <= len(kinds) <= 3 and all(map(is_index, kinds)))
 
-    def emit(*numbers: Value) -> Value:
+    def emit(*numbers: Operand) -> Operand:
         given, constant = [*map(as_index, numbers)], numbers[0].constant
         start, stop, step = [*[constant(0)] * (len(given) == 1), *given, constant(1)][:3]
         give_up_if(step == 0)
@@ -234,7 +234,7 @@ def make_list(items: Any) -> Definition:
     """From a tuple."""
     item = _as_sequence(items).item if len(items) else None
 
-    def emit(given: Value) -> Value:
+    def emit(given: Operand) -> Operand:
         values = [given.part(place, kind).cast(item) for place, kind in enumerate(items)]
         return _listed(given, values, _LIST_BYTES).packed()
 
@@ -246,7 +246,7 @@ def appended(kind: Any, added: Any) -> Definition:
     refuse_unless(isinstance(kind, SequenceType) and kind.store == LIST)
     result = unified(kind, SequenceType(LIST, _storable(added)))
 
-    def emit(sequence: Value, value: Value) -> Value:
+    def emit(sequence: Operand, value: Operand) -> Operand:
         parts, item = _parts_of(sequence), value.cast(result.item).held
         give_up_if(parts.length >= _LIST_BYTES // value.context.get_abi_sizeof(item.type))
         value.code.store(item, _pointer(parts, item.type, parts.length))
@@ -261,7 +261,7 @@ def joined(first: Any, second: Any) -> Definition:
     refuse_unless(all(isinstance(kind, SequenceType) and kind.store == LIST for kind in (first, second)))
     result = unified(first, second)
 
-    def emit(left: Value, right: Value) -> Value:
+    def emit(left: Operand, right: Operand) -> Operand:
         front, back, layout = _parts_of(left), _parts_of(right), left.context.get_value_type(result.gives)
         size, total = left.context.get_abi_sizeof(layout), front.length + back.length
         give_up_if(total > _LIST_BYTES // size)
@@ -292,7 +292,7 @@ def flattened(kind: Any) -> Definition:
     """All the numbers of a table, as NumPy's functions take them."""
     sequence = _as_sequence(kind)
 
-    def emit(items: Value) -> Value:
+    def emit(items: Operand) -> Operand:
         parts, row = _parts_of(items), math.prod(sequence.shape)
         if sequence.shape:
             give_up_if(parts.step != row)
@@ -318,7 +318,7 @@ def define_item(kind: Any, index: Any) -> Definition:
             kind, emit_one = define_item(kind, each)
             emits.append((kind, emit_one))
 
-        def along_each_axis(found: Value, indices: Value) -> Value:
+        def along_each_axis(found: Operand, indices: Operand) -> Operand:
             for axis, (kind, emit_one) in enumerate(emits):
                 found = found.like(emit_one(found, indices.part(axis)).held, kind)
             return found
@@ -326,7 +326,7 @@ def define_item(kind: Any, index: Any) -> Definition:
         return kind, along_each_axis
     refuse_unless(is_index(index) and not (sequence.store == ARRAY and may_be(index, bool)))
 
-    def emit(items: Value, number: Value) -> Value:
+    def emit(items: Operand, number: Operand) -> Operand:
         parts, place = _parts_of(items), as_index(number)
         place = where(place < 0, place + parts.length, place)
         give_up_if((place < 0) | (place >= parts.length))
@@ -340,14 +340,14 @@ def sliced(kind: Any, *bounds: Any) -> Definition:
     sequence = _as_sequence(kind)
     refuse_unless(all(is_index(bound) or bound == types.none for bound in bounds))
 
-    def emit(items: Value, start: Value, stop: Value, by: Value | None = None) -> Value:
+    def emit(items: Operand, start: Operand, stop: Operand, by: Operand | None = None) -> Operand:
         parts = _parts_of(items)
         step = items.constant(1) if by is None or by.type == types.none else as_index(by)
         give_up_if(step == 0)
         lowest = where(step < 0, step.constant(-1), 0)
         highest = lowest + parts.length
 
-        def within(bound: Value, default: Value) -> Value:
+        def within(bound: Operand, default: Operand) -> Operand:
             if bound.type == types.none:
                 return default
             place = where(bound < 0, as_index(bound) + parts.length, bound.as_integer())
@@ -369,7 +369,7 @@ def cursor(kind: Any) -> Definition:
     if isinstance(kind, _CursorType):
         return kind, lambda same: same
 
-    def emit(items: Value) -> Value:
+    def emit(items: Operand) -> Operand:
         done = cgutils.alloca_once_value(items.code, WORD(0))
         return items.like(cgutils.make_anonymous_struct(items.code, [_parts_of(items).packed().held, done]))
 
@@ -382,7 +382,7 @@ def advance(kind: Any) -> Definition:
     refuse_unless(isinstance(kind, _CursorType))
     result = types.Tuple([kind.sequence.gives, types.boolean])
 
-    def emit(at: Value) -> Value:
+    def emit(at: Operand) -> Operand:
         code, parts, counter = at.code, _parts_of(at.part(0, kind.sequence)), at.part(1).held
         done, found = (
             at.like(code.load(counter)),

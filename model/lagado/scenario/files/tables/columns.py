@@ -12,7 +12,7 @@ _KEYS = (*_ROLES, "sheet", "split", "nobody")
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnChoice:
     """What is None is told from the table."""
 
     roles: tuple[tuple[str, str | int], ...] = ()  # each with a heading, or a position from 1
@@ -22,7 +22,7 @@ class Columns:
     nobody: tuple[str, ...] | None = None
 
 
-UNSAID = Columns()
+UNSAID = ColumnChoice()
 
 
 class UnclearColumns(InputError):
@@ -33,7 +33,7 @@ class UnclearColumns(InputError):
         self.cause, self.advice = cause, advice
 
 
-def parse_columns(value: object) -> Columns:
+def parse_columns(value: object) -> ColumnChoice:
     if not isinstance(value, Mapping):
         raise InputError(f'expected a table such as {{source = "caller", target = 2}}, not {quoted(value)}.')
     given = {str(key).lower(): entry for key, entry in value.items()}
@@ -49,7 +49,7 @@ def parse_columns(value: object) -> Columns:
         for column in (entry if role == "target" and are_nominations else [entry])
     )
     sheet, split = (parse_text(key, given.get(key)) for key in ("sheet", "split"))
-    return Columns(roles, are_nominations, sheet, split, _codes(given.get("nobody")))
+    return ColumnChoice(roles, are_nominations, sheet, split, _codes(given.get("nobody")))
 
 
 def parse_text(key: str, value: object) -> str | None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import LINK_PARAMETERS
-from lagado.scenario.files.tables.columns import UNSAID, Columns, UnclearColumns
+from lagado.scenario.files.tables.columns import UNSAID, ColumnChoice, UnclearColumns
 from lagado.scenario.files.tables.grid import Grid, Texts, numbers_in
 from lagado.scenario.files.tables.mentions import Mentions
 from lagado.scenario.keys import AGENT_KEYS
@@ -36,7 +36,7 @@ _A_DIRECTION = re.compile(
 
 
 def edge_list(
-    header: list[str], body: Grid, ends: list[int], roles: dict[int, str], given: Columns = UNSAID
+    header: list[str], body: Grid, ends: list[int], roles: dict[int, str], given: ColumnChoice = UNSAID
 ) -> RawNetwork:
     """Links from the first of `ends` to each of the others. `roles` are those of the `given` columns."""
     cells = body.cells[:, ends]

@@ -8,7 +8,7 @@ from functools import partial
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import link_parsers
-from lagado.scenario.files.tables.columns import UNSAID, Columns, UnclearColumns
+from lagado.scenario.files.tables.columns import UNSAID, ColumnChoice, UnclearColumns
 from lagado.scenario.files.tables.delimited import read_grid
 from lagado.scenario.files.tables.edge_list import edge_list, matrix_market, networkx_edge_list
 from lagado.scenario.files.tables.grid import NAME_HEADINGS, Grid, Texts, are_numbers, is_row_numbers
@@ -29,13 +29,13 @@ _NUMBERED_END = re.compile(r"(vertex|node|actor|person)_?(\d+)")
 _PAIRED_HEADINGS = re.compile(r"(([^\d,]+)1,\2[2](?!,\2[3])|([^,]+_)a,\3b(?!,\3c)|i,j|u,v)(,|$)")
 
 
-def read_table(text: str, columns: Columns) -> RawNetwork:
+def read_table(text: str, columns: ColumnChoice) -> RawNetwork:
     if columns == UNSAID and re.match(r"(#.*\n|\n)*+\S+ \S+ \{.*\}$", text, re.MULTILINE):
         return networkx_edge_list(text)
     return _network(read_grid(text), columns)
 
 
-def read_workbook(name: str, data: bytes, columns: Columns) -> tuple[str, RawNetwork]:
+def read_workbook(name: str, data: bytes, columns: ColumnChoice) -> tuple[str, RawNetwork]:
     """What to call the sheet that was read, and its network."""
     from lagado.scenario.files.tables.workbook import Workbook
 
@@ -57,7 +57,7 @@ def _sheet_advice(title: str) -> str:
     return f'Choose the sheet, as in columns = {{sheet = "{title}"}}.'
 
 
-def _holds_links(columns: Columns, grid: Grid) -> bool:
+def _holds_links(columns: ColumnChoice, grid: Grid) -> bool:
     """Whether it has an edge list's header, a matrix's shape, or two columns of much the same names."""
     if known_header(grid, columns):
         return True
@@ -73,11 +73,11 @@ def _holds_links(columns: Columns, grid: Grid) -> bool:
     return any(2 * len(sources & targets) > len(sources | targets) for targets in others)
 
 
-def _headings(columns: Columns) -> set[str]:
+def _headings(columns: ColumnChoice) -> set[str]:
     return {as_key(column) for _, column in columns.roles if isinstance(column, str)}
 
 
-def known_header(grid: Grid, columns: Columns = UNSAID) -> Grid | None:
+def known_header(grid: Grid, columns: ColumnChoice = UNSAID) -> Grid | None:
     """The grid from its header down, if that has the headings that were given, or well-known ones."""
     if headings := _headings(columns):
         return grid.from_header(lambda row: headings <= set(map(as_key, row)))
@@ -101,7 +101,7 @@ def likely_header(grid: Grid) -> tuple[list[str], Grid]:
     return list(grid.cells[0]), grid.rows(slice(1, None))
 
 
-def _network(grid: Grid, columns: Columns) -> RawNetwork:
+def _network(grid: Grid, columns: ColumnChoice) -> RawNetwork:
     if headed := known_header(grid, columns):
         return _links(*headed.split_header(), columns)
     grid = grid.below_title()
@@ -140,7 +140,7 @@ def _network(grid: Grid, columns: Columns) -> RawNetwork:
     return _links([""] * width, grid, columns)
 
 
-def _links(header: list[str], body: Grid, columns: Columns) -> RawNetwork:
+def _links(header: list[str], body: Grid, columns: ColumnChoice) -> RawNetwork:
     """The ends are those that `columns` gives, or else those with known headings, or else the plain ones."""
     roles = {body.find_column(header, column): role for role, column in columns.roles}
     if len(roles) < len(columns.roles):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from lagado.arrays import Array
 from lagado.errors import InputError, quoted
-from lagado.scenario.files.tables.columns import Columns
+from lagado.scenario.files.tables.columns import ColumnChoice
 from lagado.scenario.files.tables.grid import Texts
 from lagado.scenario.notes import listed
 
@@ -39,7 +39,7 @@ class Mentions:
     remarks: list[str] = field(default_factory=list)
 
     @classmethod
-    def in_cells(cls, cells: Texts, place: Callable[[int], str], columns: Columns) -> "Mentions":
+    def in_cells(cls, cells: Texts, place: Callable[[int], str], columns: ColumnChoice) -> "Mentions":
         """The first column holds the sources, and the others the targets."""
         rows, ends = np.nonzero(cells != "")
         agents, names = pd.factorize(cells[rows, ends])

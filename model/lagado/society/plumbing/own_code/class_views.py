@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lagado.engine.compiler.freezing import Frozen
 from lagado.engine.compiler.methods import reweigh, reweigh_finely
-from lagado.engine.compiler.views import Column, ViewType
+from lagado.engine.compiler.views import Stored, ViewType
 from lagado.engine.plan import AGENT_CLASS
 from lagado.engine.priors.linearity import has_linear_likelihood
 from lagado.engine.state import State
@@ -30,10 +30,10 @@ class Declared(NamedTuple):
     def is_on_links(self) -> bool:
         return getattr(self.kind, "owner", "agent") != "agent"
 
-    def column(self) -> Column | None:
+    def column(self) -> Stored | None:
         if self.kind is None:
             return None
-        column: Column = self.kind.as_column(self.key, self.least, self.most)
+        column: Stored = self.kind.as_column(self.key, self.least, self.most)
         only_in, is_on_links = self.only_in, self.is_on_links
 
         def check(state: State, number: int) -> None:
@@ -69,7 +69,7 @@ def taken_over_by(classes: Sequence[type]) -> Declarations:
     )
 
 
-def _columns(declared: Iterable[Declared], on_links: bool) -> dict[str, Column | None]:
+def _columns(declared: Iterable[Declared], on_links: bool) -> dict[str, Stored | None]:
     return {each.name: each.column() for each in declared if each.is_on_links == on_links}
 
 

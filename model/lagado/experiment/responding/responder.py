@@ -20,7 +20,7 @@ _OF_THE_MODEL = {"agents", "agent", "members", "credences", "measures", "graph",
 _CHANCE = {"luck", "happens", "random", "rng"}
 
 
-class Rule:
+class Responder:
     """A class of agent, and the keys that were given with it."""
 
     def __init__(self, keys: Mapping[str, Any]) -> None:
