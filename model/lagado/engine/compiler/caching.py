@@ -36,7 +36,8 @@ class Entry:
             self.advice = _NO_FOLDER
             return
         processor = cpu_target.target_context.codegen().magic_tuple()  # its system, name and features
-        key = hashlib.sha256(str((digest, signature, processor, numba.__version__)).encode()).hexdigest()
+        compiler = numba.__version__, vars(numba.config)["BOUNDSCHECK"]
+        key = hashlib.sha256(str((digest, signature, processor, compiler)).encode()).hexdigest()
         self._path = Path(
             self._format.locator.get_cache_path(), f"{self._format.filename_base}.{key[:16]}.nbc"
         )
