@@ -118,6 +118,12 @@ def test_each_name_in_a_cell_takes_the_rows_values():
         (workbook(A=[*RING, ["Di"]], B=RING), {}, "row 5: the target is empty.*sheet 'A'"),
         (workbook(A=[["Ana Ben"], ["Ben, Cy"]]), {}, "each in its own cell"),
         (workbook(A=[["from", "to", "weight"], ["a", "b", "=1-1"]]), {}, "formula in C2 .* no stored value"),
+        (workbook(A=[["from", "to", "Type"], ["a", "b", "=D1"]]), {}, "formula in C2"),
+        (workbook(A=[["from", "to", "Threshold"], ["a", "b", "=D1"]]), {}, "formula in C2"),
+        (workbook(A=[["from", "to", "=D1"], ["a", "b", 0]]), {}, "formula in C1"),
+        (workbook(A=[["from", "to"], ["a", "b"], ["=B2", "=A2"]]), {}, "formula in A3"),
+        (workbook(A=[["from", "to", "calls"], ["a", "b", "=D1"]]), {"weight": "calls"}, "formula in C2"),
+        (workbook(A=[["", "a", "b"], ["a", 0, 1], ["b", "=C2", 0]]), {}, "formula in B3"),
     ],
     ids=lambda value: "xlsx" if isinstance(value, bytes) else None,
 )
@@ -133,6 +139,24 @@ def test_a_formula_gives_its_stored_value_even_if_that_is_empty():
             part = unworked.read(name).replace(b"1+1</f>", b"1+1</f><v>2</v>")
             saved.writestr(name, part.replace(b'<c r="C2"', b'<c r="C2" t="str"'))
     assert links(read(file.getvalue(), **PICKS)) == pairs("1>2")
+
+
+@pytest.mark.parametrize("columns", [{}, {"source": 1, "target": 2}, {"source": "from", "target": ["to"]}])
+def test_a_formula_needs_no_value_in_a_column_that_is_not_read(columns):
+    book = workbook(A=[["from", "to", "note"], ["a", "b", "=A2&B2"], ["b", "c", "=A3&B3"]])
+    assert links(read(book, **columns)) == pairs("a>b b>c")
+
+
+def test_a_table_of_agents_needs_values_only_for_names_and_keys(tmp_path):
+    def with_agents(*rows):
+        (tmp_path / "class.xlsx").write_bytes(workbook(Links=RING, People=list(rows)))
+        return load_scenario(tmp_path / "class.xlsx", agent_table={"file": "class.xlsx", "sheet": "People"})
+
+    header = ["pupil", "starting_belief", "age"]
+    assert values(with_agents(header, ["Ana", 0.9, "=5+5"]), "agent", "starting_belief") == {"Ana": 0.9}
+    for row, cell in ((["Ana", "=1/2", 10], "B2"), (["=Links!A2", 0.9, 10], "A2")):
+        with pytest.raises(InputError, match=f"formula in {cell}"):
+            with_agents(header, row)
 
 
 def test_a_sheet_is_found_or_chosen(tmp_path):

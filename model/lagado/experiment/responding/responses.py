@@ -68,7 +68,7 @@ class _Study:
         """The values that participants, their pairs and their questions have of their own."""
         self._of_agents: dict[str, Column] = {}
         self._of_pairs: dict[str, Column] = {}
-        self._beliefs = Column((), np.full(len(self._reports.questions), BLANK, np.int32))
+        self._beliefs = Column.empty(len(self._reports.questions))
         for key, column in self._reports.key_columns(self._responder.parsers).items():
             if key == "starting_belief":
                 self._beliefs = self._one_for_each("question", key, column)

@@ -25,7 +25,7 @@ class Membership:
         if self.newcomers:
             no_group = {"group": OTHERS} if scenario.group else {}  # She is never drawn into one.
             tables = [no_group | each.values for each in self.newcomers]
-            empty = Column((), np.full(self._founders, -1, np.int32))
+            empty = Column.empty(self._founders)
             self.columns = {
                 key: self.columns.get(key, empty).followed_by([table.get(key) for table in tables])
                 for key in dict.fromkeys(chain(self.columns, *tables))

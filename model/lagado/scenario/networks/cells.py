@@ -116,7 +116,7 @@ def key_columns(cells: Cells, parsers: Parsers, place: Callable[[int], str]) -> 
             raise InputError(f"two columns give {key}. Remove one of them.")
         if key in parsers:
             parse = _parse_label if key == "group" else partial(_parse_value, parsers[key])
-            columns[key] = Column.parse(column, parse, partial(_cell_place, place, key))
+            columns[key] = Column.parse(key, column, parse, place)
         elif key in AGENT_KEYS:
             raise InputError(f"{key} belongs to an agent, not to a link. Put it in an agent_table.")
         elif not is_export(cells) and (near := _near_miss(key)):
@@ -132,10 +132,6 @@ def ignored(cells: Cells, used: Iterable[object], whose: str = "") -> list[str]:
     known = set(map(as_key, used))
     others = [str(heading) for heading in cells if as_key(heading) not in known]
     return [f"ignored {whose}{listed(others, most=12)}"] if others else []
-
-
-def _cell_place(place: Callable[[int], str], key: str, row: int) -> str:
-    return f"{place(row)}: {key}"
 
 
 def _parse_label(cell: object) -> str | None:

@@ -122,9 +122,7 @@ class RawNetwork:
     def _weights(self, heading: str | None) -> NDArray[np.float64]:
         if heading is None:
             return np.ones(len(self.ends))
-        column = Column.parse(
-            self.link_cells[heading], parse_weight, lambda row: f"{self.place(row)}: {heading}"
-        )
+        column = Column.parse(heading, self.link_cells[heading], parse_weight, self.place)
         weights = np.array([*column.values, 1.0])[column.codes]
         if len(negative := np.flatnonzero(weights < 0)) and np.isin(weights[negative], _SURVEY_CODES).all():
             raise InputError(

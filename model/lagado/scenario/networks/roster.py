@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -29,26 +30,26 @@ class Column:
     codes: NDArray[np.int32]
 
     @classmethod
+    def empty(cls, rows: int) -> Column:
+        return cls((), np.full(rows, -1, np.int32))
+
+    @classmethod
     def parse(
-        cls, cells: Sequence[object], parse: Callable[[object], Any], place: Callable[[int], str]
+        cls, key: str, cells: Sequence[object], parse: Callable[[object], Any], place: Callable[[int], str]
     ) -> Column:
         """Parse each distinct cell once. None, given or parsed, is an empty cell. `place` names a row."""
-        seen: dict[Hashable, int] = {None: -1}
+        identities = cells if set(map(type, cells)) <= {str, NoneType} else [*map(_identity, cells)]
         values: list[Any] = []
-        codes = []
-        for row, cell in enumerate(cells):
-            mark: Hashable = cell
-            if cell is not None and type(cell) is not str:  # 1 is not True, and a list has no hash
-                mark = (type(cell), cell if isinstance(cell, str | float | int | type) else id(cell))
-            if (code := seen.get(mark)) is None:
-                try:
-                    value = parse(cell)
-                except InputError as error:
-                    raise InputError(f"{place(row)}: {error}") from None
-                code = seen[mark] = -1 if value is None else len(values)
-                values += [value] * (code >= 0)
-            codes.append(code)
-        return cls(tuple(values), np.array(codes, np.int32))
+        code_of = {}
+        for identity, cell in dict(zip(identities, cells, strict=True)).items():
+            try:
+                value = None if cell is None else parse(cell)
+            except InputError as error:
+                raise InputError(f"{place(identities.index(identity))}: {key}: {error}") from None
+            code_of[identity] = -1 if value is None else len(values)
+            if value is not None:
+                values.append(value)
+        return cls(tuple(values), np.fromiter(map(code_of.get, identities), np.int32, len(cells)))
 
     @cached_property
     def notated(self) -> list[int]:
@@ -67,6 +68,11 @@ class Column:
         """These rows, where row -1 is empty, with only the values that they use."""
         used, codes = np.unique(np.append(self.codes, -1)[np.append(rows, -1)], return_inverse=True)
         return Column(tuple(self.values[code] for code in used[1:].tolist()), codes[:-1].astype(np.int32) - 1)
+
+
+def _identity(cell: object) -> Hashable:
+    """What tells cells apart, given that 1 equals True and that a list has no hash."""
+    return type(cell), cell if isinstance(cell, str | float | int | type) else id(cell)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +129,7 @@ def _columns(
     for key in dict.fromkeys(key for table in tables for key in table):
         if key in parsers:
             cells = [table.get(key) for table in tables]
-            columns[key] = Column.parse(cells, parsers[key], _place(heading, key))
+            columns[key] = Column.parse(key, cells, parsers[key], lambda row: f"{heading} {row + 1}")
         elif key not in other_keys:
             row = next(row for row, table in enumerate(tables) if key in table)
             hint = suggestion(key, [*other_keys, *parsers])
@@ -132,10 +138,6 @@ def _columns(
                 "Keys for the whole scenario go above the first table."
             )
     return columns
-
-
-def _place(heading: str, key: str) -> Callable[[int], str]:
-    return lambda row: f"{heading} {row + 1}: {key}"
 
 
 def _number_agents(agents: Sequence[KeyValues]) -> dict[str, int]:

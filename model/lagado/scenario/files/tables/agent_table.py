@@ -38,6 +38,7 @@ def _merged(roster: Roster, name: str, data: bytes, sheet: str | None, keys: tup
     known = [str(agent) for agent in roster.names]
     name, table = _table(name, unpacked(name, data), sheet, set(known))
     if (grid := _from_header(table, set(known))) is None:
+        table.refuse_bare_formulas()
         raise InputError(
             f"its first row could be an agent's. {table.start} Head the column of names with name."
         )
@@ -47,7 +48,11 @@ def _merged(roster: Roster, name: str, data: bytes, sheet: str | None, keys: tup
         heading: [spelt.get(visibly(cell), cell) for cell in column]
         for heading, column in zip(header, body.cells.T.tolist(), strict=True)
     }
-    heading = _name_column(cells, set(known))
+    if (heading := _name_column(cells, set(known))) is None:
+        body.refuse_bare_formulas()
+        raise InputError("no column has the names of the network's agents. Add one, headed name.")
+    read = (*map(as_key, keys), *NAME_HEADINGS)
+    body.refuse_bare_formulas([n for n, each in enumerate(header) if each == heading or as_key(each) in read])
     names = pd.Index(cells.pop(heading), dtype=object)
     for row in np.flatnonzero(names.duplicated() | (names == ""))[:1]:
         raise InputError(
@@ -77,7 +82,7 @@ def _merged(roster: Roster, name: str, data: bytes, sheet: str | None, keys: tup
     columns = {key: column.take(came_from) for key, column in roster.agent_columns.items()}
     given = key_columns(cells, agent_keys(), body.place)
     for key, column in given.items():
-        under = columns.get(key, Column((), np.full(len(everyone), -1, np.int32)))
+        under = columns.get(key, Column.empty(len(everyone)))
         columns[key] = _over(column, under)
     old_names = [roster.names[old] if old >= 0 else new for old, new in zip(came_from, everyone, strict=True)]
     padded = {heading: column + [""] * len(absent) for heading, column in cells.items() if heading}
@@ -131,7 +136,7 @@ def _has_name(cells: Sequence[str]) -> bool:
     return any(as_key(cell) in NAME_HEADINGS for cell in cells)
 
 
-def _name_column(cells: dict[str, list[str]], known: set[str]) -> str:
+def _name_column(cells: dict[str, list[str]], known: set[str]) -> str | None:
     """Of the columns that could hold the names, the one that has most of the network's."""
     others = [heading for heading in cells if as_key(heading) not in agent_keys()]
     named = [heading for key in NAME_HEADINGS for heading in others if as_key(heading) == key]
@@ -141,7 +146,7 @@ def _name_column(cells: dict[str, list[str]], known: set[str]) -> str:
         best = max(candidates, key=lambda heading: len(known.intersection(cells[heading])), default=None)
         if best is not None and (not known or not known.isdisjoint(cells[best])):
             return best
-    raise InputError("no column has the names of the network's agents. Add one, headed name.")
+    return None
 
 
 def _over(top: Column, under: Column) -> Column:

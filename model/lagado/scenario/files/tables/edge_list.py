@@ -7,12 +7,20 @@ import numpy as np
 import pandas as pd
 
 from lagado.errors import InputError, quoted
-from lagado.scenario.classes import LINK_PARAMETERS
+from lagado.scenario.classes import LINK_PARAMETERS, link_parsers
 from lagado.scenario.files.tables.columns import UNSAID, ColumnChoice, UnclearColumns
 from lagado.scenario.files.tables.grid import Grid, Texts, numbers_in
 from lagado.scenario.files.tables.mentions import Mentions
 from lagado.scenario.keys import AGENT_KEYS
-from lagado.scenario.networks.cells import as_key, is_export, is_missing, loosely, number_in, weight_among
+from lagado.scenario.networks.cells import (
+    as_key,
+    is_export,
+    is_missing,
+    is_weight,
+    loosely,
+    number_in,
+    weight_among,
+)
 from lagado.scenario.networks.raw_network import RawNetwork, check_size
 from lagado.scenario.notes import counted, listed
 
@@ -27,6 +35,7 @@ _TWO_WAY = {
 }
 _DIRECTION_HEADING = re.compile(r"((edge|link|tie)_)?direct(ion(ality)?|edness)")
 _YES_OR_NO_HEADING = re.compile(r"(is_)?(directed|undirected|mutual|bidirectional|reciprocal|two_way)")
+_MAY_BE_DIRECTION = ("type", "dir")
 _YES_OR_NO = {"y": 1.0, "x": 1.0, "t": 1.0, "n": 0.0, "f": 0.0}
 # Gephi writes the Type column in its user's language.
 _A_DIRECTION = re.compile(
@@ -39,13 +48,15 @@ def edge_list(
     header: list[str], body: Grid, ends: list[int], roles: dict[int, str], given: ColumnChoice = UNSAID
 ) -> RawNetwork:
     """Links from the first of `ends` to each of the others. `roles` are those of the `given` columns."""
+    body.refuse_bare_formulas([*ends, *roles, *(n for n, heading in enumerate(header) if _is_read(heading))])
     cells = body.cells[:, ends]
     skips = (body.cells[:, [heading == "Visibility" for heading in header]] == "Skip").any(axis=1)
-    if not (kept := (cells != "").any(axis=1) & ~skips).all():  # A form may be sent in empty.
-        body, cells = body.rows(kept), cells[kept]
-    mentions = Mentions.in_cells(cells, body.place, given)
-    needed = cells[:, : 1 if mentions.are_nominations else 2]  # A pupil need not name anyone.
-    for row, end in np.argwhere(needed == "")[:1]:
+    filled = cells.astype(bool)
+    if not (kept := filled.any(axis=1) & ~skips).all():  # A form may be sent in empty.
+        body, cells, filled = body.rows(kept), cells[kept], filled[kept]
+    mentions = Mentions.in_cells(cells, filled, body.place, given)
+    needed = filled[:, : 1 if mentions.are_nominations else 2]  # A pupil need not name anyone.
+    for row, end in np.argwhere(~needed)[:1]:
         raise UnclearColumns(
             f"{body.place(row)}: the {('source', 'target')[end]} is empty, and the other end is "
             f"{quoted(cells[row, 1 - end])}. Fill it in, check the separator, or remove the row.",
@@ -71,6 +82,14 @@ def edge_list(
     if "source" not in roles.values() and weight_among(columns) is None and not is_export(columns):
         _check_zeros(columns, [body.positions[end] for end in ends])
     return network
+
+
+def _is_read(heading: str) -> bool:
+    key = as_key(heading)
+    may_be_direction = (
+        key in _MAY_BE_DIRECTION or _DIRECTION_HEADING.fullmatch(key) or _YES_OR_NO_HEADING.fullmatch(key)
+    )
+    return bool(may_be_direction) or is_weight(key) or key in (*map(as_key, link_parsers()), "visibility")
 
 
 def _check_zeros(columns: dict[str, Texts], ends: list[int]) -> None:
@@ -142,7 +161,7 @@ def _meanings(key: str, cells: Texts) -> dict[str, bool]:
         if set(answers.values()) <= {0, 1}:
             return {word: bool(yes) != (found[2] == "directed") for word, yes in answers.items()}
         return _TWO_WAY if found[2].endswith("directed") else {}
-    words = {cell.lower() for cell in set(cells)} if key in ("type", "dir") else set()
+    words = {cell.lower() for cell in set(cells)} if key in _MAY_BE_DIRECTION else set()
     says_so = any(_A_DIRECTION.fullmatch(word) or word in ("one-way", "two-way") for word in words)
     return _TWO_WAY if says_so or _DIRECTION_HEADING.fullmatch(key) else {}
 

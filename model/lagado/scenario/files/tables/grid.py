@@ -6,6 +6,7 @@ import csv
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,14 @@ TITLE_ROWS = 10
 _TWO_HEADINGS = {("StartDate", "Start Date"), ("Respondent ID", "")}  # Qualtrics' and SurveyMonkey's
 
 
+class BareFormula(NamedTuple):
+    """A workbook's formula that has no stored value."""
+
+    line: int
+    position: int
+    fault: str
+
+
 @dataclass(frozen=True)
 class Grid:
     cells: Texts  # stripped, and "" where empty; no row or column is wholly empty
@@ -35,6 +44,7 @@ class Grid:
     start: str  # a sentence that shows the file's first rows
     row_word: str = "line"
     title_end: int = 0  # the first line below a title that was skipped
+    bare_formulas: Sequence[BareFormula] = ()
 
     def place(self, row: int) -> str:
         return f"{self.row_word} {self.lines[row]}"
@@ -91,6 +101,13 @@ class Grid:
             raise InputError(f"it has nothing in column {quoted(column)}. {self.start}")
         return list(self.positions).index(column)
 
+    def refuse_bare_formulas(self, columns: list[int] | None = None) -> None:
+        """In these columns, or in any."""
+        positions = None if columns is None else self.positions[columns].tolist()
+        for formula in self.bare_formulas:
+            if positions is None or formula.position in positions:
+                raise InputError(formula.fault)
+
     def check_skipped(self) -> list[str]:
         """Say what was skipped. A row that starts with a name such as #ai must not pass for a comment."""
         like_rows = [
@@ -116,8 +133,12 @@ class Grid:
 
     def split_header(self) -> tuple[list[str], Grid]:
         """The first row as headings, and the rows below the header."""
+        for formula in self.bare_formulas:
+            if formula.line == self.lines[0]:
+                raise InputError(formula.fault)
         header, body = list(self.cells[0]), self.rows(slice(self.header_rows, None))
-        body = body.rows((body.cells != self.cells[0]).any(axis=1))  # files joined end to end repeat it
+        if header[0] in body.cells[:, 0]:  # Files joined end to end repeat the header.
+            body = body.rows((body.cells != self.cells[0]).any(axis=1))
         first = body.cells[:, 0]
         lacks_one = header[-1] == "" and self.header_rows == 1
         if lacks_one and len(first) and (body.cells[:, -1] != "").all() and is_row_numbers(first):
@@ -159,11 +180,11 @@ def tidied(cells: Texts, check: Callable[[Texts], None] = lambda texts: None) ->
 def grid_of(
     cells: Texts, comments: list[str], separator: str, has_quotes: bool, start: str, row_word: str = "line"
 ) -> Grid:
-    filled = cells != ""
+    filled = cells.astype(bool)
     rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
     if not len(rows):
         raise InputError("all its cells are empty.")
-    cells = cells[np.ix_(rows, columns)]
+    cells = cells if filled.all() else cells[np.ix_(rows, columns)]
     return Grid(cells, rows + 1, columns + 1, comments, separator, has_quotes, start, row_word)
 
 

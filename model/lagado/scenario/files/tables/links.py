@@ -27,6 +27,7 @@ _TARGET = re.compile(_END.format("|".join([*_ENDS.values(), "tgt", "trg", "dest"
 _NUMBERED_END = re.compile(r"(vertex|node|actor|person)_?(\d+)")
 # The first two headings, such as node1,node2 or name_a,name_b, unless a third goes on with the series.
 _PAIRED_HEADINGS = re.compile(r"(([^\d,]+)1,\2[2](?!,\2[3])|([^,]+_)a,\3b(?!,\3c)|i,j|u,v)(,|$)")
+_FIXES_ITS_COLUMNS = re.compile(r"%\s*a?sym\b|%+matrixmarket")  # KONECT's and Matrix Market's first line
 
 
 def read_table(text: str, columns: ColumnChoice) -> RawNetwork:
@@ -108,6 +109,8 @@ def _network(grid: Grid, columns: ColumnChoice) -> RawNetwork:
     width = grid.cells.shape[1]
     if headings := _headings(columns):
         raise UnclearColumns(f"no row at its top has the headings {listed(sorted(headings))}. {grid.start}")
+    if width < 2 or "source" not in dict(columns.roles):  # Any column may then help to tell the ends.
+        grid.refuse_bare_formulas()
     if width < 2 and grid.row_word == "row":  # A spreadsheet may open a CSV file as one column.
         lines = read_grid("\n".join(grid.cells[:, 0].tolist()))
         if lines.separator != " " and known_header(lines):
@@ -124,9 +127,7 @@ def _network(grid: Grid, columns: ColumnChoice) -> RawNetwork:
         raise InputError(
             "it links two kinds of node, numbered alike (KONECT's bip). Project it onto one kind."
         )
-    if not columns.roles and re.match(
-        r"%\s*a?sym\b|%+matrixmarket", banner
-    ):  # these formats fix their columns
+    if not columns.roles and _FIXES_ITS_COLUMNS.match(banner):
         header = ["source", "target", "weight", *[""] * width][:width]
         return matrix_market(header, grid) if "matrixmarket" in banner else _links(header, grid, columns)
     if not columns.roles and (network := read_matrix(grid)):
@@ -189,8 +190,10 @@ def _plain_ends(header: list[str], body: Grid) -> list[int]:
     if not any(header) and 2 * (shared := len(names[0] & names[1])) > len(names[0] | names[1]):
         # A few small weights are bound to be the numbers of some agents too.
         names = {column: found for column, found in names.items() if 4 * len(found) > shared}
-    uses = Counter(name for column in names.values() for name in column)
-    ends = [column for column in names if len(names) == 2 or any(uses[name] > 1 for name in names[column])]
+    ends = list(names)
+    if len(ends) != 2:
+        uses = Counter(name for column in names.values() for name in column)
+        ends = [column for column in names if any(uses[name] > 1 for name in names[column])]
     if len(ends) == 2 and not _describes_agents(header, body, names, ends):
         return ends
     raise UnclearColumns(

@@ -39,10 +39,12 @@ class Mentions:
     remarks: list[str] = field(default_factory=list)
 
     @classmethod
-    def in_cells(cls, cells: Texts, place: Callable[[int], str], columns: ColumnChoice) -> "Mentions":
+    def in_cells(
+        cls, cells: Texts, filled: Array, place: Callable[[int], str], columns: ColumnChoice
+    ) -> "Mentions":
         """The first column holds the sources, and the others the targets."""
-        rows, ends = np.nonzero(cells != "")
-        agents, names = pd.factorize(cells[rows, ends])
+        rows, ends = np.nonzero(filled)
+        agents, names = pd.factorize(cells[filled])
         mentions = cls(names.tolist(), agents, rows, ends == 0, place, columns.are_nominations)
         for name in filter(_FAILED_FORMULA.fullmatch, mentions.names):
             raise InputError(f"{mentions._place_of(name)}: {name} is a formula's error, not a name. Mend it.")
@@ -119,9 +121,8 @@ class Mentions:
         """A word or code for nobody is a name all the same if it both speaks and listens."""
         sources = self._named(self.is_source)
         words = [name for name in self.names if _NOBODY.fullmatch(name)]
-        codes = (
-            [] if any(map(_NEGATIVE.fullmatch, sources)) else list(filter(_NEGATIVE.fullmatch, self.names))
-        )
+        negative = list(filter(_NEGATIVE.fullmatch, self.names))
+        codes = negative if sources.isdisjoint(negative) else []
         if self.are_nominations or sum(map(str.isdecimal, self.names)) == 1:
             codes += [name for name in self.names if _ZERO.fullmatch(name) and name not in sources]
         if self.are_nominations:

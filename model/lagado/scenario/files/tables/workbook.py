@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -16,8 +17,13 @@ from openpyxl.utils.escape import unescape
 from lagado.errors import InputError, quoted, suggestion
 from lagado.scenario.files.disk import check_bytes
 from lagado.scenario.files.tables.columns import UnclearColumns
-from lagado.scenario.files.tables.grid import Grid, check_shape, grid_of, tidied
+from lagado.scenario.files.tables.grid import BareFormula, Grid, check_shape, grid_of, tidied
 from lagado.scenario.notes import listed
+
+_NO_VALUE = (
+    "the formula in {} of the sheet {} has no stored value. "
+    "Open the workbook in a spreadsheet, recalculate it, and save it."
+)
 
 
 class Workbook:
@@ -39,7 +45,8 @@ class Workbook:
         titles = self.titles if title is None else [title]
         for each in titles:
             if (grid := self.grid(each)) is None:
-                self._refuse_bare_formulas(each)  # It may only seem empty.
+                for formula in self._bare_formulas(each):  # It only seems empty.
+                    raise InputError(formula.fault)
                 continue
             first = first or {each: grid}
             if len(titles) == 1 or fits(grid):
@@ -53,8 +60,7 @@ class Workbook:
         if not first:
             raise InputError("all its cells are empty.")
         title, grid = (fitting or first).popitem()
-        self._refuse_bare_formulas(title)
-        return title, grid
+        return title, replace(grid, bare_formulas=self._bare_formulas(title))
 
     def called(self, name: str, title: str) -> str:
         if len(self.titles) == 1:
@@ -81,22 +87,21 @@ class Workbook:
         start = f"The sheet {quoted(title)} starts {' / '.join(shown)}."
         return grid_of(tidied(texts), comments, "\t", True, start, row_word="row")
 
-    def _refuse_bare_formulas(self, title: str) -> None:
+    def _bare_formulas(self, title: str) -> list[BareFormula]:
         """A program that writes formulas does not work them out. It stores no value, or else 0."""
         with _opening():
             archive = zipfile.ZipFile(io.BytesIO(self._data))
             parts = [archive.read(name) for name in archive.namelist() if name.endswith(".xml")]
             if not any(re.search(rb"<(\w+:)?f[ >/]", part) for part in parts):
-                return
+                return []
             unworked = (None, 0) if any(b'fullCalcOnLoad="1"' in part for part in parts) else (None,)
             formulas = openpyxl.load_workbook(io.BytesIO(self._data), read_only=True)[title]
-            for written, stored in zip(_rows(formulas), _rows(self._values[title]), strict=True):
-                for formula, cell in zip(written, stored, strict=True):
-                    if formula.data_type == "f" and cell.data_type == "n" and cell.value in unworked:
-                        raise InputError(
-                            f"the formula in {formula.coordinate} of the sheet {quoted(title)} has no stored "
-                            "value. Open the workbook in a spreadsheet, recalculate it, and save it."
-                        )
+            return [
+                BareFormula(cell.row, cell.column, _NO_VALUE.format(cell.coordinate, quoted(title)))
+                for written, stored in zip(_rows(formulas), _rows(self._values[title]), strict=True)
+                for cell, result in zip(written, stored, strict=True)
+                if cell.data_type == "f" and result.data_type == "n" and result.value in unworked
+            ]
 
 
 def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
