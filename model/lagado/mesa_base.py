@@ -61,13 +61,38 @@ class _Generator:
         vars(model)[self._name] = value
 
 
+class _Collecting:
+    """Takes the place of a collector's `collect`, so that collecting a step again replaces its rows."""
+
+    def __init__(self, collector: Any, model: "FiniteModel") -> None:
+        self._collector, self._step = collector, -1
+        self.overdue: FiniteModel | None = model  # if its latest step has yet to be collected as it now is
+
+    def __call__(self, model: "FiniteModel") -> None:
+        collector, step, clock = self._collector, model.latest_step, vars(model)
+        if step == self._step:
+            for column in (*collector.model_vars.values(), getattr(collector, "_collection_steps", [])):
+                del column[-1:]
+        self._step, self.overdue = step, None
+        # Mesa labels the rows by its clock, which moves on before a subclass's `step` begins.
+        now = {name: clock[name] for name in ("_steps", "_time") if name in clock}
+        clock.update({name: type(time)(step) for name, time in now.items()})
+        try:
+            type(collector).collect(collector, model)
+        finally:
+            clock.update(now)
+
+    def catch_up(self) -> None:
+        if self.overdue is not None:
+            self(self.overdue)
+
+
 class FiniteModel(mesa.Model):
     """Stops itself after `length` steps. `seed` and `trial` together fix all of its chance.
 
     A subclass makes `datacollector`, and calls `collect` at the end of `__init__` and of `step`.
     """
 
-    datacollector: Any
     step: Any
     rng: Any = _Generator()
     random: Any = _Generator()
@@ -97,6 +122,21 @@ class FiniteModel(mesa.Model):
         self.step = self._step_once if self._batch_limit is None else self._step_for_batch
 
     @property
+    def datacollector(self) -> Any:
+        self._collector.collect.catch_up()
+        return self._collector
+
+    @datacollector.setter
+    def datacollector(self, collector: Any) -> None:
+        collector.collect = _Collecting(collector, self)
+        self._collector = collector
+
+    @property
+    def latest_step(self) -> int:
+        """The last that has begun."""
+        return self._steps
+
+    @property
     def steps(self) -> int:
         """How many are done. Mesa counts them, by assigning to this."""
         return self._steps
@@ -107,6 +147,7 @@ class FiniteModel(mesa.Model):
             raise InputError(_FIXED.format("steps"))
         if done > self._steps:
             self._require_steps_left()  # Mesa 3.5's `run_for` goes round `step`.
+            self._collector.collect.catch_up()
         self._steps = done
 
     def reset_rng(self, *_: Any, **__: Any) -> NoReturn:
@@ -123,9 +164,10 @@ class FiniteModel(mesa.Model):
             raise InputError(f"all {self.length:,} steps are done. For a longer run, raise `steps`.")
 
     def collect(self) -> None:
-        self.datacollector.collect(self)
+        self._collector.collect(self)
         self._collected_at = self._steps
-        self.running = self.steps < self.length or self._batch_limit is not None
+        if self._steps == self.length and self._batch_limit is None:
+            self.running = False
 
     def _step_once(self) -> None:
         self._require_steps_left()  # before Mesa 3.5 moves its clock
@@ -135,13 +177,19 @@ class FiniteModel(mesa.Model):
         except BaseException:
             self._steps = max(done, self._collected_at)  # An interrupted step is not one that is done.
             raise
+        if self.latest_step == done:  # Nor is one that a subclass left out.
+            self._steps = done
+            if self.running:
+                raise InputError(
+                    f"{type(self).__name__}.step must call super().step(), or set running = False."
+                )
 
     def _step_for_batch(self) -> None:
         """Run to the end, so that neither the default `max_steps` nor the choice of rows loses it."""
         while self.running and self.steps < self.length:
             if self.steps == self._batch_limit != _DEFAULT_MAX_STEPS:
                 break
-            self._mesa_step()
+            self._step_once()
         self.running = False
         # Each row gets the seed and the trial that were really played.
         for name, value in (("seed", self.seed), ("trial", self.trial)):

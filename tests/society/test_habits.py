@@ -124,7 +124,7 @@ def test_seeding_again_is_refused(model, habit):
         habit(model(steps=2))
 
 
-@pytest.mark.parametrize("method", ["step", "advance"])
+@pytest.mark.parametrize("method", ["step", "advance", "update", "update_credence", "update_trust"])
 def test_stepping_one_agent_is_refused(method):
     with pytest.raises(InputError, match=r"society\.step\(\)"):
         Society(**KEYS).agents.shuffle_do(method)
@@ -223,3 +223,62 @@ def test_a_graph_that_is_first_read_late_is_the_one_that_was_kept_up():
         assert gone.cell is None
     assert [*late.graph.edges] == [*early.graph.edges]
     assert late.grid.agents.get("name") == early.grid.agents.get("name") == [*late.names]
+
+
+class WithOwnCollector(Society):
+    def __init__(self, collects=False, **keys):
+        super().__init__(**keys)
+        self.collects = collects
+        self.datacollector = mesa.DataCollector({"mean": lambda society: society.credences.mean()})
+
+    def step(self):
+        super().step()
+        if self.collects:
+            self.datacollector.collect(self)
+
+
+@pytest.mark.parametrize("collects", [False, True])
+def test_a_collector_of_ones_own_has_a_row_for_each_step(collects):
+    keys = {"agents": 6, "steps": 3, "seed": 1}
+    expected = finished(**keys).datacollector.model_vars["mean_credence"]
+    society = WithOwnCollector(collects, **keys)
+    society.run_model()
+    assert society.datacollector.model_vars["mean"] == pytest.approx(expected)
+    rows = mesa.batch_run(
+        WithOwnCollector, keys | {"collects": collects}, data_collection_period=1, display_progress=False
+    )
+    assert {row["Step"]: row["mean"] for row in rows} == pytest.approx(dict(enumerate(expected)))
+
+
+def test_collecting_again_adds_no_rows_to_a_readership():
+    readership = Readership(readers=3, steps=4, rng=1)
+    while readership.running:
+        readership.step()
+        readership.datacollector.collect(readership)
+    assert len(readership.datacollector.get_model_vars_dataframe()) == 5
+
+
+@pytest.mark.parametrize(("plays_it", "last"), [(True, 2), (False, 1)])
+def test_a_subclass_can_stop_as_a_step_begins(plays_it, last):
+    class Stopping(Society):
+        def step(self):
+            if self.steps == 2:
+                self.running = False
+            if self.running or plays_it:
+                super().step()
+
+    society = Stopping(**KEYS)
+    society.run_model()
+    assert society.steps == last
+    assert_same_records(society, finished(**KEYS | {"steps": last}))
+    (row,) = mesa.batch_run(Stopping, {"agents": 6, "seed": 1}, display_progress=False)
+    assert (row["Step"], row["brier"]) == (last, pytest.approx(society.measures["brier"]))
+
+
+def test_a_step_that_plays_nothing_is_refused():
+    class Idle(Society):
+        def step(self):
+            pass
+
+    with pytest.raises(InputError, match=r"Idle\.step must call super\(\)\.step\(\)"):
+        Idle(**KEYS).run_model()

@@ -1,11 +1,13 @@
 """What is measured of a society: of everyone, and of each group. A measure that is undefined is NaN.
 
-Each is a function of the `group`, and is compiled. It can loop over the group, and read any other
-measure, as in `group.mean_credence`. If it asks for `start`, that has each measure as it was at step 0.
+Each is a function of the `group`, and is compiled if it can be. It can loop over the group, and read any
+other measure, as in `group.mean_credence`. If it asks for `start`, that has each measure as it was at step 0.
 `plumbing/group.py` lists what else a group has.
 """
 
 import math
+
+import numpy as np
 
 from lagado.engine.state import NO_SIDE, NOT_P, P
 from lagado.society.plumbing.group import MEASURES, Group, even_if_empty, measure
@@ -142,7 +144,7 @@ def truth(group: Group) -> float:
 @measure
 def ideal_value(group: Group) -> float:
     """The credence in the truth of an observer who starts at 0.5, and sees all that they have found."""
-    return 1 / (1 + math.exp(-group.answer * group.log_odds_found))
+    return 1 / (1 + np.exp(-group.answer * group.log_odds_found))
 
 
 @measure

@@ -6,6 +6,7 @@ The present change lies just past the end of `state.history`, and stays there if
 from typing import Any
 
 from lagado.engine.compiler.kernels import inlined, kernel
+from lagado.engine.compiler.methods import Methods
 from lagado.engine.drawing.sources import NOBODY, assign, covers_inquiry, open_gaps, remove_links, set_ends
 from lagado.engine.plan import A_GROUP, A_LIST, AGENT, EVERYONE, JOIN, NO_ONE
 from lagado.engine.state import ABSENT, State, is_in, links_to, sources_of
@@ -80,6 +81,12 @@ def list_picked(state: State) -> int:
         state.playing[count] = number
         count += picks(state, present_change(state), number)
     return count
+
+
+@kernel
+def mark_as_told(methods: Methods, state: State, number: int) -> None:
+    """In place of a reveal, which Mesa's driver then makes."""
+    state.scratch[0, number] = 1
 
 
 @inlined

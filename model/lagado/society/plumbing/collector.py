@@ -12,14 +12,12 @@ from lagado.society.measures import measure_columns
 
 
 class Collector(mesa.DataCollector):
-    """Has a column for each measure, and a row for each step. Collecting a step again replaces its rows."""
+    """Has a column for each measure, and a row for each step."""
 
     model_reporters: dict[str, Any]
 
     def __init__(self, groups: list[str], credences: bool, trust: bool) -> None:
         self._latest: list[float] = []
-        self._step = -1  # the latest that was collected
-        self.edited: Any = None  # the society, if it has changed since step 0 was collected
         self._measures = {name: partial(self._read, i) for i, name in enumerate(measure_columns(groups))}
         super().__init__(
             model_reporters=self._measures,
@@ -31,50 +29,37 @@ class Collector(mesa.DataCollector):
         return self._latest[column]
 
     def collect(self, model: Any) -> None:
-        if (step := model.state.step) == self._step:
-            self._drop_rows_of(step)
-        self._step, self._latest, self.edited = step, model.measure_row(), None
-        reporters, clock = self.model_reporters, vars(model)
+        self._latest, reporters = model.measure_row(), self.model_reporters
         if reporters == self._measures:  # Mesa would take longer to copy them than the step took.
             self.model_reporters = {}
             for name, value in zip(reporters, self._latest, strict=True):
                 self.model_vars[name].append(value)
-        # Mesa labels the rows by its clock, which moves on before a subclass edits the start.
-        now = {name: clock[name] for name in ("_steps", "_time") if name in clock}
-        clock.update({name: type(time)(step) for name, time in now.items()})
         try:
             super().collect(model)
         finally:
             self.model_reporters = reporters
-            clock.update(now)
         if table := self.tables.get("trust"):
+            first = bisect_left(table["Step"], step := model.latest_step)
+            for column in table.values():
+                del column[first:]  # if this step has been collected before
             speakers, listeners = model.named_ends()
             table["Step"] += [step] * len(speakers)
             table["source"] += speakers
             table["target"] += listeners
             table["trust"] += model.trust.tolist()
 
-    def _drop_rows_of(self, step: int) -> None:
-        for column in (*self.model_vars.values(), getattr(self, "_collection_steps", [])):
-            del column[step:]
-        if table := self.tables.get("trust"):
-            first = bisect_left(table["Step"], step)
-            for column in table.values():
-                del column[first:]
-
     def get_model_vars_dataframe(self) -> pd.DataFrame:
-        self.take_in_edits()
+        self._catch_up()
         return super().get_model_vars_dataframe()
 
     def get_agent_vars_dataframe(self) -> pd.DataFrame:
-        self.take_in_edits()
+        self._catch_up()
         return super().get_agent_vars_dataframe()
 
     def get_table_dataframe(self, table_name: str) -> pd.DataFrame:
-        self.take_in_edits()
+        self._catch_up()
         return super().get_table_dataframe(table_name)
 
-    def take_in_edits(self) -> None:
-        """Those before step 1 are part of the start, so its rows are collected again."""
-        if self.edited is not None and self._step == 0:
-            self.collect(self.edited)
+    def _catch_up(self) -> None:
+        """For a user who took hold of it before she edited the start."""
+        vars(self)["collect"].catch_up()

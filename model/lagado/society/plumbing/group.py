@@ -34,7 +34,7 @@ OF_MEMBERS = {
 
 
 class Group:
-    """It exists only in compiled code, where a loop over it gives its members."""
+    """A loop over it gives its members."""
 
     _state: State
     number: int

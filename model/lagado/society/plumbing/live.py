@@ -17,7 +17,7 @@ from lagado.society.plumbing.by_hand import EditableSociety
 from lagado.society.plumbing.collector import Collector
 from lagado.society.plumbing.display import described
 from lagado.society.plumbing.editing import Editor
-from lagado.society.plumbing.measuring import make_room_for_measures
+from lagado.society.plumbing.measuring import make_room_for_measures, measure_in_python, measures_compile
 from lagado.society.plumbing.methods import (
     OwnMethods,
     built_in_methods,
@@ -57,7 +57,7 @@ class LiveSociety(EditableSociety):
         Snapshot.__init__(self, state, blueprint)
         self.editor = Editor(self)
         self.methods, self.own_methods = built_in_methods(blueprint, may_change=True), OwnMethods()
-        self._collector = Collector(settings.group_names, record_credences, record_trust)
+        self.datacollector = Collector(settings.group_names, record_credences, record_trust)
         with garbage_collector_paused():
             self._start_mirroring()
             hers = state.traits[: state.agent_count, plan.AGENT_CLASS].tolist()
@@ -75,21 +75,16 @@ class LiveSociety(EditableSociety):
         return cls(path, **keys)
 
     @property
-    def datacollector(self) -> Any:
-        self._collect_edits()
-        return self._collector
-
-    @datacollector.setter
-    def datacollector(self, collector: Any) -> None:
-        self._collector = collector
+    def latest_step(self) -> int:
+        return self.state.step
 
     def note_edit(self) -> None:
-        if self.state.step == 0 and isinstance(self._collector, Collector):
-            self._collector.edited = self
+        """One before step 1 is part of the start, whose rows are then collected again."""
+        if self.state.step == 0:
+            self._collector.collect.overdue = self
 
-    def _collect_edits(self) -> None:
-        if isinstance(self._collector, Collector):
-            self._collector.take_in_edits()
+    def measure_row(self) -> list[float]:
+        return super().measure_row() if measures_compile() else measure_in_python(self)
 
     def begin_step(self) -> None:
         """Here, and not as Mesa counts the step, since a subclass may edit in between."""
@@ -100,6 +95,6 @@ class LiveSociety(EditableSociety):
             )
         reserve_for_events(self, step)
         if step == 1:
-            self._collect_edits()
+            self._collector.collect.catch_up()
             self.measure_row()  # It keeps what the `_change` measures start from, whatever the collector is.
         self.state.step = step

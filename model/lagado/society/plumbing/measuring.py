@@ -1,7 +1,14 @@
-"""Work out every measure of a society, in compiled code."""
+"""Work out every measure of a society: in compiled code, or in Python if one has been edited beyond that."""
 
 import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from graphlib import TopologicalSorter
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
 
 from lagado.engine.compiler.kernels import kernel
 from lagado.engine.compiler.tabulating import GroupView, tabulator
@@ -26,10 +33,11 @@ _START = ViewType(object, {name: Stored("start", at) for name, at in _COLUMNS.it
 _READS = {
     name: set(each.__code__.co_names).intersection(MEASURES) - {name} for name, each in MEASURES.items()
 }
+_IN_ORDER = [*TopologicalSorter(_READS).static_order()]  # each after those that it reads
 _work_out = tabulator(
     [
         (MEASURES[name], (_NOW, _START)[: MEASURES[name].__code__.co_argcount], _COLUMNS[name])
-        for name in TopologicalSorter(_READS).static_order()  # each after those that it reads
+        for name in _IN_ORDER
     ]
 )
 
@@ -59,3 +67,51 @@ def measure(state: State, row: int) -> None:
                 state.outcomes[row, place * len(_HAS_IF_EMPTY) + column] = (
                     values[column] if is_defined else math.nan
                 )
+
+
+@cache
+def measures_compile() -> bool:
+    try:
+        return bool(measure.address)
+    except Exception:  # numba raises many kinds. If it is a real fault, Python will raise it plainly.
+        return False
+
+
+_survey = kernel(survey)
+
+
+class _Agent(type("OfMembers", (), OF_MEMBERS)):  # type: ignore[misc]
+    def __init__(self, agent: Member) -> None:
+        self._agent = agent
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._agent, name)
+
+
+class _Group(Group):
+    def __init__(self, state: State, place: int, agents: dict[int, _Agent]) -> None:
+        _survey(state, place)
+        self._state, self.number = state, place
+        self._members = [agents[number] for number in state.members[: state.member_count].tolist()]
+
+    def __iter__(self) -> Iterator[_Agent]:
+        return iter(self._members)
+
+
+def measure_in_python(society: Any) -> list[float]:
+    """What `measure` would give. As there, 0 / 0 makes a measure undefined."""
+    state, agents = society.state, {agent.number: _Agent(agent) for agent in society.agents}
+    row: list[float] = []
+    for place, opening in enumerate(state.start):
+        group = _Group(state, place, agents)
+        start = SimpleNamespace(**dict(zip(MEASURES, opening.tolist(), strict=True))) if state.step else group
+        for name in _IN_ORDER:
+            function, value = MEASURES[name], math.nan
+            if group.size or name in EVEN_IF_EMPTY:
+                with suppress(ZeroDivisionError), np.errstate(all="ignore"):
+                    value = float(function(*(group, start)[: function.__code__.co_argcount]))
+            setattr(group, name, value)
+        row += (values := [getattr(group, name) for name in MEASURES])
+        if not state.step:
+            opening[:] = values
+    return row

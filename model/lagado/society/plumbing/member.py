@@ -38,6 +38,7 @@ from lagado.society.plumbing.own_code.slips import SETTABLE, is_read, is_set, ne
 from lagado.society.plumbing.read_only import read_only
 
 AS_DEFINED: dict[type, dict[str, Any]] = {}  # the members of each built-in class, before anyone patches it
+STEP_TOGETHER = "agents take each step together, so call society.step()."
 # The engine does these things itself, and would never call an override.
 _FINAL = ("leaning", "old_credence_in", "for_each_report", "reweigh")
 
@@ -88,7 +89,9 @@ class Member(FixedAgent):
                 raise InputError(
                     f"{cls.__name__}: links already have {name}. Give the parameter another name."
                 )
-            taken = {"model", "number", "unique_id", "pos", *next(iter(AS_DEFINED.values()), ())}
+            standard = next(iter(AS_DEFINED), object)
+            taken = {"model", "number", "unique_id", "pos", *AS_DEFINED.get(standard, ())}
+            taken -= parameters_of(standard).keys()  # Those that were added to Inquirer's source.
             if name in taken and name != "heeds" and not isinstance(vars(Member).get(name), Yielding):
                 raise InputError(
                     f"{cls.__name__}: agents already have {name}. Give the parameter another name."
@@ -147,7 +150,7 @@ class Member(FixedAgent):
         self.model.editor.remove_agent(self)
 
     def step(self) -> None:
-        raise InputError("agents take each step together, so call society.step().")
+        raise InputError(STEP_TOGETHER)
 
     advance = step
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from lagado.arrays import Array
 from lagado.engine import plan
-from lagado.engine.playing.changes import NOBODY_STAYS, list_picked
+from lagado.engine.playing.changes import NOBODY_STAYS, list_picked, mark_as_told
 from lagado.engine.state import State
 from lagado.engine.timetable import Change
 from lagado.errors import InputError
-from lagado.society.events import apply_events
+from lagado.society.events import apply_events, make_change
 from lagado.society.plumbing.mirror import MirroredSociety
 
 
@@ -79,12 +79,13 @@ def _make_by_hand(society: MirroredSociety, change: Change) -> None:
         society.editor.add_agent(newcomer.name, newcomer.values)
     elif change.key == plan.NEW_QUESTION:
         society.editor.new_question(change.value)
+    elif change.key == plan.REVEAL:
+        state.reveal, state.scratch[0] = mark_as_told.using(society.methods), 0
+        make_change(state)  # It says who is told.
+        society.editor.reveal([society.by_number[number] for number in state.scratch[0].nonzero()[0]])
     else:
         picked = [society.by_number[number] for number in state.playing[: list_picked(state)].tolist()]
-        if change.key == plan.REVEAL:
-            society.editor.reveal(picked)
-        elif len(picked) == len(society.agents):
+        if len(picked) == len(society.agents):
             raise InputError(NOBODY_STAYS)
-        else:
-            for agent in picked:
-                agent.remove()
+        for agent in picked:
+            agent.remove()

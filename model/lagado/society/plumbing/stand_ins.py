@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from lagado.arrays import Array
 from lagado.engine.playing import steps
 from lagado.engine.standard import STAND_INS, is_standard
-
-if TYPE_CHECKING:
-    from lagado.society.plumbing.member import Member
+from lagado.errors import InputError
+from lagado.society.plumbing.member import STEP_TOGETHER, Member
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
@@ -48,6 +47,8 @@ def sped_up(loop: Loop) -> Loop:
 
     @wraps(loop)
     def either(agent: Member) -> Any:
+        if not agent.model.in_step and loop.__name__ != "speak":  # She would count her last reports again.
+            raise InputError(STEP_TOGETHER)
         return copy(agent) if called.isdisjoint(agent._own_methods) else loop(agent)
 
     STAND_INS[either] = loop

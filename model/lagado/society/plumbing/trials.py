@@ -37,7 +37,7 @@ from lagado.society.following import unfollow
 from lagado.society.measures import MEASURES
 from lagado.society.model import Society, inquire_speak_and_update
 from lagado.society.plumbing import methods
-from lagado.society.plumbing.measuring import are_standard, make_room_for_measures, measure
+from lagado.society.plumbing.measuring import are_standard, make_room_for_measures, measure, measures_compile
 from lagado.society.plumbing.tables import Snapshot
 from lagado.society.plumbing.trajectories import Trajectories
 
@@ -60,6 +60,8 @@ def _edits(rules: set[int]) -> Iterator[str]:
     yield from map(".".join, methods.edited_rules(TRUST_UPDATES[rule] for rule in rules))
     if not is_standard(questions.reveal):
         yield "reveal"
+    if not measures_compile():
+        yield "measures.py"
     for name, member in vars(Society).items():
         if (callable(member) or isinstance(member, property)) and not is_standard(member):
             yield f"Society.{name}"
