@@ -11,7 +11,7 @@ import lagado
 from lagado.engine.blueprint import Blueprint
 from lagado.engine.drawing.population import draw_society
 from lagado.scenario import make_scenario, read_keys
-from lagado.society.plumbing.tables import Snapshot
+from lagado.society.plumbing.reading.tables import Snapshot
 from lagado.society.plumbing.trials import Trials
 
 ROOT = Path(__file__).parent.parent

@@ -16,9 +16,9 @@ _HOMES = {
     "load": "experiment.results",
     "Results": "experiment.results",
     "Society": "society.model",
-    "Link": "society.plumbing.link",
-    "Parameter": "society.plumbing.attributes",
-    "LinkParameter": "society.plumbing.link_parameters",
+    "Link": "society.plumbing.agents.link",
+    "Parameter": "society.plumbing.agents.attributes",
+    "LinkParameter": "society.plumbing.agents.link_parameters",
     "Inquirer": "society.inquirer",
     "TruthfulSpeaker": "society.inquirer",
     "MisleadingSpeaker": "society.inquirer",
@@ -49,9 +49,9 @@ if TYPE_CHECKING:
     from lagado.society.inquirer import RandomSpeaker as RandomSpeaker
     from lagado.society.inquirer import TruthfulSpeaker as TruthfulSpeaker
     from lagado.society.model import Society as Society
-    from lagado.society.plumbing.attributes import Parameter as Parameter
-    from lagado.society.plumbing.link import Link as Link
-    from lagado.society.plumbing.link_parameters import LinkParameter as LinkParameter
+    from lagado.society.plumbing.agents.attributes import Parameter as Parameter
+    from lagado.society.plumbing.agents.link import Link as Link
+    from lagado.society.plumbing.agents.link_parameters import LinkParameter as LinkParameter
     from lagado.society.ready_made import Averager as Averager
     from lagado.society.ready_made import EvidenceSharer as EvidenceSharer
     from lagado.society.ready_made import MisleadingSharer as MisleadingSharer

@@ -13,7 +13,7 @@ import lagado
 from lagado import InputError
 from lagado.experiment.storage.fingerprint import fingerprint
 from lagado.experiment.storage.loaded_code import differ, digests_of
-from lagado.society.plumbing.stepping import SteppingSociety
+from lagado.society.plumbing.on_mesa.stepping import SteppingSociety
 
 SMALL = {"agents": 4, "steps": 2, "trials": 3, "seed": 1, "workers": 1}
 SOURCE = """

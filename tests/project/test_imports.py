@@ -58,6 +58,6 @@ def test_imports_point_down():
 
 def test_imports_run_in_no_circle():
     """But that an agent's attributes and trust rules name her in their annotations."""
-    hers = ("lagado.society.plumbing.attributes", "lagado.society.trust_rules")
+    hers = ("lagado.society.plumbing.agents.attributes", "lagado.society.trust_rules")
     graph = {module: imported_by(module, for_types=module not in hers) for module in MODULES}
     assert set(TopologicalSorter(graph).static_order()) == MODULES.keys()

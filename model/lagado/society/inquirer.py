@@ -26,9 +26,9 @@ from numpy.typing import ArrayLike
 
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.state import NOT_P, P
-from lagado.society.plumbing.link import Link
-from lagado.society.plumbing.member import Member
-from lagado.society.plumbing.stand_ins import sped_up
+from lagado.society.plumbing.agents.link import Link
+from lagado.society.plumbing.agents.member import Member
+from lagado.society.plumbing.agents.stand_ins import sped_up
 from lagado.society.trust_rules import TRUST_RULES
 
 

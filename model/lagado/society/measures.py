@@ -2,7 +2,7 @@
 
 Each is a function of the `group`, and is compiled if it can be. It can loop over the group, and read any
 other measure, as in `group.mean_credence`. If it asks for `start`, that has each measure as it was at step 0.
-`plumbing/group.py` lists what else a group has.
+`plumbing/measuring/group.py` lists what else a group has.
 """
 
 import math
@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from lagado.engine.state import NO_SIDE, NOT_P, P
-from lagado.society.plumbing.group import MEASURES, Group, even_if_empty, measure
+from lagado.society.plumbing.measuring.group import MEASURES, Group, even_if_empty, measure
 
 
 @measure

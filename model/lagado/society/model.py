@@ -5,7 +5,7 @@ from __future__ import annotations
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
-from lagado.society.plumbing.stepping import SteppingSociety
+from lagado.society.plumbing.on_mesa.stepping import SteppingSociety
 
 
 def inquire_speak_and_update(society: Society) -> None:

@@ -9,7 +9,7 @@ from lagado.engine.drawing.population import draw_truth
 from lagado.engine.plan import JOINT, TRUST_UPDATE
 from lagado.engine.playing.questions import close_question, draw_starting_beliefs, mix_densities
 from lagado.engine.state import NOT_P, SILENT, P, State
-from lagado.society.plumbing.link import reopen_trust
+from lagado.society.plumbing.agents.link import reopen_trust
 
 if TYPE_CHECKING:
     from lagado.society.inquirer import Inquirer

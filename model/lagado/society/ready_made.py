@@ -2,8 +2,8 @@
 
 from lagado.engine.state import NOT_P, SILENT, P
 from lagado.society.inquirer import Inquirer
-from lagado.society.plumbing.attributes import Parameter
-from lagado.society.plumbing.link import Link
+from lagado.society.plumbing.agents.attributes import Parameter
+from lagado.society.plumbing.agents.link import Link
 
 
 class OnceOnlyListener(Inquirer):

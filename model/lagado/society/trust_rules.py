@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lagado.society.inquirer import Inquirer
-    from lagado.society.plumbing.link import Link
+    from lagado.society.plumbing.agents.link import Link
 
 
 class Expectation:

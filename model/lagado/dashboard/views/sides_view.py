@@ -18,7 +18,7 @@ from lagado.errors import InputError
 from lagado.scenario import to_toml
 from lagado.scenario.events import Event
 from lagado.society.model import Society
-from lagado.society.plumbing import export
+from lagado.society.plumbing.reading import export
 
 _MOST_MARKS = 100  # on the time slider
 A_AND_B = ("A", "B")

@@ -15,7 +15,7 @@ from lagado.scenario.events import Event
 from lagado.scenario.notes import counted
 from lagado.society.inquirer import Inquirer
 from lagado.society.model import Society
-from lagado.society.plumbing.link import Link
+from lagado.society.plumbing.agents.link import Link
 
 PAGE = 12  # sources at a time
 _MOST_REPORTS = 50

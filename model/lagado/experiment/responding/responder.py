@@ -10,7 +10,7 @@ from lagado.scenario import Scenario
 from lagado.scenario.classes import parameters_of
 from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.notation.distributions import Distribution, Own
-from lagado.society.plumbing.member import Member
+from lagado.society.plumbing.agents.member import Member
 from lagado.society.plumbing.methods import agent_class_of, own_methods_of
 
 _OF_EVERY_CLASS = ("starting_belief", "inquiry_trust", "communication_trust", "trust_update")

@@ -20,8 +20,8 @@ from lagado.errors import InputError
 from lagado.scenario.classes import AGENT_CLASSES, agent_parameters_of, parameters_of, unknown_class
 from lagado.scenario.keys import TRUST_UPDATES
 from lagado.society.inquirer import Inquirer, MisleadingSpeaker, RandomSpeaker, TruthfulSpeaker
-from lagado.society.plumbing.attributes import Yielding
-from lagado.society.plumbing.member import AS_DEFINED, Member, members_of
+from lagado.society.plumbing.agents.attributes import Yielding
+from lagado.society.plumbing.agents.member import AS_DEFINED, Member, members_of
 from lagado.society.plumbing.own_code import class_views
 from lagado.society.plumbing.own_code.slips import own_members, refuse_slips
 from lagado.society.ready_made import (

@@ -37,9 +37,14 @@ from lagado.society.following import unfollow
 from lagado.society.measures import MEASURES
 from lagado.society.model import Society, inquire_speak_and_update
 from lagado.society.plumbing import methods
-from lagado.society.plumbing.measuring import are_standard, make_room_for_measures, measure, measures_compile
-from lagado.society.plumbing.tables import Snapshot
-from lagado.society.plumbing.trajectories import Trajectories
+from lagado.society.plumbing.measuring.rows import (
+    are_standard,
+    make_room_for_measures,
+    measure,
+    measures_compile,
+)
+from lagado.society.plumbing.reading.tables import Snapshot
+from lagado.society.plumbing.reading.trajectories import Trajectories
 
 GAVE_UP = "compiled code met a number that only Python can be sure of, such as a huge whole one or NaN"
 IN_PYTHON: "WeakKeyDictionary[type, str]" = WeakKeyDictionary()  # the classes that failed a check, and how

@@ -11,9 +11,9 @@ from lagado.engine.plan import AGENT_CLASS
 from lagado.engine.priors.linearity import has_linear_likelihood
 from lagado.engine.state import State
 from lagado.scenario.classes import Declaration, parameters_of
-from lagado.society.plumbing.attributes import Yielding
-from lagado.society.plumbing.link import Link
-from lagado.society.plumbing.member import Member
+from lagado.society.plumbing.agents.attributes import Yielding
+from lagado.society.plumbing.agents.link import Link
+from lagado.society.plumbing.agents.member import Member
 
 
 class Declared(NamedTuple):

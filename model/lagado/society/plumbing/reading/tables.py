@@ -14,10 +14,10 @@ from lagado.engine.state import ABSENT, IN_P, LOG_ODDS, ODDS, REPORT, SILENT, P,
 from lagado.scenario.classes import parameters_of
 from lagado.scenario.notation.distributions import Distribution
 from lagado.society.measures import MEASURES
-from lagado.society.plumbing.measuring import measure
-from lagado.society.plumbing.read_only import read_only
-from lagado.society.plumbing.trajectories import Trajectories
-from lagado.society.plumbing.wiring import Wiring
+from lagado.society.plumbing.measuring.rows import measure
+from lagado.society.plumbing.reading.read_only import read_only
+from lagado.society.plumbing.reading.trajectories import Trajectories
+from lagado.society.plumbing.reading.wiring import Wiring
 
 
 class Snapshot:

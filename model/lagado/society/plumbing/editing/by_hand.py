@@ -9,11 +9,11 @@ from lagado.mesa_base import refusing
 from lagado.scenario import Scenario
 from lagado.scenario.loading import FilePath
 from lagado.society.inquirer import Inquirer
-from lagado.society.plumbing.link import Link
-from lagado.society.plumbing.member import Member
-from lagado.society.plumbing.mirror import MirroredSociety
-from lagado.society.plumbing.space import THE_WAY
-from lagado.society.plumbing.tables import Snapshot
+from lagado.society.plumbing.agents.link import Link
+from lagado.society.plumbing.agents.member import Member
+from lagado.society.plumbing.on_mesa.mirror import MirroredSociety
+from lagado.society.plumbing.on_mesa.space import THE_WAY
+from lagado.society.plumbing.reading.tables import Snapshot
 
 _SCENARIO_KEYS = {*Scenario.model_fields, "credence"}
 
@@ -89,7 +89,7 @@ class EditableSociety(Snapshot, MirroredSociety):
 
     def export(self, path: FilePath) -> Any:
         """Save the society as it is now, as GraphML or CSV by the file's ending."""
-        from lagado.society.plumbing.export import export
+        from lagado.society.plumbing.reading.export import export
 
         return export(self, path)
 

@@ -15,7 +15,7 @@ from lagado.engine.playing import questions
 from lagado.engine.playing.trust import DISTRUST, TRUST, means_given, nodes_of, normalised_weights
 from lagado.engine.state import IN_NOT_P, IN_P, LAST_REPORT, NOT_P, REPORT, SAID_NOT_P, SAID_P, SILENT, P
 from lagado.errors import InputError
-from lagado.society.plumbing.mirror import MirroredSociety
+from lagado.society.plumbing.on_mesa.mirror import MirroredSociety
 
 
 class _Value(Stored):

@@ -12,7 +12,7 @@ from lagado.engine.state import State
 from lagado.engine.timetable import Change
 from lagado.errors import InputError
 from lagado.society.events import apply_events, make_change
-from lagado.society.plumbing.mirror import MirroredSociety
+from lagado.society.plumbing.on_mesa.mirror import MirroredSociety
 
 
 def has_events(state: State, step: int) -> bool:

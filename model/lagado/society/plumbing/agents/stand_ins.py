@@ -10,7 +10,7 @@ from lagado.arrays import Array
 from lagado.engine.playing import steps
 from lagado.engine.standard import STAND_INS, is_standard
 from lagado.errors import InputError
-from lagado.society.plumbing.member import STEP_TOGETHER, Member
+from lagado.society.plumbing.agents.member import STEP_TOGETHER, Member
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 

@@ -21,8 +21,8 @@ from lagado.society import questions
 from lagado.society.events import apply_events
 from lagado.society.evidence import note_evidence, require_evidence
 from lagado.society.following import unfollow
-from lagado.society.plumbing.live import LiveSociety
-from lagado.society.plumbing.scheduled import has_events, play_events
+from lagado.society.plumbing.editing.scheduled import has_events, play_events
+from lagado.society.plumbing.on_mesa.live import LiveSociety
 
 if TYPE_CHECKING:
     from lagado.society.inquirer import Inquirer

@@ -19,8 +19,8 @@ from lagado.engine.standard import is_standard
 from lagado.engine.state import State
 from lagado.scenario import Scenario
 from lagado.society.measures import MEASURES
-from lagado.society.plumbing.group import EVEN_IF_EMPTY, OF_MEMBERS, Group
-from lagado.society.plumbing.member import Member
+from lagado.society.plumbing.agents.member import Member
+from lagado.society.plumbing.measuring.group import EVEN_IF_EMPTY, OF_MEMBERS, Group
 
 _COLUMNS = {name: column for column, name in enumerate(MEASURES)}
 _HAS_IF_EMPTY = tuple(name in EVEN_IF_EMPTY for name in MEASURES)

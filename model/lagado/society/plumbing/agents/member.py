@@ -21,7 +21,7 @@ from lagado.engine.priors.linearity import is_bent
 from lagado.engine.state import AGAINST_P, DOUBT, FOR_P, IN_P, LEANING, LOG_ODDS, REPORT, SILENT
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, parameters_of
-from lagado.society.plumbing.attributes import (
+from lagado.society.plumbing.agents.attributes import (
     Belief,
     Finding,
     SettableBelief,
@@ -31,11 +31,11 @@ from lagado.society.plumbing.attributes import (
     YieldingProperty,
     with_keys,
 )
-from lagado.society.plumbing.link import Link
-from lagado.society.plumbing.link_parameters import LINK_NAMES, LinkParameter
-from lagado.society.plumbing.mirror import MirroredSociety
+from lagado.society.plumbing.agents.link import Link
+from lagado.society.plumbing.agents.link_parameters import LINK_NAMES, LinkParameter
+from lagado.society.plumbing.on_mesa.mirror import MirroredSociety
 from lagado.society.plumbing.own_code.slips import SETTABLE, is_read, is_set, nearest
-from lagado.society.plumbing.read_only import read_only
+from lagado.society.plumbing.reading.read_only import read_only
 
 AS_DEFINED: dict[type, dict[str, Any]] = {}  # the members of each built-in class, before anyone patches it
 STEP_TOGETHER = "agents take each step together, so call society.step()."

@@ -8,7 +8,7 @@ from lagado.engine.plan import FIRST_LINK_VALUE
 from lagado.engine.state import State
 from lagado.errors import InputError, quoted
 from lagado.scenario.classes import Declaration
-from lagado.society.plumbing.link import Link
+from lagado.society.plumbing.agents.link import Link
 
 # The attributes of links, and the columns of their table.
 LINK_NAMES = {*dir(Link), "reports", "reliability"}

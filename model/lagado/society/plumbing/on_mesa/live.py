@@ -13,19 +13,19 @@ from lagado.scenario import Scenario, for_trial, load_scenario
 from lagado.scenario.checking.batch_run import runs_of_calling_batch
 from lagado.scenario.loading import FilePath
 from lagado.society.events import apply_events
-from lagado.society.plumbing.by_hand import EditableSociety
-from lagado.society.plumbing.collector import Collector
-from lagado.society.plumbing.display import described
-from lagado.society.plumbing.editing import Editor
-from lagado.society.plumbing.measuring import make_room_for_measures, measure_in_python, measures_compile
+from lagado.society.plumbing.editing.by_hand import EditableSociety
+from lagado.society.plumbing.editing.editor import Editor
+from lagado.society.plumbing.editing.scheduled import finish_events, reserve_for_events
+from lagado.society.plumbing.measuring.rows import make_room_for_measures, measure_in_python, measures_compile
 from lagado.society.plumbing.methods import (
     OwnMethods,
     built_in_methods,
     checked_classes,
     refuse_idle_likelihood,
 )
-from lagado.society.plumbing.scheduled import finish_events, reserve_for_events
-from lagado.society.plumbing.tables import Snapshot
+from lagado.society.plumbing.on_mesa.collector import Collector
+from lagado.society.plumbing.on_mesa.display import described
+from lagado.society.plumbing.reading.tables import Snapshot
 
 _BYTES_AN_AGENT = 1500  # the measured size of Mesa's objects
 

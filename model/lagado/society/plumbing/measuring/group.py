@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from lagado.engine.compiler.views import Stored
 from lagado.engine.playing.survey import FOUND, LEANERS, LINKS, LINKS_HEARD, SENT, SIZE, TRUSTS
 from lagado.engine.state import State
-from lagado.society.plumbing.member import Member
+from lagado.society.plumbing.agents.member import Member
 
 Measure = Callable[..., float]
 MEASURES: dict[str, Measure] = {}  # in the order of their columns

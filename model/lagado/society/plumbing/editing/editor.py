@@ -20,7 +20,7 @@ from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
 from lagado.scenario.notation.certainty import check_run_length
 from lagado.scenario.notation.distributions import Distribution
 from lagado.society.events import make_change
-from lagado.society.plumbing.member import Member
+from lagado.society.plumbing.agents.member import Member
 from lagado.society.plumbing.methods import (
     agent_class_of,
     built_in_methods,
@@ -29,7 +29,7 @@ from lagado.society.plumbing.methods import (
     refuse_if_bypassed,
     refuse_if_faulty,
 )
-from lagado.society.plumbing.mirror import MirroredSociety
+from lagado.society.plumbing.on_mesa.mirror import MirroredSociety
 from lagado.society.questions import new_question
 
 

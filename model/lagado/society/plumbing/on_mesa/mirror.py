@@ -11,9 +11,9 @@ from lagado.errors import InputError, quoted
 from lagado.memory import garbage_collector_paused
 from lagado.mesa_base import FiniteModel
 from lagado.scenario import Scenario
-from lagado.society.plumbing.agent_sets import Members
-from lagado.society.plumbing.space import Space
-from lagado.society.plumbing.wiring import Wiring
+from lagado.society.plumbing.on_mesa.agent_sets import Members
+from lagado.society.plumbing.on_mesa.space import Space
+from lagado.society.plumbing.reading.wiring import Wiring
 
 _BYTES_A_LINK, _BYTES_A_CELL = 300, 1500  # the measured sizes of networkx's and Mesa's objects
 

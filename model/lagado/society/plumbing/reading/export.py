@@ -16,7 +16,7 @@ from lagado.scenario.networks.cells import is_export
 from lagado.spreadsheet import csv_text
 
 if TYPE_CHECKING:
-    from lagado.society.plumbing.tables import Snapshot
+    from lagado.society.plumbing.reading.tables import Snapshot
 
 _GRAPHML_TYPES = {"f": "double", "i": "long"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

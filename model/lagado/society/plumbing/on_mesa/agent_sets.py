@@ -12,7 +12,7 @@ from mesa.agent import Agent, AgentSet
 
 from lagado.engine.plan import TRUST_UPDATE
 from lagado.engine.state import ABSENT
-from lagado.society.plumbing.space import refuse_edit
+from lagado.society.plumbing.on_mesa.space import refuse_edit
 
 
 def _giving_selections(method: Callable[..., Any]) -> Any:

@@ -16,7 +16,7 @@ from lagado.scenario.classes import Declaration
 from lagado.scenario.keys import AGENT_KEYS, AGENT_NUMBERS
 
 if TYPE_CHECKING:
-    from lagado.society.plumbing.member import Member
+    from lagado.society.plumbing.agents.member import Member
 
 Agent = TypeVar("Agent")
 

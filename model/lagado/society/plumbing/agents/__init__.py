@@ -1,0 +1,1 @@
+"""What an agent and her sources have, apart from the equations."""

@@ -1,0 +1,1 @@
+"""Changes to a live society, by hand or by an event."""

@@ -1,0 +1,1 @@
+"""What a measure sees, and how the measures are worked out."""

@@ -1,0 +1,1 @@
+"""A society's state as arrays, tables and files, from either driver."""
