@@ -210,3 +210,10 @@ def test_set_takes_events_and_says_how_to_write_them(tmp_path):
     with pytest.raises(InputError, match="as in TOML"):
         run("--set", 'event=[{"step": 2}]')
     assert run("--set", "threshold={t}", "--set", "sweep.t=[0.6, 0.7]").exit_code == 0
+
+
+def test_an_event_is_not_excused_by_a_later_one_that_sets_the_same_parameter():
+    groups = [{"name": "calm", "count": 2, "agent_class": Calm}]
+    events = [{"step": 1, "who": who, "calmness": 1} for who in ("others", "calm")]
+    with pytest.raises(InputError, match="event 1: calmness: it is not a parameter of Inquirer"):
+        make_experiment({"group": groups, "event": events})

@@ -82,7 +82,7 @@ def _its_trial(scenario: "Scenario", results: "Results") -> tuple[int, dict[str,
     """The trial that the file names, as the dashboard played it. It may lie past those that were run."""
     from lagado.experiment.playing.jobs import Job, play
 
-    job = Job.of(0, scenario, (), {}, results.record["standard_measures"])
+    job = Job(0, scenario, (), {}, results.record["standard_measures"])
     piece, _ = play(job, range(scenario.trial, scenario.trial + 1))
     return scenario.trial, piece["trials"].to_pandas().iloc[0].to_dict()
 

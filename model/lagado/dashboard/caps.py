@@ -37,7 +37,7 @@ def require_at_most(count: int, cap: int, what: str, mend: str = "Ask for fewer"
 
 def source_steps(scenario: Scenario) -> int:
     """The most work that one trial can be."""
-    return (scenario.most_links + scenario.most_agents) * max(scenario.steps, 1)
+    return scenario.most_sources * max(scenario.steps, 1)
 
 
 def check_counts(keys: Mapping[str, Any]) -> None:

@@ -24,11 +24,7 @@ class Overview(NamedTuple):
         return "\n".join([self.title, table, *self.remarks])
 
     def html(self) -> str:
-        def row(tag: str, cells: list[str]) -> str:
-            return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
-
-        body = "".join(row("td", cells) for cells in self.rows)
-        table = f"<table><thead>{row('th', self.header)}</thead><tbody>{body}</tbody></table>"
+        table = pd.DataFrame(self.rows, columns=self.header).to_html(index=False, border=0)
         remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self.remarks)
         # These classes stop a notebook from taking a user's $ for mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.title)}</p>{table}{remarks}</div>'
@@ -42,7 +38,7 @@ def title_of(summary: pd.DataFrame, record: Record) -> str:
 
 
 def headline_measures(record: Record) -> dict[str, str]:
-    """By their headings. Format 1 has no veritistic value, but p is true there, so the gains are one."""
+    """By their headings. Format 1 lacks veritistic value, which equals mean credence while p is true."""
     gain = "veritistic_value" if "veritistic_value" in record["standard_measures"] else "mean_credence"
     named = {name: name for name in ("polarization", "mean_credence", "brier")}
     return named | {"veritistic gain": f"{gain}_change"}

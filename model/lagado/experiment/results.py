@@ -15,9 +15,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from lagado.errors import InputError, quoted, suggestion
-from lagado.experiment.flat_axes import flat_axes
 from lagado.experiment.overview import Overview, by_cell, headline_measures
-from lagado.experiment.statistics import summarise
+from lagado.experiment.statistics import flat_axes, summarise
 from lagado.experiment.storage import parquet
 from lagado.experiment.storage.record import read_record, trials_asked
 from lagado.experiment.storage.store import Store

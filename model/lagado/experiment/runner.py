@@ -4,7 +4,7 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from lagado.experiment.playing.jobs import cells_by_code, own_classes, recorded_
 from lagado.experiment.playing.network_measures import NETWORK_MEASURES
 from lagado.experiment.playing.own_measures import OwnMeasures, checked_measures
 from lagado.experiment.playing.pools import Pool, cluster_pool, local_pool, worker_count
-from lagado.experiment.playing.progress import reporting
+from lagado.experiment.playing.progress import Progress, reporting
 from lagado.experiment.playing.scheduling import TASKS_A_WORKER, play_all
 from lagado.experiment.results import Results
 from lagado.experiment.statistics import SUFFIXES
@@ -37,7 +37,6 @@ from lagado.society.measures import MEASURES
 from lagado.society.plumbing.trials import Trials
 
 Source = FilePath | Mapping[str, Any] | Experiment | None
-Progress = bool | Callable[[int, int], None]
 
 
 def run(
@@ -72,7 +71,7 @@ def run(
         raise InputError("workers, scheduler and client each say where trials run. Give only one.")
     scenarios = [cell.scenario for cell in experiment.cells]
     # Planning the largest now refuses a run that cannot fit in memory before any work is done.
-    largest = max(scenarios, key=lambda each: (each.most_links + each.size.most) * (each.steps + 30) ** 0.5)
+    largest = max(scenarios, key=lambda each: each.most_sources * (each.steps + 30) ** 0.5)
     memory = _trials_of(largest).memory + TASKS_A_WORKER * recorded_bytes(largest, experiment.record)
     if "trajectories" in experiment.record:
         with located("record"):

@@ -1,5 +1,6 @@
 """Means and standard errors of tables that need not fit in memory. Missing values are skipped."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,18 @@ _STEP_KEYS = limits.STEPS + 1
 
 def measures_in(summary: pd.DataFrame) -> list[str]:
     return [name for name in summary if f"{name}_se" in summary]
+
+
+def flat_axes(summary: pd.DataFrame, axes: Sequence[str]) -> list[str]:
+    """Those that changed no trial. Cells share their luck, so the cells along such an axis end alike."""
+    columns = [name + suffix for name in measures_in(summary) for suffix in SUFFIXES]
+    outcomes, flat = summary[columns].to_numpy(float), []
+    for axis in axes:
+        others = [summary[other] for other in axes if other != axis] or np.zeros(len(summary))
+        first = summary.index.to_series().groupby(others, dropna=False, sort=False).transform("first")
+        if first.duplicated().any() and np.allclose(outcomes, outcomes[first], 0, 1e-12, equal_nan=True):
+            flat.append(axis)
+    return flat
 
 
 class _Tally(NamedTuple):

@@ -73,8 +73,8 @@ def _paragraph(record: Record, trials: list[int], companions: Mapping[str, list[
     versions, cells = record["versions"], len(record["cells"])
     seeds = list(dict.fromkeys(cell_keys(record, number)["seed"] for number in range(cells)))
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items() if name != "lagado")
-    count = f"{min(trials):,} to " * (min(trials) < max(trials)) + counted(max(trials), "trial")
-    design = f"We ran {count}"
+    most = counted(max(trials), "trial")
+    design = f"We ran {min(trials):,} to {most}" if min(trials) < max(trials) else f"We ran {most}"
     if cells > 1:
         axes = (
             _code(axis) + (f" (with {', '.join(map(_code, keys))})" if keys else "")
@@ -93,7 +93,8 @@ def _paragraph(record: Record, trials: list[int], companions: Mapping[str, list[
     if cells > 1 and len(seeds) == 1:
         sentences.append("The cells shared their random numbers, so their trials can be compared in pairs.")
     for earlier in dict.fromkeys(each["lagado"] for each in record.get("earlier_versions", ())):
-        sentences += [f"The first trials were run with Lagado {earlier}."] * (earlier != versions["lagado"])
+        if earlier != versions["lagado"]:
+            sentences.append(f"The first trials were run with Lagado {earlier}.")
     own = [*record["agent_code"], *record["network_code"], *record["measures"], *record.get("edits", ())]
     if own:
         sentences.append(f"Our own code gave {', '.join(map(_code, own))}.")
@@ -144,5 +145,5 @@ def _text(value: object) -> str:
 def _code(text: str) -> str:
     """So that a user's text stays text, also in a table."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    padding = " " * ("`" in text)
+    padding = " " if "`" in text else ""
     return fence + padding + " ".join(text.replace("|", "\\|").split()) + padding + fence

@@ -12,6 +12,7 @@ SEED = 2**63 - 1
 
 FILE_BYTES = 250_000_000
 FILE_DEPTH = 50
+TOO_DEEP = f"it is nested deeper than the limit of {FILE_DEPTH} levels."
 TABLE_COLUMNS = 10_000
 TABLE_CELLS = 100_000_000
 

@@ -12,6 +12,7 @@ from typing import Any
 from lagado.errors import InputError, located, quoted
 from lagado.scenario.checking.batch_run import refuse_unless_effective_in_batch
 from lagado.scenario.checking.effects import Verdict, verdicts
+from lagado.scenario.checking.parameters import ParameterFaults
 from lagado.scenario.checking.validation import validated
 from lagado.scenario.classes import (
     AGENT_CLASSES,
@@ -48,16 +49,16 @@ class _NetworkFile:
 
 
 def make_scenario(
-    keys: Mapping[str, Any], folder: Path | None = None, undeclared: dict[str, str] | None = None
+    keys: Mapping[str, Any], folder: Path | None = None, faults: ParameterFaults | None = None
 ) -> Scenario:
     """Check keys. Files that they name are looked for from `folder`; with no folder, files are refused.
 
-    A parameter that its agents' class does not declare is refused, or left out and noted in `undeclared`.
+    A parameter that its agents' class does not declare is refused, or left out and noted in `faults`.
     """
-    scenario = _made(keys, folder, undeclared)
+    scenario = _made(keys, folder, faults)
     if scenario.roster and READY_MADE_PARAMETERS.intersection(scenario.parameter_names):
         with _reading_columns_of(scenario.agent_classes):  # Only now is it known which they are.
-            scenario = _made(keys, folder, undeclared)
+            scenario = _made(keys, folder, faults)
     for note in scenario.notes:
         logging.getLogger("lagado").info(note)
     return scenario
@@ -72,7 +73,7 @@ def _reading_columns_of(classes: Iterable[str | type]) -> Iterator[None]:
         UNUSED_COLUMNS.reset(before)
 
 
-def _made(keys: Mapping[str, Any], folder: Path | None, undeclared: dict[str, str] | None) -> Scenario:
+def _made(keys: Mapping[str, Any], folder: Path | None, faults: ParameterFaults | None) -> Scenario:
     keys = dict(keys)
     notes = list(keys.pop("notes")) if isinstance(keys.get("notes"), Notes) else []
     if "sweep" in keys:
@@ -95,7 +96,7 @@ def _made(keys: Mapping[str, Any], folder: Path | None, undeclared: dict[str, st
         sample = _pop_fixed_network({"network": graph, "group": keys.get("group")}, None)
         assert sample is not None
         keys["network"] = DrawnNetwork(function, sample)
-    scenario = validated(keys, undeclared)
+    scenario = validated(keys, faults)
     scenario._notes = tuple(notes)
     return scenario
 
@@ -133,9 +134,9 @@ def _judged(source: FilePath | Scenario | None, overrides: dict[str, Any]) -> tu
             del keys["network"]
     elif source is not None:
         keys, folder = read_keys(source), Path(source).parent
-    undeclared: dict[str, str] = {}
-    scenario = make_scenario(keys | overrides, folder, undeclared)
-    return scenario, list(verdicts(scenario, overrides, undeclared))
+    faults: ParameterFaults = {}
+    scenario = make_scenario(keys | overrides, folder, faults)
+    return scenario, list(verdicts(scenario, overrides, faults))
 
 
 def read_keys(path: FilePath) -> dict[str, Any]:

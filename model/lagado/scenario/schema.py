@@ -187,6 +187,11 @@ class Scenario(AgentKeys):
         return self._most_links
 
     @property
+    def most_sources(self) -> int:
+        """Links and inquiries, with which the work of a step grows."""
+        return self.most_links + self.most_agents
+
+    @property
     def group_names(self) -> list[str]:
         """The groups, and last the agents who are in none. Empty if there are no groups."""
         return [*(group.name for group in self.group), OTHERS] if self.group else []
@@ -257,8 +262,10 @@ class Scenario(AgentKeys):
     def starting_values(self, key: str) -> Iterator[Distribution]:
         """The scenario's and the groups' values of a key, and the notation that agents and links have."""
         yield from filter(None, self.values_of(key))
-        for columns in (self.roster.agent_columns, self.roster.link_columns) if self.roster else ():
-            if column := columns.get(key):
+        if self.roster:
+            for column in filter(
+                None, (self.roster.agent_columns.get(key), self.roster.link_columns.get(key))
+            ):
                 yield from (column.values[code] for code in column.notated)
 
     def checked_keys(self) -> dict[str, Any]:

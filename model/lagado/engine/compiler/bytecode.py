@@ -1,6 +1,7 @@
 """What a function's code mentions. It is read from bytecode, since there may be no source."""
 
 import dis
+import inspect
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -8,6 +9,12 @@ from types import CodeType, FunctionType
 from typing import Any
 
 ATTRIBUTE_READS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
+
+
+def package_of(code: Any) -> str:
+    """Of a module, class or function. A function's `__module__` misleads, as `functools.wraps` copies it."""
+    name = code.__globals__.get("__name__") if inspect.isfunction(code) else getattr(code, "__module__", "")
+    return str(code.__name__ if inspect.ismodule(code) else name).split(".")[0]
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from lagado.engine.compiler.bytecode import codes_in, outer_values, paths_in
+from lagado.engine.compiler.bytecode import codes_in, outer_values, package_of, paths_in
 from lagado.engine.compiler.kernels import inlined
 from lagado.engine.compiler.like_python.constants import UNKNOWN, StandIn, constant, is_compiled
 from lagado.engine.compiler.like_python.library import METHODS, PROPERTIES
@@ -29,17 +29,11 @@ _LIBRARIES = ("lagado", "mesa", "numpy", "numba", "scipy", "typing", "abc", "sta
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 
 
-def _package_of(code: Any) -> str:
-    """A function's `__module__` would mislead, since `functools.wraps` copies it."""
-    module = code.__globals__.get("__name__") if inspect.isfunction(code) else code.__module__
-    return str(module).split(".")[0]
-
-
 def is_users(code: Any) -> bool:
     """Whether a function or class was defined outside Lagado and the libraries, or has been edited."""
     if is_of_the_model(code):
         return not is_standard(code) or code.__module__.endswith("ready_made")  # A subclass may inherit it.
-    return _package_of(code) not in _LIBRARIES and getattr(builtins, code.__name__, None) is not code
+    return package_of(code) not in _LIBRARIES and getattr(builtins, code.__name__, None) is not code
 
 
 class Frozen:
@@ -83,7 +77,7 @@ class Frozen:
             return copy
         self.is_unseeded |= _is_unseeded(value)
         self.key.append(_identity(value))
-        if inspect.isfunction(value) and _package_of(value) == "lagado":
+        if inspect.isfunction(value) and package_of(value) == "lagado":
             return value if is_compiled(value) else inlined(value)
         return constant(value)
 
@@ -141,7 +135,7 @@ class Frozen:
                     self.is_unseeded |= name in ("random", "numpy.random")
 
     def _follow(self, value: Any, path: list[str], holder: dict[str, Any]) -> None:
-        """Something that is used whole, as well as for an attribute, is left to Python."""
+        """Freeze the value at the end of a path such as `a.b.c`. Code that uses `a` too runs in Python."""
         name, *rest = path
         is_sequence = type(value) in (tuple, list, np.ndarray)
         if rest and hasattr(value, rest[0]) and not (is_sequence and rest[0] in (*METHODS, "flat")):
@@ -191,10 +185,9 @@ def _without_super(function: FunctionType) -> CodeType:
     explicit = [*code.co_qualname.split(".")[-2:-1], code.co_varnames[0]]  # as in super(Mine, self)
     for node in ast.walk(tree):
         match node:
-            case ast.Call(ast.Attribute(ast.Call(ast.Name("super"), given)) as method, arguments) if [
-                *map(ast.unparse, given)
-            ] in ([], explicit):
-                method.value = ast.Name("__class__", ast.Load())
-                arguments.insert(0, ast.Name(code.co_varnames[0], ast.Load()))
+            case ast.Call(ast.Attribute(ast.Call(ast.Name("super"), given)) as method, arguments):
+                if [*map(ast.unparse, given)] in ([], explicit):
+                    method.value = ast.Name("__class__", ast.Load())
+                    arguments.insert(0, ast.Name(code.co_varnames[0], ast.Load()))
     rewritten = compile(ast.fix_missing_locations(tree), code.co_filename, "exec", dont_inherit=True)
     return known.setdefault(code, [*codes_in(rewritten)][place])

@@ -15,9 +15,8 @@ from lagado.society.plumbing.trials import GAVE_UP, IN_PYTHON, Trials
 
 _TRIALS, _STEPS = 3, 5
 _SECONDS = 0.5  # for a whole sweep. No step is begun after that.
-# In agents and links. Python may take over a second for one step: of a slow class past the first, and of any
-# past the second.
-_SMALL, _LARGEST = 3_000, 30_000
+_SMALL = 3_000  # sources. With more, one step of a slow class may take Python over a second.
+_LARGEST = 30_000  # With more, one step of any class may.
 _TOLERANCE = 1e-6
 
 
@@ -32,11 +31,11 @@ def cross_check(scenarios: Sequence[Scenario]) -> None:
 
 
 def _up_to(size: int, scenarios: list[Scenario]) -> list[Scenario]:
-    return [each for each in scenarios if each.most_links + each.size.most <= size]
+    return [each for each in scenarios if each.most_sources <= size]
 
 
 def _with_fewer_agents(scenario: Scenario) -> list[Scenario]:
-    """None if its network or its groups fix their number."""
+    """Empty if its network or its groups fix their number."""
     try:
         return [make_scenario(scenario.checked_keys() | {"agents": 50})]
     except InputError:
@@ -44,7 +43,7 @@ def _with_fewer_agents(scenario: Scenario) -> list[Scenario]:
 
 
 def _own_code_in(scenario: Scenario) -> list[type]:
-    """Forget what an earlier run found."""
+    """Its classes that have equations of their own. What an earlier run found of them is forgotten."""
     classes = [*filter(own_equations, map(agent_class_of, scenario.agent_classes))]
     for cls in classes:
         IN_PYTHON.pop(cls, None)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -46,26 +45,18 @@ def recorded_bytes(scenario: Scenario, record: tuple[str, ...]) -> int:
     return steps * measures + agent * scenario.most_agents + 80 * ("links" in record) * scenario.most_links
 
 
-@dataclass(frozen=True)
 class Job:
-    cell: int
-    trials: Trials
-    groups: list[str]
-    record: tuple[str, ...]
-    measures: OwnMeasures
-    standard: list[str]  # the built-in measures that are kept
-    version: str
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         cell: int,
         scenario: Scenario,
         record: tuple[str, ...],
         measures: OwnMeasures,
         standard: list[str],
-    ) -> "Job":
-        return cls(cell, Trials(scenario), scenario.group_names, record, measures, standard, __version__)
+    ) -> None:
+        """`standard` names the built-in measures that are kept."""
+        self.cell, self.record, self.measures, self.standard = cell, record, measures, standard
+        self.trials, self.groups, self.version = Trials(scenario), scenario.group_names, __version__
 
     def measure_tables(self, trials: range, measures: Array) -> Piece:
         """`measures` is by trial, step, group and measure."""

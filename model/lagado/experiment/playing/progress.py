@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TimeRemainingColumn
+from rich.progress import BarColumn, TimeRemainingColumn
+from rich.progress import Progress as Bar
 
-Report = Callable[[int, int], None]
+Report = Callable[[int, int], None]  # takes the trials that are done, and their total
+Progress = bool | Report
 
 
 @contextmanager
-def reporting(progress: bool | Report) -> Iterator[Report]:
+def reporting(progress: Progress) -> Iterator[Report]:
     """On a terminal a bar; in a log, such as a cluster's, a line for each tenth of a long run."""
     if callable(progress):
         yield progress
@@ -19,7 +21,7 @@ def reporting(progress: bool | Report) -> Iterator[Report]:
     console = Console(stderr=True)
     live = console.is_terminal or console.is_jupyter
     columns = (BarColumn(), "{task.completed:,} of {task.total:,} trials", TimeRemainingColumn())
-    with Progress(*columns, console=console, transient=True, disable=not (progress and live)) as bar:
+    with Bar(*columns, console=console, transient=True, disable=not (progress and live)) as bar:
         number = bar.add_task("", total=0)
         (task,) = bar.tasks
 

@@ -33,7 +33,7 @@ def play_all(
         if not remaining:
             continue
         scenario = experiment.cells[cell].scenario
-        job = Job.of(cell, scenario, experiment.record, measures, standard)
+        job = Job(cell, scenario, experiment.record, measures, standard)
         work = (job.trials.memory + 20_000) * (scenario.steps + 10)
         fitting = _TASK_BYTES // recorded_bytes(scenario, experiment.record)
         first_guess = 0 if job.trials.in_python or measures or "network" in experiment.record else 2e10

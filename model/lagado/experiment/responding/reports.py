@@ -176,9 +176,9 @@ def _cells_of(table: Any, keys: Sequence[str]) -> tuple[dict[str, pd.Series], Ca
             raise InputError(f"two columns give {name}. Remove one of them.")
         if name in _NEEDED and name not in headings:
             raise InputError(f"it needs a column named {name}, but has only {quoted([*table.columns])}.")
-        for near in [] if name in headings else get_close_matches(name, set(headings) - set(keys), 1, 0.87):
+        if name not in headings and (near := get_close_matches(name, set(headings) - set(keys), 1, 0.87)):
             raise InputError(
-                f"there is no key {quoted(near)}. Rename that column, to {name} if you mean that."
+                f"there is no key {quoted(near[0])}. Rename that column, to {name} if you mean that."
             )
     return {name: table.iloc[:, i].reset_index(drop=True) for i, name in enumerate(headings)}, place
 

@@ -7,6 +7,8 @@ import textwrap
 import tokenize
 from typing import Any
 
+from lagado.engine.compiler.bytecode import package_of
+
 _LIBRARIES = ("lagado", "mesa", "builtins", "typing")
 _LAYOUT = (tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT)
 
@@ -15,7 +17,7 @@ def fingerprint(code: Any) -> str | None:
     """None if there is no source to read. `loaded_code.py` covers lambdas, values and helpers."""
     functions = [code]
     if isinstance(code, type):  # Method by method, since a notebook keeps no source for a class.
-        own = [cls for cls in code.__mro__ if cls.__module__.split(".")[0] not in _LIBRARIES]
+        own = [cls for cls in code.__mro__ if package_of(cls) not in _LIBRARIES]
         functions = [member for cls in own for member in vars(cls).values()]
     # A lambda's source is its whole line, which may also hold `trials`.
     named = [each for each in functions if inspect.isfunction(each) and each.__code__.co_name != "<lambda>"]

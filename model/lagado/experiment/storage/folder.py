@@ -98,9 +98,10 @@ class Folder:
 
     def finish(self) -> pd.DataFrame:
         """Move the journal into the tables, and return the summary. Stopped midway, it can be done again."""
-        for name in table_names(self.record["record"]) if self._has_work else ():
-            with self._replacing(f"{name}.parquet") as partial:
-                self.store.write(name, partial, self._asked)
+        if self._has_work:
+            for name in table_names(self.record["record"]):
+                with self._replacing(f"{name}.parquet") as partial:
+                    self.store.write(name, partial, self._asked)
         summary = summarise(self.path / "trials.parquet", self.record)
         if self._has_work or not (self.path / SUMMARY).exists():
             with self._replacing(SUMMARY) as partial:

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from lagado import __version__
-from lagado.engine.compiler.bytecode import instructions_in, outer_values, paths_in
+from lagado.engine.compiler.bytecode import instructions_in, outer_values, package_of, paths_in
 from lagado.engine.standard import functions_of_the_model, is_of_the_model, is_standard
 from lagado.scenario.classes import Declaration, parameters_of
 from lagado.society import model, trust_rules
@@ -40,7 +40,7 @@ _LAYOUT = {"NOP", "NOT_TAKEN", "EXTENDED_ARG", "PUSH_NULL"}
 
 def digests_of(code: Any) -> Digests:
     """Of a class or a function, or a list of those that share a name."""
-    first = _Walk(_package_of(code[0] if isinstance(code, list) else code), frozenset())
+    first = _Walk(package_of(code[0] if isinstance(code, list) else code), frozenset())
     first.described(code)
     walk = _Walk(first.package, frozenset(name for each in first.codes for name in _changed_by(each)))
     values, python = walk.described(code), "python {}.{}".format(*sys.version_info)
@@ -70,15 +70,10 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
-def _package_of(code: Any) -> str:
-    name = code.__globals__.get("__name__") if inspect.isfunction(code) else getattr(code, "__module__", "")
-    return str(code.__name__ if inspect.ismodule(code) else name).split(".")[0]
-
-
 def _is_hers(code: Any, her_package: str) -> bool:
     if is_of_the_model(code):
         return not is_standard(code)
-    if (package := _package_of(code)) in _LIBRARIES:
+    if (package := package_of(code)) in _LIBRARIES:
         return False
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     return package in (her_package, "__main__") or {"site-packages", "dist-packages"}.isdisjoint(
@@ -226,5 +221,5 @@ class _Walk:
 
 def _is_written_out(name: str, member: Any) -> bool:
     """Whether it is a method such as `__init__` that was typed in its class, and not made by `dataclass`."""
-    is_hers = inspect.isfunction(member) and _package_of(member) not in _LIBRARIES
+    is_hers = inspect.isfunction(member) and package_of(member) not in _LIBRARIES
     return is_hers and member.__code__.co_name == name and "__create_fn__" not in member.__code__.co_qualname

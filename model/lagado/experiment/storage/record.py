@@ -9,6 +9,7 @@ from lagado.experiment.storage import format_1, format_2
 
 NAME = "experiment.json"
 FORMAT = 3
+_FORMATS = (1, 2, FORMAT)
 Record = dict[str, Any]
 _FIELDS = {
     **dict.fromkeys(("format", "first_format", "seed"), int),
@@ -23,9 +24,7 @@ def read_record(folder: Path) -> Record:
         found = record["format"]
         record = format_1.migrated(record) if found == 1 else record
         record = format_2.migrated(record) if found in (1, 2) else record
-        whole = found not in (1, 2, FORMAT) or all(
-            isinstance(record[key], kind) for key, kind in _FIELDS.items()
-        )
+        whole = found not in _FORMATS or all(isinstance(record[key], kind) for key, kind in _FIELDS.items())
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(
             f"{folder}: it has no {NAME}. Give a folder that `lagado run --out` wrote."
@@ -34,7 +33,7 @@ def read_record(folder: Path) -> Record:
         whole = False
     if not whole:
         raise InputError(f"{folder}: its {NAME} is damaged, or is not Lagado's. Choose another folder.")
-    if found not in (1, 2, FORMAT):
+    if found not in _FORMATS:
         raise InputError(
             f"{folder}: it is in format {quoted(found)}, and this Lagado reads 1 to {FORMAT}. Upgrade Lagado."
         )

@@ -59,7 +59,7 @@ def refuse_if_trials_differ(
         found, replayed, own_code = [], 0, False
         for cell, count in _sample(held):
             stored = folder.store.first_trials(cell, count).to_pandas().set_index("trial")
-            job = Job.of(cell, scenarios[cell], recorded, measures, folder.record["standard_measures"])
+            job = Job(cell, scenarios[cell], recorded, measures, folder.record["standard_measures"])
             again, _ = pool.submit(play, job, _numbers(stored)).result()
             found += _disagreements(cell, stored, again)
             replayed += len(stored)
@@ -72,7 +72,7 @@ def refuse_if_trials_differ(
 
 def _sample(scenarios: dict[int, Scenario]) -> list[tuple[int, int]]:
     """Cells from end to end of the sweep, and how many trials of each to play."""
-    work = max(((each.most_links + each.size.most) * each.steps for each in scenarios.values()), default=0)
+    work = max((each.most_sources * each.steps for each in scenarios.values()), default=0)
     trials, cells = min(_TRIALS, max(2, _LINK_STEPS // (work + 1))), list(scenarios)
     places = np.linspace(0, len(cells) - 1, min(_CELLS, trials, len(cells))).round()
     return [(cells[int(place)], trials // len(places)) for place in places]

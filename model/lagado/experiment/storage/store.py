@@ -15,12 +15,14 @@ from lagado.experiment.tables import table_names
 class Store:
     def __init__(self, path: Path, record: Record) -> None:
         self._path, self._record = path, record
-        self._has_tables = self._file("trials").exists()
         self.in_tables = np.zeros(len(record["cells"]), np.int64)  # how many trials of each cell
-        for part in parquet.row_groups(self._file("trials"), ["cell"]) if self._has_tables else ():
-            self.in_tables += np.bincount(part["cell"].to_numpy(), minlength=len(self.in_tables))
         names = table_names(record["record"])
-        self.lost = [name for name in names if self._has_tables and not self._file(name).exists()]
+        self._written, self.lost = [], []  # The tables count only once `trials`, the last, has been written.
+        if self._file("trials").exists():
+            self._written = [name for name in names if self._file(name).exists()]
+            self.lost = [name for name in names if name not in self._written]
+            for part in parquet.row_groups(self._file("trials"), ["cell"]):
+                self.in_tables += np.bincount(part["cell"].to_numpy(), minlength=len(self.in_tables))
         self.kept = [name for name in names if name not in self.lost]
         self.journal = Journal(path, record) if (path / journal.NAME).exists() else None
 
@@ -36,7 +38,7 @@ class Store:
         self.journal.start_writing(durable)
 
     def check_tables(self) -> None:
-        for name in self.kept if self._has_tables else ():
+        for name in self._written:
             parquet.read_schema(self._file(name))
 
     def reached(self, cell: int, start: int) -> int:
@@ -66,7 +68,7 @@ class Store:
     def write(self, name: str, target: Path, counts: Sequence[int]) -> None:
         """One table, with so many trials of each cell."""
         assert self.journal
-        has_old = self._has_tables and name not in self.lost
+        has_old = name in self._written
         old_schema = [parquet.read_schema(self._file(name))] if has_old else []
         schema = parquet.common_schema([*old_schema, *self.journal.schemas(name)])
         groups = parquet.row_groups(self._file(name)) if has_old else ()

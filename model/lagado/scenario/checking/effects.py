@@ -7,7 +7,7 @@ import numpy as np
 
 from lagado.errors import InputError, quoted
 from lagado.scenario.checking.membership import Agents, Mask, Membership, merged
-from lagado.scenario.checking.parameters import parameter_places
+from lagado.scenario.checking.parameters import ParameterFaults
 from lagado.scenario.classes import parameter_parsers, parameters_of
 from lagado.scenario.events import SELECTORS, Event
 from lagado.scenario.keys import AGENT_KEYS, LINK_KEYS
@@ -47,16 +47,15 @@ def refuse_unless_effective(found: Iterable[Verdict]) -> None:
             raise InputError(f"{setting}: {fault}")
 
 
-def verdicts(scenario: Scenario, keys: Mapping[str, Any], undeclared: Mapping[str, str]) -> Iterator[Verdict]:
+def verdicts(scenario: Scenario, keys: Mapping[str, Any], faults: ParameterFaults) -> Iterator[Verdict]:
     """For these keys, each event, and each class parameter, with those that `make_scenario` left out."""
-    yield from (Verdict(place, fault, "declared") for place, fault in undeclared.items())
-    yield from (Verdict(place, None, "declared") for place in parameter_places(scenario))
+    yield from (Verdict(place, fault, "declared") for place, fault in faults.items())
     for key, value in keys.items():
         if key == "network":
             unused = isinstance(value, str) and not names_a_file(value) and scenario.roster
             fault = "it has no effect, since [[agent]] tables give the network. Remove it or them."
             yield Verdict(key, fault if unused else None)
-        elif key not in undeclared and not _holds_anyway(scenario, key):
+        elif not faults.get(key) and not _holds_anyway(scenario, key):
             yield Verdict(key, why_inert(scenario, key))
     members = Membership(scenario)
     for number, event in enumerate(scenario.event, 1):
@@ -125,27 +124,13 @@ def _reaches_a_link(members: Membership, key: str, takers: Agents) -> bool:
 
 
 def _may_unfollow(members: Membership, agents: Agents | None = None) -> bool:
-    agents = agents or members.everyone
-    return _has_own_rules(members, agents) or _may_exceed_0(members, "unfollow_below", agents)
-
-
-def _has_own_rules(members: Membership, agents: Agents) -> bool:
-    """A user's own class may read or set any key as she goes."""
-    return any(isinstance(cls, type) for cls in members.classes_of(agents))
-
-
-def _may_exceed_0(members: Membership, key: str, agents: Agents) -> bool:
-    return any(value.bounds[1] > 0 for value in _values(members, key, agents))
-
-
-def _values(members: Membership, key: str, agents: Agents) -> list[Any]:
-    """Those that these agents, or any links, may ever have."""
-    scenario = members.scenario
+    """Whether any of these agents may ever drop a link. A user's own class may set any key as she goes."""
+    agents, scenario, key = agents or members.everyone, members.scenario, "unfollow_below"
+    if any(isinstance(cls, type) for cls in members.classes_of(agents)):
+        return True
     values = [value for group, value in enumerate(scenario.values_of(key)) if agents[group].any()]
-    for columns in (members.columns, scenario.roster.link_columns if scenario.roster else {}):
-        values += columns[key].values if key in columns else ()
-    changes = (event.agent_values | event.link_values for event in scenario.event)
-    return values + [change[key] for change in changes if key in change]
+    changes = [event.agent_values[key] for event in scenario.event if key in event.agent_values]
+    return any(value.bounds[1] > 0 for value in (*values, *members.own_values(key), *changes))
 
 
 def _makes_links(members: Membership) -> bool:

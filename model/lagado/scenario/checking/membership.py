@@ -3,6 +3,7 @@
 import math
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +34,10 @@ class Membership:
 
     @property
     def may_rewire(self) -> bool:
-        own = self.columns["rewire"].values if "rewire" in self.columns else ()
-        return {*self.scenario.values_of("rewire"), *own} != {"none"}
+        return {*self.scenario.values_of("rewire"), *self.own_values("rewire")} != {"none"}
+
+    def own_values(self, key: str) -> tuple[Any, ...]:
+        return self.columns[key].values if key in self.columns else ()
 
     def has_own(self, key: str) -> Mask:
         return self.columns[key].codes >= 0 if key in self.columns else np.zeros(self.count, bool)

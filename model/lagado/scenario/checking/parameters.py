@@ -28,6 +28,9 @@ from lagado.scenario.notation.distributions import Distribution
 from lagado.scenario.schema import Scenario
 from lagado.scenario.values import as_typed
 
+# For each place where a class's parameter is given, such as "group 1: tolerance": why its agents cannot take
+# it, or None if they can.
+ParameterFaults = dict[str, str | None]
 _BUILT_IN = {*AGENT_COLUMNS, *AGENT_VALUES}  # the keys that are no class's parameter
 
 
@@ -55,20 +58,18 @@ def _with_columns(scenario: Scenario, **columns: Any) -> Scenario:
     return scenario.model_copy(update={"network": network})
 
 
-def with_parameters(scenario: Scenario, undeclared: dict[str, str]) -> Scenario:
-    """Check each parameter's range. Leave out any that none of its agents has, and say so in `undeclared`."""
+def with_parameters(scenario: Scenario, faults: ParameterFaults) -> Scenario:
+    """Check each parameter's range. Leave out any that none of its agents has, and say so in `faults`."""
     refuse_two_meanings(scenario.agent_classes)
     members = Membership(scenario)
 
     def parsed(place: str, values: Mapping[str, Any], classes: list[str | type]) -> dict[str, Any]:
-        kept = {}
-        for name, value in values.items():
+        kept = dict(values)
+        for name in [name for name in values if name not in _BUILT_IN]:
             with located(place + name):
-                if (checked := value if name in _BUILT_IN else _checked(name, value, classes)) is not None:
-                    kept[name] = checked
-                else:
-                    undeclared[place + name] = _not_declared(name, classes)
-        return kept
+                kept[name] = _checked(name, values[name], classes)
+                faults[place + name] = None if kept[name] else _not_declared(name, classes)
+        return {name: value for name, value in kept.items() if value is not None}
 
     def classes_of(selection: Selection) -> list[str | type]:
         picked = members.picked(selection)
@@ -104,9 +105,9 @@ def with_parameters(scenario: Scenario, undeclared: dict[str, str]) -> Scenario:
     return _with_columns(
         scenario,
         agent_columns=_checked_columns(
-            "agent", roster.agent_columns, np.arange(len(roster.names)), members, undeclared
+            "agent", roster.agent_columns, np.arange(len(roster.names)), members, faults
         ),
-        link_columns=_checked_columns("link", roster.link_columns, roster.listeners, members, undeclared),
+        link_columns=_checked_columns("link", roster.link_columns, roster.listeners, members, faults),
     )
 
 
@@ -120,7 +121,7 @@ def _checked(name: str, value: object, classes: Iterable[str | type]) -> Distrib
 
 
 def _checked_columns(
-    heading: str, columns: dict[str, Column], holders: Array, members: Membership, undeclared: dict[str, str]
+    heading: str, columns: dict[str, Column], holders: Array, members: Membership, faults: ParameterFaults
 ) -> dict[str, Column]:
     """Of [[agent]] or [[link]] tables. `holders` has the agent whose class decides, for each row."""
     checked = dict(columns)
@@ -135,9 +136,11 @@ def _checked_columns(
                 for code, row in zip(codes[codes >= 0], firsts[codes >= 0], strict=True):
                     with located(f"{heading} {row + 1}: {name}"):
                         values[code] = declaration.parse(values[code])
+        for row in np.flatnonzero((column.codes >= 0) & (rows >= 0)).tolist():
+            faults[f"{heading} {row + 1}: {name}"] = None
         for row in np.flatnonzero((column.codes >= 0) & (rows < 0))[:1]:
             classes = members.classes_of(members.among(np.arange(members.count) == holders[row]))
-            undeclared[f"{heading} {row + 1}: {name}"] = _not_declared(name, classes)
+            faults[f"{heading} {row + 1}: {name}"] = _not_declared(name, classes)
         checked[name] = Column(tuple(values), column.codes).take(rows)
     return {name: column for name, column in checked.items() if column.values}
 
@@ -148,22 +151,6 @@ def _not_declared(name: str, classes: Sequence[str | type]) -> str:
     owners = [key for key in (*READY_MADE, *AGENT_CLASSES) if name in parameters_of(resolved(key))]
     hint = f"Set agent_class to {owners[-1]}, or remove this key." if owners else "Remove this key."
     return f"it is not a parameter of {' or '.join(dict.fromkeys(map(as_typed, classes)))}. {hint}"
-
-
-def parameter_places(scenario: Scenario) -> Iterator[str]:
-    """Where parameters are given, worded as in `undeclared`."""
-    yield from scenario.parameters
-    for number, group in enumerate(scenario.group, 1):
-        yield from (f"group {number}: {name}" for name in group.parameters)
-    for number, event in enumerate(scenario.event, 1):
-        yield from (f"event {number}: {name}" for name in event.agent_values | event.link_values)
-        yield from (f"event {number}: join: {name}" for name in (event.join.values if event.join else ()))
-    if roster := scenario.roster:
-        for heading, columns in (("agent", roster.agent_columns), ("link", roster.link_columns)):
-            for name in columns.keys() - _BUILT_IN:
-                yield from (
-                    f"{heading} {row + 1}: {name}" for row in np.flatnonzero(columns[name].codes >= 0)
-                )
 
 
 def check_own_values(scenario: Scenario) -> None:
@@ -190,7 +177,6 @@ def check_own_values(scenario: Scenario) -> None:
 def _values_naming_parameters(members: Membership) -> Iterator[tuple[str, str, Distribution, Agents]]:
     """Each with its place, its key, and the agents whose parameter it would read."""
     scenario, roster = members.scenario, members.scenario.roster
-
     entries: dict[str, Key | Declaration] = {**AGENT_KEYS, **AGENT_VALUES, **scenario.declarations}
 
     def names_one(value: object) -> bool:
@@ -204,12 +190,12 @@ def _values_naming_parameters(members: Membership) -> Iterator[tuple[str, str, D
     for key, column in members.columns.items():
         for code in (code for code in column.notated if names_one(column.values[code])):
             yield "agent: ", key, column.values[code], members.among(column.codes == code)
-    for key, column in roster.link_columns.items() if roster else ():
-        assert roster
-        owners = roster.speakers if entries[key].owner == "speaker" else roster.listeners
-        for code in (code for code in column.notated if names_one(column.values[code])):
-            mask = np.isin(np.arange(members.count), owners[column.codes == code])
-            yield "link: ", key, column.values[code], members.among(mask)
+    if roster:
+        for key, column in roster.link_columns.items():
+            owners = roster.speakers if entries[key].owner == "speaker" else roster.listeners
+            for code in (code for code in column.notated if names_one(column.values[code])):
+                mask = np.isin(np.arange(members.count), owners[column.codes == code])
+                yield "link: ", key, column.values[code], members.among(mask)
     for number, event in enumerate(scenario.event, 1):
         for key, value in (event.agent_values | event.link_values).items():
             if names_one(value):

@@ -9,7 +9,12 @@ from pydantic import ValidationError
 from lagado.errors import InputError, located, quoted
 from lagado.scenario import limits
 from lagado.scenario.checking.membership import Membership
-from lagado.scenario.checking.parameters import check_own_values, with_classes, with_parameters
+from lagado.scenario.checking.parameters import (
+    ParameterFaults,
+    check_own_values,
+    with_classes,
+    with_parameters,
+)
 from lagado.scenario.events import SELECTORS, names_in, parse_event
 from lagado.scenario.keys import AGENT_KEYS
 from lagado.scenario.networks.raw_network import check_size
@@ -18,7 +23,7 @@ from lagado.scenario.notation.certainty import check_run_length
 from lagado.scenario.schema import Scenario
 
 
-def validated(keys: Mapping[str, Any], undeclared: dict[str, str] | None = None) -> Scenario:
+def validated(keys: Mapping[str, Any], faults: ParameterFaults | None = None) -> Scenario:
     """Check keys, and word the first fault for the person who typed them."""
     try:
         scenario = Scenario.model_validate(dict(keys))
@@ -26,10 +31,11 @@ def validated(keys: Mapping[str, Any], undeclared: dict[str, str] | None = None)
         raise InputError(_describe(error.errors()[0])) from None
     scenario = _with_events(with_classes(scenario.model_copy(update={"event": ()})), scenario.event)
     _check_together(scenario)
-    faults = {} if undeclared is None else undeclared
-    scenario = with_parameters(scenario, faults)
-    for place, fault in faults.items() if undeclared is None else ():
-        raise InputError(f"{place}: {fault}")
+    found: ParameterFaults = {} if faults is None else faults
+    scenario = with_parameters(scenario, found)
+    for place, fault in found.items():
+        if fault and faults is None:
+            raise InputError(f"{place}: {fault}")
     check_own_values(scenario)
     scenario.draw_order  # noqa: B018  It refuses a circle.
     for number, event in enumerate(scenario.event, 1):
@@ -78,7 +84,8 @@ def _check_together(scenario: Scenario) -> None:
         _check_size(scenario)
     for key in (name for name, key in AGENT_KEYS.items() if key.form == "trust"):
         with located(key):
-            _check_run_length(scenario, key)
+            for trust in (*scenario.starting_values(key), *scenario.later_values(key)):
+                check_run_length(trust, scenario.steps)
 
 
 def _check_newcomers(scenario: Scenario) -> None:
@@ -124,11 +131,6 @@ def _check_events(scenario: Scenario) -> None:
                 members.picked(getattr(event, key))
 
 
-def _check_run_length(scenario: Scenario, key: str) -> None:
-    for trust in (*scenario.starting_values(key), *scenario.later_values(key)):
-        check_run_length(trust, scenario.steps)
-
-
 def _most_links(scenario: Scenario) -> int:
     members, agents, added = Membership(scenario), scenario.most_agents, 0
     for event in scenario.event:
@@ -150,7 +152,7 @@ def _check_size(scenario: Scenario) -> None:
             f"{agents:,} agents can have {links:,} links, and the limit is {limits.LINKS:,}. "
             "Use fewer agents or a sparser network, or connect fewer in events."
         )
-    if (links + agents) * scenario.steps > limits.LINK_STEPS:
+    if scenario.most_sources * scenario.steps > limits.LINK_STEPS:
         raise InputError(
             f"{links:,} links for {scenario.steps:,} steps is past the limit of {limits.LINK_STEPS:,} "
             "for links × steps. Use fewer steps or a sparser network."

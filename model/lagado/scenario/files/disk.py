@@ -11,10 +11,12 @@ def contents(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             return read_within_limit(file)
+    except InputError:
+        raise
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}.") from None
-    except (UnicodeError, ValueError) as error:
-        raise error if isinstance(error, InputError) else InputError("no file can have that name.") from None
+    except ValueError:
+        raise InputError("no file can have that name.") from None
 
 
 def read_within_limit(file: BufferedIOBase) -> bytes:

@@ -7,7 +7,6 @@ from typing import Any
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.scenario.files.labels import labelled
-from lagado.scenario.files.markup import TOO_DEEP
 from lagado.scenario.networks.raw_network import RawNetwork
 
 # A key with its value or opening bracket; a closing bracket; a comment; or anything else, which is a fault.
@@ -44,7 +43,7 @@ def _parse(text: str) -> dict[str, Any]:
                 if is_listed:
                     blocks[-2].setdefault(key, []).append(blocks[-1])
                 if len(blocks) > limits.FILE_DEPTH:
-                    raise InputError(TOO_DEEP)
+                    raise InputError(limits.TOO_DEEP)
             elif not is_listed:
                 blocks[-1][key] = _unquoted(value) if value[0] == '"' else value
         elif closing and len(blocks) > 1:

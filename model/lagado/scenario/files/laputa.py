@@ -134,7 +134,8 @@ def _society(name: str, society: Element) -> dict[str, Any]:
     notes = [Reading(f"{name} as a society of Laputa's", "directed").line(len(inquirers), len(links))]
     if links:
         notes.append(_THRESHOLDS)
-        notes += [_COIN] * any(agent["starting_belief"] == 0.5 for agent in keys["agent"])
+        if any(agent["starting_belief"] == 0.5 for agent in keys["agent"]):
+            notes.append(_COIN)
     return ({"trust_update": "fixed"} if all_fixed else {}) | keys | {"notes": Notes(notes)}
 
 
@@ -181,7 +182,8 @@ def _batch(name: str, batch: Element) -> dict[str, Any]:
     notes = [f"Read {name} as a batch simulation of Laputa's: {size}.", _THRESHOLDS]
     notes += [_FREEFORM.format(key) for key, mixture in drawn.items() if "freeform" in mixture.weights]
     belief = drawn["starting_belief"]
-    notes += [_COIN] * ("point" in belief.weights and belief.scaled(belief.parameters["point"][0]) == 0.5)
+    if "point" in belief.weights and belief.scaled(belief.parameters["point"][0]) == 0.5:
+        notes.append(_COIN)
     return keys | {"notes": Notes(notes)}
 
 

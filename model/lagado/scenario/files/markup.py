@@ -7,8 +7,6 @@ from xml.parsers import expat
 from lagado.errors import InputError
 from lagado.scenario import limits
 
-TOO_DEEP = f"it is nested deeper than the limit of {limits.FILE_DEPTH} levels."
-
 
 def parse_xml(data: bytes) -> Element:
     """The root element. Tags lose their prefixes, since each version of a format has its own namespace."""
@@ -17,7 +15,7 @@ def parse_xml(data: bytes) -> Element:
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal depth
         if (depth := depth + 1) > limits.FILE_DEPTH:
-            raise InputError(TOO_DEEP)
+            raise InputError(limits.TOO_DEEP)
         builder.start(tag.rpartition(":")[2] if ":" in tag else tag, attributes)
 
     def end(tag: str) -> None:

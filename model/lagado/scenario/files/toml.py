@@ -7,7 +7,6 @@ from typing import Any
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.scenario.files.decoding import text_of
-from lagado.scenario.files.markup import TOO_DEEP
 from lagado.scenario.schema import ALL_KEYS
 
 # tomllib's time and memory grow as the square of the number of dots in a key.
@@ -19,11 +18,11 @@ def parse_keys(data: bytes) -> dict[str, Any]:
     """The keys in TOML, unchecked, in whatever letter case they were typed."""
     text = text_of(data)
     if _LONG_DOTTED_KEY.search(text):
-        raise InputError(TOO_DEEP)
+        raise InputError(limits.TOO_DEEP)
     try:
         keys = tomllib.loads(text)
     except RecursionError:
-        raise InputError(TOO_DEEP) from None
+        raise InputError(limits.TOO_DEEP) from None
     except ValueError as error:
         raise InputError(_in_plain_words(text, str(error))) from None
     return _lowered(keys, depth=0)
@@ -63,7 +62,7 @@ def _hint(line: str, fault: str) -> str:
 
 def _lowered(value: Any, depth: int) -> Any:
     if depth > limits.FILE_DEPTH:
-        raise InputError(TOO_DEEP)
+        raise InputError(limits.TOO_DEEP)
     if isinstance(value, list):
         return [_lowered(item, depth + 1) for item in value]
     if not isinstance(value, dict):

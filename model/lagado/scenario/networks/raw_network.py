@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lagado.arrays import Array
 from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.scenario.classes import link_parsers
@@ -99,7 +100,7 @@ class RawNetwork:
         }
         repeats = np.count_nonzero(tied & ~loop) - np.count_nonzero(np.bincount(rows[kept]))
         tallies = [
-            (np.count_nonzero(~tied), "dropped {} with " + f"{as_key(weight)} 0", "pair"),
+            (np.count_nonzero(~tied), f"dropped {{}} with {as_key(weight)} 0", "pair"),
             (np.count_nonzero(tied & loop), "dropped {}", "self-link"),
             (repeats, "merged {}", "repeat"),
             (np.count_nonzero(weights[~loop] < 0), "kept {} of negative weight", "tie"),
@@ -131,14 +132,7 @@ class RawNetwork:
             )
         return weights
 
-    def _merged(
-        self,
-        key: str,
-        column: Column,
-        rows: NDArray[np.intp],
-        first: NDArray[np.intp],
-        link_of: NDArray[np.intp],
-    ) -> Column:
+    def _merged(self, key: str, column: Column, rows: Array, first: Array, link_of: Array) -> Column:
         """Each link's value, from whichever of its repeats gives one."""
         codes = column.codes[rows]
         merged = codes[first]

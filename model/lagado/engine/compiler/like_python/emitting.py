@@ -24,7 +24,7 @@ def _arithmetic(on_floats: str, on_integers: str) -> Callable[["Operand", Any], 
     def operate(self: "Operand", other: Any) -> "Operand":
         if isinstance(self.held.type, ir.IntType):
             return self.like(getattr(self.code, on_integers)(self.held, self.beside(other)))
-        flags = ["contract"] * isinstance(self.held.type, ir.VectorType)  # as in lanes.py
+        flags = ["contract"] if isinstance(self.held.type, ir.VectorType) else []  # as in lanes.py
         return self.like(getattr(self.code, on_floats)(self.held, self.beside(other), flags=flags))
 
     return operate

@@ -83,9 +83,8 @@ class Inliner(Body):
         super().__init__(blocks)
         self._generators: dict[str, tuple[int, dict[int, Any]]] = {}  # where each starts, and its blocks
         self._last_label = max(blocks)
-        self._prepare(
-            blocks, function, {name: self.scope.get_or_define(name, None) for name in _cells(function)}
-        )
+        shared = {name: self.scope.get_or_define(name, None) for name in function.__code__.co_cellvars}
+        self._prepare(blocks, function, shared)
 
     def run(self) -> None:
         while self._inline_a_call() or self._join_a_generator():
@@ -96,7 +95,7 @@ class Inliner(Body):
     def _prepare(self, blocks: dict[int, Any], function: Any, variables: dict[str, Any]) -> None:
         """An inner function's cells get the variables that it shares with this one."""
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        cells |= {name: CellType(variables[name]) for name in _cells(function)}
+        cells |= {name: CellType(variables[name]) for name in function.__code__.co_cellvars}
         flats = {}  # the array behind each `array.flat`
         for block in blocks.values():
             statements, block.body = block.body, []
@@ -273,10 +272,6 @@ class _Inner:
         self.function = function
 
     def __call__(self) -> None: ...
-
-
-def _cells(function: Any) -> tuple[str, ...]:
-    return function.__code__.co_cellvars
 
 
 def _is_check_on_a_builtin(statement: Any) -> bool:

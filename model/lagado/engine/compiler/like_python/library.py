@@ -76,7 +76,7 @@ def _list(items: Any, /) -> list[Any]:
 
 
 def _sorted(items: Any, /, *, key: Any = _itself, reverse: bool = False) -> list[Any]:
-    """Each round finds the next, since a list here can only grow."""
+    """A selection sort into a new list, since a list here can only grow."""
     given, ordered, last = _list(items), [], -1
     scores = [-float(key(each)) if reverse else float(key(each)) for each in given]
     for _ in given:
@@ -85,10 +85,8 @@ def _sorted(items: Any, /, *, key: Any = _itself, reverse: bool = False) -> list
             is_left = last < 0 or score > scores[last] or (score == scores[last] and place > last)
             if is_left and (best < 0 or score < scores[best]):
                 best = place
-            if not abs(score) < EXACT and not math.isinf(
-                score
-            ):  # NaN, or a whole number that has lost digits
-                raise ValueError
+            if not abs(score) < EXACT and not math.isinf(score):
+                raise ValueError  # It is NaN, or a whole number that has lost digits.
         ordered.append(given[best])
         last = best
     return ordered

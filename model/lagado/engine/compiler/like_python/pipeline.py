@@ -20,7 +20,7 @@ _being_compiled: set[Any] = set()
 
 
 class _Translation(Body):
-    """Of a body in which each variable is assigned once."""
+    """Put listed operations in place of numba's, in a body in which each variable is assigned once."""
 
     def run(self) -> None:
         self._unset = self._fill_what_may_be_unset()
@@ -49,7 +49,7 @@ class _Translation(Body):
             block.body = [each for each in block.body if id(each) not in unused]
 
     def _fill_what_may_be_unset(self) -> set[str]:
-        """Such a variable holds None meanwhile. Return their names."""
+        """Give None to each variable that may be read before it is set, and return their names."""
         first = self.blocks[min(self.blocks)]
         opening: list[Any] = []
         nothing = self.add(opening, constant(None), first.loc)

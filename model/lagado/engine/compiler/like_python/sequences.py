@@ -81,7 +81,7 @@ def is_on_the_stack(kind: Any) -> bool:
 
 
 class _Parts(NamedTuple):
-    """A list's changes are counted at `counter`. A name that has not seen the latest gives up."""
+    """`counter` counts a list's appends. Reading it through an alias with older `changes` gives up."""
 
     data: Operand
     start: Operand
@@ -124,9 +124,10 @@ def _as_sequence(kind: Any) -> SequenceType:
 
 
 def _storable(kind: Any) -> Any:
-    """These are held in the same way however their type widens."""
+    """Refuse an item whose layout in memory would change as the type of its list widens."""
     if isinstance(kind, types.BaseTuple):
-        [*map(_storable, items_of(kind))]
+        for item in items_of(kind):
+            _storable(item)
     else:
         refuse_unless(isinstance(kind, NumberType | ViewType))
     return kind
@@ -222,7 +223,9 @@ def make_range(*kinds: Any) -> Definition:
 
     def emit(*numbers: Operand) -> Operand:
         given, constant = [*map(as_index, numbers)], numbers[0].constant
-        start, stop, step = [*[constant(0)] * (len(given) == 1), *given, constant(1)][:3]
+        if len(given) == 1:
+            given.insert(0, constant(0))
+        start, stop, step = [*given, constant(1)][:3]
         give_up_if(step == 0)
         return _new(_nowhere(start), start, step, _count(start, stop, step)).packed()
 

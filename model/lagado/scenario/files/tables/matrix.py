@@ -133,7 +133,7 @@ def _network(grid: Grid, names: list[str], body: Texts) -> RawNetwork:
         np.argwhere(tied),
         two_way,
         link_cells={"weight": np.where(numbers[tied] > 0, 1, numbers[tied]).tolist()},
-        remarks=grid.check_skipped() + [f"found no number in {counted(gaps, 'cell')}"] * (gaps > 0),
+        remarks=grid.check_skipped() + ([f"found no number in {counted(gaps, 'cell')}"] if gaps else []),
     )
 
 
