@@ -3,6 +3,7 @@
 import math
 import statistics
 
+import numba
 import numpy as np
 import pytest
 
@@ -115,6 +116,15 @@ def counts_down(self, source, report):
 
 
 SINGLES = np.array([0.1, 1.1], np.float32)
+COUNTS = np.array([[1, 2], [3, 4]], np.int32)
+WIDENED = COUNTS.astype(int)
+
+
+def doubled(number):
+    return 2 * number
+
+
+jitted = numba.njit(doubled)
 
 
 @pytest.mark.parametrize(
@@ -123,6 +133,9 @@ SINGLES = np.array([0.1, 1.1], np.float32)
         (with_try, "it uses try"),
         (counts_down, "counts_down calls itself"),
         (lambda self, source, report: SINGLES[1], "it uses SINGLES"),
+        (lambda self, source, report: COUNTS[0, 1], "it uses COUNTS"),
+        (lambda self, source, report: sum(WIDENED[:, 1]), "WIDENED[:, 1]"),
+        (lambda self, source, report: jitted(1), "it uses jitted"),
         (lambda self, source, report: statistics.mean([np.sign(report), np.int64(4)]), "statistics.mean"),
         (lambda self, source, report: NAMES["TABLE"].flat[0], "it uses NAMES"),
         (
@@ -136,6 +149,17 @@ def test_the_rest_runs_in_python(weigh, reason, capsys):
     results = lagado.run(**keys, trials=1, workers=1)
     assert reason in capsys.readouterr().err
     assert results.trials["mean_credence"].item() == finished(**keys).measures["mean_credence"]
+
+
+def test_the_docs_ways_round_those_compile(capsys):
+    class Mine(Inquirer):
+        def weigh(self, source, report):
+            return doubled(sum([row[1] for row in WIDENED])) / 10
+
+    keys = {"agents": 6, "steps": 3, "seed": 1, "agent_class": Mine}
+    found = lagado.run(**keys, trials=1, workers=1).trials["mean_credence"].item()
+    assert "Python" not in capsys.readouterr().err
+    assert found == pytest.approx(finished(**keys).measures["mean_credence"])
 
 
 class Rare(Inquirer):
