@@ -6,7 +6,7 @@ import pytest
 
 from lagado import InputError
 from lagado.scenario import for_trial, load_scenario, make_scenario, to_toml
-from lagado.scenario.loading import parse_keys
+from lagado.scenario.files.toml import parse_keys
 from lagado.scenario.sweep import make_experiment
 
 LIARS = [{"name": "liars", "count": 5}]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lagado import InputError
 from lagado.scenario import Scenario, load_scenario, make_scenario, to_toml
-from lagado.scenario.loading import parse_keys
+from lagado.scenario.files.toml import parse_keys
 from lagado.scenario.networks.recipes import names_a_file
 from lagado.scenario.schema import NETWORK_KEYS
 
