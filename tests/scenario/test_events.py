@@ -201,3 +201,8 @@ def test_a_repeating_event_happens_up_to_the_last_step():
 def test_faults_in_the_newer_events(events, message):
     with pytest.raises(InputError, match=message):
         load_scenario(group=LIARS, event=[{"step": 3} | event for event in events])
+
+
+def test_a_switch_may_come_from_a_table():
+    (event,) = make_scenario({"event": [{"step": 2, "reveal": np.True_}]}).event
+    assert event.to_keys()["reveal"] is True

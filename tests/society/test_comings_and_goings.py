@@ -197,3 +197,9 @@ def test_a_new_question_draws_from_a_starting_belief_set_by_hand():
     society.step()
     society.new_question()
     assert 0.1 < society.agent(0).credence < 0.11
+
+
+@pytest.mark.parametrize("who", [True, False, np.array([True, False, True])])
+def test_true_and_false_name_no_agent(who):
+    with pytest.raises(InputError, match="no agent is named"):
+        Society(agents=3).reveal(who)

@@ -30,17 +30,22 @@ print(json.dumps(found))
 """
 
 
-def play_edited(folder, edits, *scenarios):
-    """For each scenario: its measures through Society and through lagado.run, and what ran in Python."""
+def run_edited(folder, edits, script, *arguments):
     shutil.copytree(PACKAGE, folder / "lagado", ignore=shutil.ignore_patterns("__pycache__"))
     for name, old, new in edits:
         path = folder / "lagado" / "society" / name
         text = path.read_text(encoding="utf-8")
         assert text.count(old) == 1
         path.write_text(text.replace(old, new), encoding="utf-8")
-    words = [sys.executable, "-c", SCRIPT, json.dumps([KEYS | keys for keys in scenarios])]
+    words = [sys.executable, "-c", script, *arguments]
     done = subprocess.run(words, env=os.environ | {"PYTHONPATH": str(folder)}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    return done
+
+
+def play_edited(folder, edits, *scenarios):
+    """For each scenario: its measures through Society and through lagado.run, and what ran in Python."""
+    done = run_edited(folder, edits, SCRIPT, json.dumps([KEYS | keys for keys in scenarios]))
     lines = [
         {line.split()[0] for line in part.splitlines() if "runs in Python" in line}
         for part in done.stderr.split("lagado.run:")[1:]
@@ -135,3 +140,38 @@ def test_edited_loops_run_in_python(tmp_path):
     assert_both_give(finished(agent_class=Edited, **KEYS).measures, *found)
     loops = ("speak", "update", "update_credence", "update_trust")
     assert in_python == {"Society.step", *(f"Inquirer.{name}" for name in loops)}
+
+
+@pytest.mark.slow
+def test_a_measure_in_ordinary_python_a_new_parameter_and_an_edited_event_take_effect(tmp_path):
+    class Edited(lagado.Inquirer):
+        def weigh(self, source, report):
+            return super().weigh(source, report) ** 0.5
+
+    declared = "    from lagado import Parameter\n\n    damping = Parameter(0.5)\n\n    # The equations."
+    edits = [
+        ("inquirer.py", "    # The equations.", declared),
+        ("inquirer.py", "source.trust / source.distrust", "(source.trust / source.distrust) ** self.damping"),
+        ("measures.py", "group.leaning_to(P) / group.size", "np.median([each.credence for each in group])"),
+        ("events.py", "picks(state, change, agent):", "agent < 3:"),
+    ]
+    event = {"step": 5, "reveal": True}
+    ((*found, in_python),) = play_edited(tmp_path, edits, {"event": [event]})
+    society = finished(agent_class=Edited, event=[event | {"who": [0, 1, 2]}], **KEYS)
+    assert_both_give(society.measures | {"believers": np.median(society.credences)}, *found)
+    assert in_python == {"measures.py"}
+
+
+@pytest.mark.slow
+def test_a_phase_that_is_added_takes_effect_in_respond(tmp_path):
+    forget = "def forget(society):\n    for agent in society.agents:\n        agent.log_odds /= 2\n\n\n"
+    edits = [
+        ("model.py", "PHASES = (", forget + "PHASES = ("),
+        ("model.py", "unfollow)", "unfollow, forget)"),
+    ]
+    script = """
+import lagado
+reports = [{"step": 1, "source": "inquiry", "report": lagado.P}]
+print(lagado.respond(reports, inquiry_trust=0.8)["credence"].iloc[-1])
+"""
+    assert float(run_edited(tmp_path, edits, script).stdout) == pytest.approx(2 / 3)  # the root of odds of 4

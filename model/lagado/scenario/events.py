@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, cast
 
+import numpy as np
+
 from lagado.errors import InputError, located, quoted, suggestion
 from lagado.scenario import limits
 from lagado.scenario.classes import LINK_PARAMETERS, Declaration, parameter_parsers, resolved
@@ -168,7 +170,7 @@ def _means_parameter(key: str, value: object, declared: Mapping[str, Declaration
     """A class's parameter may have the name of one of the newer keys of events, and then keeps it."""
     if key == "every":
         return key in declared
-    return key not in _OWN_PARSERS or not isinstance(value, bool | Mapping)
+    return key not in _OWN_PARSERS or not isinstance(value, bool | np.bool_ | Mapping)
 
 
 def refuse_two_meanings_of_every(events: Iterable[Event]) -> None:
@@ -249,8 +251,8 @@ def starting_keys(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _parse_switch(value: object) -> bool:
-    if isinstance(value, bool):
-        return value
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
     raise InputError(f"expected true or false, but got {quoted(value)}.")
 
 

@@ -1,6 +1,6 @@
 """Participants as the agents of a society, in which the reports are given and nobody speaks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
@@ -15,6 +15,9 @@ from lagado.engine.playing.trust import TRUST
 from lagado.engine.state import IN_P, SILENT
 from lagado.errors import InputError
 from lagado.scenario import Scenario
+from lagado.society.events import apply_events
+from lagado.society.evidence import note_evidence, require_evidence
+from lagado.society.following import unfollow
 from lagado.society.model import Society
 from lagado.society.plumbing.methods import refuse_idle_likelihood
 
@@ -87,11 +90,12 @@ class Panel(Society):
                 )
         self.new_question()
 
-    def step(self) -> None:
-        self.draw_luck()
-        self.play_phase(Panel._hear_and_update)
+    def play_phase(self, phase: Callable[[Any], None]) -> None:
+        """The table says who hears what. A phase that has been added to the model is played."""
+        if phase not in (apply_events, require_evidence, note_evidence, unfollow):
+            super().play_phase(phase)
 
-    def _hear_and_update(self) -> None:
+    def update_all_at_once(self) -> None:
         state, (listeners, rows, reports) = self.state, self._given
         state.uses.fill(0)
         state.uses[rows], state.statements[rows] = ~np.uint32(0), reports

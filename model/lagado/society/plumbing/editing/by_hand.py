@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+import numpy as np
+
 from lagado.engine.state import ABSENT
 from lagado.errors import InputError, quoted, suggestion
 from lagado.mesa_base import refusing
@@ -48,7 +50,8 @@ class EditableSociety(Snapshot, MirroredSociety):
         if isinstance(name, Member) and name.model is self:
             self.editor.require_present(name)
             return self.by_number[name.number]
-        if agent := (isinstance(name, Hashable) and self._by_name.get(name)) or self._by_text.get(str(name)):
+        is_key = isinstance(name, Hashable) and not isinstance(name, bool | np.bool_)  # True would find 1.
+        if agent := (is_key and self._by_name.get(name)) or self._by_text.get(str(name)):
             return agent
         raise InputError(f"no agent is named {quoted(name)}. {suggestion(name, [*self._by_text][:1000])}")
 
