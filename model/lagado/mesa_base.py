@@ -69,7 +69,7 @@ class _Collecting:
         self.overdue: FiniteModel | None = model  # if its latest step has yet to be collected as it now is
 
     def __call__(self, model: "FiniteModel") -> None:
-        collector, step, clock = self._collector, model.latest_step, vars(model)
+        collector, step, clock = self._collector, model._latest_step, vars(model)
         if step == self._step:
             for column in (*collector.model_vars.values(), getattr(collector, "_collection_steps", [])):
                 del column[-1:]
@@ -132,7 +132,7 @@ class FiniteModel(mesa.Model):
         self._collector = collector
 
     @property
-    def latest_step(self) -> int:
+    def _latest_step(self) -> int:
         """The last that has begun."""
         return self._steps
 
@@ -177,7 +177,7 @@ class FiniteModel(mesa.Model):
         except BaseException:
             self._steps = max(done, self._collected_at)  # An interrupted step is not one that is done.
             raise
-        if self.latest_step == done:  # Nor is one that a subclass left out.
+        if self._latest_step == done:  # Nor is one that a subclass left out.
             self._steps = done
             if self.running:
                 raise InputError(

@@ -175,3 +175,13 @@ reports = [{"step": 1, "source": "inquiry", "report": lagado.P}]
 print(lagado.respond(reports, inquiry_trust=0.8)["credence"].iloc[-1])
 """
     assert float(run_edited(tmp_path, edits, script).stdout) == pytest.approx(2 / 3)  # the root of odds of 4
+
+
+def test_a_class_that_is_added_to_the_ready_made_ones_has_its_parameters(tmp_path):
+    added = "class Shy(Inquirer):\n    shyness = Parameter(0.25)\n\n\nclass Averager("
+    script = """
+from lagado import Inquirer
+from lagado.scenario import make_scenario
+print(*make_scenario({"agent_class": "Shy", "shyness": 0.5}).parameter_names)
+"""
+    assert run_edited(tmp_path, [("ready_made.py", "class Averager(", added)], script).stdout == "shyness\n"

@@ -14,6 +14,7 @@ from lagado.scenario.values import as_typed
 BUILT_IN_CLASSES = ("Inquirer", "TruthfulSpeaker", "MisleadingSpeaker", "RandomSpeaker")
 # The latest class of each name. Inquirer adds each subclass as it is defined.
 AGENT_CLASSES: dict[str, type] = {}
+BUILT_IN_PARAMETERS: dict[str, dict[str, "Declaration"]] = {}  # of each class in society/, once imported
 LINK_PARAMETERS: set[str] = set()  # the names that any class has declared as a LinkParameter
 
 # No parameter may have these names. The schema adds its keys.
@@ -69,8 +70,10 @@ READY_MADE = {
 
 def parameters_of(cls: str | type) -> dict[str, Declaration]:
     """The parameters that a class declares or inherits. One that is not yet defined has none."""
-    if isinstance(cls, str) and cls in READY_MADE:
-        cls = AGENT_CLASSES.get(cls, READY_MADE[cls])
+    if isinstance(cls, str) and cls in BUILT_IN_CLASSES:
+        return BUILT_IN_PARAMETERS.get(cls, {})
+    if isinstance(cls, str) and (cls in READY_MADE or cls in BUILT_IN_PARAMETERS):
+        cls = AGENT_CLASSES.get(cls) or READY_MADE[cls]
     bases = reversed(cls.__mro__) if isinstance(cls, type) else ()
     members = {name: member for base in bases for name, member in vars(base).items()}
     declared = {name: member for name, member in members.items() if isinstance(member, Declaration)}

@@ -20,7 +20,7 @@ from lagado.engine.playing.trust import nodes_of, read_means, weights_of
 from lagado.engine.priors.linearity import is_bent
 from lagado.engine.state import AGAINST_P, DOUBT, FOR_P, IN_P, LEANING, LOG_ODDS, REPORT, SILENT
 from lagado.errors import InputError, quoted
-from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, parameters_of
+from lagado.scenario.classes import AGENT_CLASSES, BUILT_IN_CLASSES, BUILT_IN_PARAMETERS, parameters_of
 from lagado.society.plumbing.agents.attributes import (
     Belief,
     Finding,
@@ -89,9 +89,8 @@ class Member(FixedAgent):
                 raise InputError(
                     f"{cls.__name__}: links already have {name}. Give the parameter another name."
                 )
-            standard = next(iter(AS_DEFINED), object)
-            taken = {"model", "number", "unique_id", "pos", *AS_DEFINED.get(standard, ())}
-            taken -= parameters_of(standard).keys()  # Those that were added to Inquirer's source.
+            taken = {"model", "number", "unique_id", "pos", *next(iter(AS_DEFINED.values()), ())}
+            taken -= parameters_of("Inquirer").keys()
             if name in taken and name != "heeds" and not isinstance(vars(Member).get(name), Yielding):
                 raise InputError(
                     f"{cls.__name__}: agents already have {name}. Give the parameter another name."
@@ -109,7 +108,7 @@ class Member(FixedAgent):
             if isinstance(members[name], Yielding) and is_set(name, cls):
                 setattr(cls, name, Yielded(name))
         if cls.__module__ in ("lagado.society.inquirer", "lagado.society.ready_made"):
-            AS_DEFINED[cls] = members
+            AS_DEFINED[cls], BUILT_IN_PARAMETERS[cls.__name__] = members, parameters_of(cls)
             AGENT_CLASSES.setdefault(cls.__name__, cls)  # A user's class keeps the name of a ready-made one.
         elif cls.__name__ not in BUILT_IN_CLASSES:
             AGENT_CLASSES[cls.__name__] = cls

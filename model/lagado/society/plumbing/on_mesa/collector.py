@@ -39,7 +39,7 @@ class Collector(mesa.DataCollector):
         finally:
             self.model_reporters = reporters
         if table := self.tables.get("trust"):
-            first = bisect_left(table["Step"], step := model.latest_step)
+            first = bisect_left(table["Step"], step := model.state.step)
             for column in table.values():
                 del column[first:]  # if this step has been collected before
             speakers, listeners = model.named_ends()

@@ -75,7 +75,7 @@ class LiveSociety(EditableSociety):
         return cls(path, **keys)
 
     @property
-    def latest_step(self) -> int:
+    def _latest_step(self) -> int:
         return self.state.step
 
     def note_edit(self) -> None:
