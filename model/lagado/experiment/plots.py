@@ -266,10 +266,8 @@ def histogram(trials: pd.DataFrame, measure: str, *, ax: Axes | None = None) -> 
     axes = NotebookFigure(figsize=(6, 4)).subplots() if ax is None else ax
     values = trials[measure].dropna().round(9)
     if "cell" in trials and trials["cell"].nunique() > 1:
-        bins, cells = (
-            np.histogram_bin_edges(values, 40).tolist(),
-            values.groupby(trials["cell"].to_numpy()[trials[measure].notna()]),
-        )
+        bins = np.histogram_bin_edges(values, 40).tolist()
+        cells = values.groupby(trials["cell"].to_numpy()[trials[measure].notna()])
         for number, (cell, part) in enumerate(cells):
             axes.hist(part, bins, histtype="step", color=_look(number, len(cells))["color"], label=str(cell))
         if len(cells) <= _MOST_IN_LEGEND:

@@ -36,8 +36,21 @@ _ROWS_SHOWN = 20
 _SMALL_TABLE_BYTES = 16 * 2**20
 
 
+def _table(name: str, holds: str) -> cached_property[pd.DataFrame]:
+    table = cached_property(lambda results: parquet.read_frame(results._file(name)))
+    table.__doc__ = holds
+    return table
+
+
 class Results:
     """The tables in a folder of results, as DataFrames. Each is read when it is first used."""
+
+    trials = _table("trials", "A row for each trial.")
+    steps = _table("steps", "If recorded, a row for each step of each trial.")
+    credences = _table("credences", "If recorded, each agent's final credence in each trial.")
+    agents = _table("agents", "If recorded, each trial's final `agent_table()`.")
+    links = _table("links", "If recorded, each trial's final `link_table()`.")
+    trajectories = _table("trajectories", "If recorded, each agent's credence and log-odds at each step.")
 
     def __init__(self, folder: Path, experiment: Experiment | None = None) -> None:
         self.folder = self._tables = folder.absolute()
@@ -63,39 +76,9 @@ class Results:
         return summarise(self._file("trials"), self.record)
 
     @cached_property
-    def trials(self) -> pd.DataFrame:
-        """A row for each trial."""
-        return parquet.read_frame(self._file("trials"))
-
-    @cached_property
-    def steps(self) -> pd.DataFrame:
-        """A row for each step of each trial. Needs `record = ["steps"]`."""
-        return parquet.read_frame(self._file("steps"))
-
-    @cached_property
     def time_courses(self) -> pd.DataFrame:
         """Like `summary`, with a row for each step of each cell. Needs `record = ["steps"]`."""
         return summarise(self._file("steps"), self.record)
-
-    @cached_property
-    def credences(self) -> pd.DataFrame:
-        """Each agent's final credence in each trial. Needs `record = ["credences"]`."""
-        return parquet.read_frame(self._file("credences"))
-
-    @cached_property
-    def agents(self) -> pd.DataFrame:
-        """Each trial's final `agent_table()`. Needs `record = ["agents"]`."""
-        return parquet.read_frame(self._file("agents"))
-
-    @cached_property
-    def links(self) -> pd.DataFrame:
-        """Each trial's final `link_table()`. Needs `record = ["links"]`."""
-        return parquet.read_frame(self._file("links"))
-
-    @cached_property
-    def trajectories(self) -> pd.DataFrame:
-        """Each agent's credence and log-odds at each step. Needs `record = ["trajectories"]`."""
-        return parquet.read_frame(self._file("trajectories"))
 
     @property
     def events(self) -> pd.DataFrame:

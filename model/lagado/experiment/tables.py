@@ -69,11 +69,8 @@ class FinalRows:
         """The names, the indices of those in each column of names, and all the columns in order."""
         if self._table == "trajectories":
             names, steps, agents, credences, log_odds = final.trajectories
-            return (
-                names,
-                [agents],
-                {"step": steps, "agent": None, "credence": credences, "log_odds": log_odds},
-            )
+            columns = {"step": steps, "agent": None, "credence": credences, "log_odds": log_odds}
+            return names, [agents], columns
         names = final.names
         if self._table == "links":
             return names, final.ends, {"source": None, "target": None} | final.link_values()

@@ -47,9 +47,7 @@ def _path_length(links: Any) -> float:
         starts = np.random.default_rng(0).choice(agents, _SAMPLED_STARTS, replace=False)
     search = Search(first_links=links.indptr, listeners=links.indices, fronts=np.empty((agents, 2), np.int64))
     for first in range(0, len(starts), STARTS_AT_ONCE):
-        search.starts, search.reached = (
-            starts[first : first + STARTS_AT_ONCE],
-            np.zeros((agents, 2), np.int64),
-        )
+        search.starts = starts[first : first + STARTS_AT_ONCE]
+        search.reached = np.zeros((agents, 2), np.int64)
         count_paths(search)
     return search.total_length / search.pairs if search.pairs else np.nan

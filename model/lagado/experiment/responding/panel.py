@@ -61,10 +61,8 @@ class Panel(Society):
         state, script = self.state, self._script
         everyone, order = np.arange(script.speakers, state.agent_count), script.steps.argsort(kind="stable")
         rows = (state.first_rows[everyone][script.listeners] + script.places)[order]
-        reports, ends = (
-            script.reports[order],
-            script.steps[order].searchsorted(np.arange(self.length + 1), "right"),
-        )
+        reports = script.reports[order]
+        ends = script.steps[order].searchsorted(np.arange(self.length + 1), "right")
         sources = state.first_rows[everyone, np.newaxis] + np.arange(script.speakers + 1)
         for question, (first, next_first) in enumerate(pairwise(script.openings.tolist())):
             if question:

@@ -43,10 +43,8 @@ class Responder:
 
     def _refuse_what_a_table_lacks(self) -> None:
         for method, names in self._mentions.items():
-            who, others = (
-                f"{self.cls.__name__}.{method}",
-                _OF_OTHERS | _OF_THE_MODEL if "model" in names else _OF_OTHERS,
-            )
+            who = f"{self.cls.__name__}.{method}"
+            others = _OF_OTHERS | _OF_THE_MODEL if "model" in names else _OF_OTHERS
             for name in sorted(names & others):
                 raise InputError(f"{who} reads `{name}`, but {NO_SPEAKERS}")
             if "truth" in names:

@@ -102,10 +102,8 @@ class _Study:
         whose = questions["participant"][asked]
         since = np.arange(len(asked)) - (questions["length"].cumsum() - questions["length"])[asked]
         # For each participant, the column of her answers that each column of the result takes.
-        columns, named = (
-            np.full((len(self._lengths), 2 + len(self._sources)), BLANK),
-            pairs["source"] != BLANK,
-        )
+        columns = np.full((len(self._lengths), 2 + len(self._sources)), BLANK)
+        named = pairs["source"] != BLANK
         columns[:, :2] = 0, 1
         columns[pairs["participant"][named], 2 + pairs["source"][named]] = 2 + pairs["place"][named]
         values = np.empty((len(asked), columns.shape[1]))

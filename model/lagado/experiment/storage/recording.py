@@ -42,13 +42,9 @@ def record_of(
             key: keys.get(key) for key in shared | keys if _differs(keys.get(key), shared.get(key))
         }
         cells.append({"labels": cell.labels, "keys": differences, **_beyond_keys(scenario)})
-    drawn = {
-        id(each.network.function): each.network
-        for each in scenarios
-        if isinstance(each.network, DrawnNetwork)
-    }
     functions: dict[str, list[Any]] = {}  # Every lambda has the same name.
-    for network in drawn.values():
+    drawn = [each.network for each in scenarios if isinstance(each.network, DrawnNetwork)]
+    for network in {id(each.function): each for each in drawn}.values():
         functions.setdefault(network.name, []).append(network.function)
     libraries = {name: import_module(name).__version__ for name in ("mesa", "numba", "numpy")}
     return {
@@ -60,7 +56,7 @@ def record_of(
         "standard_measures": list(standard),
         "notes": list(dict.fromkeys(note for scenario in scenarios for note in scenario.notes)),
         "agent_code": {name: fingerprint(found) for name, found in classes.items()},
-        "network_code": {network.name: fingerprint(network.function) for network in drawn.values()},
+        "network_code": {name: fingerprint(each[-1]) for name, each in functions.items()},
         "measures": {name: fingerprint(function) for name, function in measures.items()},
         "loaded_code": {
             "agent_code": {name: digests_of(found) for name, found in classes.items()},
@@ -133,8 +129,7 @@ def edited(
     """The first class or function of this kind that is known to differ from the record's."""
     for name, digests in loaded.items():
         was, is_now = old.get(kind, {}).get(name), sources.get(name)
-        if (was and is_now and was != is_now) or differ(
-            old.get("loaded_code", {}).get(kind, {}).get(name, {}), digests
-        ):
+        stored = old.get("loaded_code", {}).get(kind, {}).get(name, {})
+        if (was and is_now and was != is_now) or differ(stored, digests):
             return name
     return None

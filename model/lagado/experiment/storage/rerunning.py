@@ -30,9 +30,8 @@ def recorded_scenario(record: Record, cell: int, changes: Mapping[str, Any]) -> 
             "Define or import it first; for the command, give its file with --agents."
         )
     sources = {name: fingerprint(cls) for name, cls in classes.items()}
-    if name := edited(
-        record, "agent_code", sources, {name: digests_of(cls) for name, cls in classes.items()}
-    ):
+    loaded = {name: digests_of(cls) for name, cls in classes.items()}
+    if name := edited(record, "agent_code", sources, loaded):
         raise InputError(f"{name} has changed since these results were made. Run the scenario anew.")
     exceptions = record["cells"][cell].get("typed_names")
     if exceptions is not None and isinstance(network := scenario.network, Roster):

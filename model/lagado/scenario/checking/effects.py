@@ -126,7 +126,7 @@ def _reaches_a_link(members: Membership, key: str, takers: Agents) -> bool:
 def _may_unfollow(members: Membership, agents: Agents | None = None) -> bool:
     """Whether any of these agents may ever drop a link. A user's own class may set any key as she goes."""
     agents, scenario, key = agents or members.everyone, members.scenario, "unfollow_below"
-    if any(isinstance(cls, type) for cls in members.classes_of(agents)):
+    if any(isinstance(cls, type) for cls in members.by_class(agents)):
         return True
     values = [value for group, value in enumerate(scenario.values_of(key)) if agents[group].any()]
     changes = [event.agent_values[key] for event in scenario.event if key in event.agent_values]

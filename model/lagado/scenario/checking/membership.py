@@ -106,9 +106,6 @@ class Membership:
                 found[cls] = found.get(cls, mask) | mask
         return found
 
-    def classes_of(self, agents: Agents) -> list[str | type]:
-        return list(self.by_class(agents))
-
     def _group_named(self, selection: str | tuple[str, ...]) -> int | None:
         if selection not in (names := self.scenario.group_names):
             return None

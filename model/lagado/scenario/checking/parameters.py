@@ -73,14 +73,14 @@ def with_parameters(scenario: Scenario, faults: ParameterFaults) -> Scenario:
 
     def classes_of(selection: Selection) -> list[str | type]:
         picked = members.picked(selection)
-        return members.classes_of(picked) or [of_groups[index] for index in picked]
+        return [*members.by_class(picked)] or [of_groups[index] for index in picked]
 
     if scenario.parameters:
         scenario = scenario.with_own_parameters(parsed("", scenario.parameters, scenario.agent_classes))
     groups, of_groups = list(scenario.group), scenario.values_of("agent_class")
     for index, group in enumerate(groups):
         if group.parameters:
-            classes = [of_groups[index], *members.classes_of({index: members.everyone[index]})]
+            classes = [of_groups[index], *members.by_class({index: members.everyone[index]})]
             groups[index] = group.with_own_parameters(
                 parsed(f"group {index + 1}: ", group.parameters, classes)
             )
@@ -139,7 +139,7 @@ def _checked_columns(
         for row in np.flatnonzero((column.codes >= 0) & (rows >= 0)).tolist():
             faults[f"{heading} {row + 1}: {name}"] = None
         for row in np.flatnonzero((column.codes >= 0) & (rows < 0))[:1]:
-            classes = members.classes_of(members.among(np.arange(members.count) == holders[row]))
+            classes = [*members.by_class(members.among(np.arange(members.count) == holders[row]))]
             faults[f"{heading} {row + 1}: {name}"] = _not_declared(name, classes)
         checked[name] = Column(tuple(values), column.codes).take(rows)
     return {name: column for name, column in checked.items() if column.values}
@@ -157,21 +157,22 @@ def check_own_values(scenario: Scenario) -> None:
     """Whoever takes a value that names a class's parameter must have that parameter."""
     members = Membership(scenario)
     for place, key, value, agents in _values_naming_parameters(members):
-        for cls in members.classes_of(agents):
-            if key in _BUILT_IN or key in parameters_of(cls):
-                for name in sorted(value.own_keys.difference(AGENT_NUMBERS, agent_parameters_of(cls))):
-                    raise InputError(
-                        f"{place}{key}: it names {name}, which is not a parameter of {as_typed(cls)}. "
-                        "Give this value only to agents whose class declares it."
-                    )
+        for cls in members.by_class(agents):
+            if (key in _BUILT_IN or key in parameters_of(cls)) and (name := _lacked_by(cls, value)):
+                raise InputError(
+                    f"{place}{key}: it names {name}, which is not a parameter of {as_typed(cls)}. "
+                    "Give this value only to agents whose class declares it."
+                )
     for cls in scenario.agent_classes:
         for key, declaration in parameters_of(cls).items():
-            for name in sorted(
-                declaration.default.own_keys.difference(AGENT_NUMBERS, agent_parameters_of(cls))
-            ):
+            if name := _lacked_by(cls, declaration.default):
                 raise InputError(
                     f"{as_typed(cls)}: {key}: its default names {name}, which she does not have."
                 )
+
+
+def _lacked_by(cls: str | type, value: Distribution) -> str | None:
+    return min(value.own_keys.difference(AGENT_NUMBERS, agent_parameters_of(cls)), default=None)
 
 
 def _values_naming_parameters(members: Membership) -> Iterator[tuple[str, str, Distribution, Agents]]:

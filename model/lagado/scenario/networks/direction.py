@@ -5,17 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from lagado.arrays import Array
 from lagado.scenario.networks.roster import Roster
 
 DIRECTIONS = ("forward", "reversed", "both")
-
-
-def _one_way_links(roster: Roster) -> Array:
-    speakers, listeners = roster.speakers.astype(np.int64), roster.listeners.astype(np.int64)
-    return np.flatnonzero(
-        ~np.isin(listeners << 32 | speakers, speakers << 32 | listeners, assume_unique=True)
-    )
 
 
 @lru_cache(maxsize=4)  # the cells of a sweep share one result
@@ -26,7 +18,8 @@ def turned(roster: Roster, direction: str) -> Roster:
     if direction == "reversed":
         return replace(roster, speakers=listeners, listeners=speakers).remarking("reversed every link")
     # A link that is added takes the values of the link that it mirrors.
-    one_way = _one_way_links(roster)
+    first, second = speakers.astype(np.int64), listeners.astype(np.int64)
+    one_way = np.flatnonzero(~np.isin(second << 32 | first, first << 32 | second, assume_unique=True))
     rows = np.concatenate([np.arange(len(speakers)), one_way])
     return replace(
         roster,

@@ -387,10 +387,8 @@ def advance(kind: Any) -> Definition:
 
     def emit(at: Operand) -> Operand:
         code, parts, counter = at.code, _parts_of(at.part(0, kind.sequence)), at.part(1).held
-        done, found = (
-            at.like(code.load(counter)),
-            cgutils.alloca_once(code, at.context.get_value_type(result[0])),
-        )
+        done = at.like(code.load(counter))
+        found = cgutils.alloca_once(code, at.context.get_value_type(result[0]))
         with code.if_then((more := done < parts.length).held):
             code.store(_item(kind.sequence, parts, done).held, found)
             code.store((done + 1).held, counter)

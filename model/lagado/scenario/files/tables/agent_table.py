@@ -1,9 +1,9 @@
 """A table with a row for each agent, whose columns set her own values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -119,8 +119,9 @@ def _table(name: str, data: bytes, sheet: str | None, known: set[str]) -> tuple[
 
 def _from_header(table: Grid, known: set[str]) -> Grid | None:
     """With no well-known heading, a header is a row of words that are no agents and do not come up again."""
-    if headed := table.from_header(_has_key) or table.from_header(_has_name):
-        return headed
+    for headings in (agent_keys(), NAME_HEADINGS):
+        if headed := table.from_header(partial(_has_any, headings)):
+            return headed
     table = table.below_title()
     taken = known.union(table.cells[1:].flat) - {""}
     return table.from_header(
@@ -128,12 +129,8 @@ def _from_header(table: Grid, known: set[str]) -> Grid | None:
     )
 
 
-def _has_key(cells: Sequence[str]) -> bool:
-    return any(as_key(cell) in agent_keys() for cell in cells)
-
-
-def _has_name(cells: Sequence[str]) -> bool:
-    return any(as_key(cell) in NAME_HEADINGS for cell in cells)
+def _has_any(headings: Container[str], cells: Sequence[str]) -> bool:
+    return any(as_key(cell) in headings for cell in cells)
 
 
 def _name_column(cells: dict[str, list[str]], known: set[str]) -> str | None:

@@ -116,11 +116,8 @@ def _network(grid: Grid, columns: ColumnChoice) -> RawNetwork:
         if lines.separator != " " and known_header(lines):
             return _network(lines, columns)
     if width < 2:
-        apart = (
-            "with a comma, semicolon, tab or space between"
-            if grid.row_word == "line"
-            else "each in its own cell"
-        )
+        is_text = grid.row_word == "line"
+        apart = "with a comma, semicolon, tab or space between" if is_text else "each in its own cell"
         raise InputError(f"{grid.place(0)}: expected two names, {apart}.")
     banner = grid.comments[0].lower() if grid.comments else ""
     if re.match(r"%\s*bip\b", banner):
