@@ -213,3 +213,42 @@ def test_a_whole_game_through_a_reload_a_dropped_connection_and_a_restart(browse
                 0.5,
                 *own,
             }
+
+
+@pytest.mark.slow
+def test_a_restart_reopens_the_room_after_its_last_round_while_the_teacher_is_in_another_view(browser, serve):
+    with ExitStack() as stack, ExitStack() as first_server:
+        network = stack.enter_context(Relay(first_server.enter_context(serve("lagado"))))
+        teacher, phone = (stack.enter_context(browser.new_context()).new_page() for _ in range(2))
+        teacher.goto(network.url)
+        press(teacher, "Class")
+        teacher.get_by_label("Rounds").select_option(label="2")
+        press(teacher, "Open the room")
+        phone.goto(teacher.locator(".invitation a").get_attribute("href"))
+        phone.get_by_label("Nickname").fill("Ada")
+        press(phone, "Join")
+        sees(teacher, "1 joined")
+        press(teacher, "Start")
+        press(teacher, "Next round")
+        sees(teacher, "Round 2 of 2")
+        teacher.get_by_label("Timer").select_option(label="15 seconds")
+        press(teacher, "Society")
+        sees(teacher, "Lessons")
+        room_copy = "sessionStorage.getItem('lagado-room')"
+        teacher.wait_for_timeout(1000)  # for the copy that has the timer
+        before = teacher.evaluate(room_copy)
+        sees(phone, "Your score")
+        teacher.wait_for_function(f"(before) => {room_copy} !== before", arg=before)
+
+        network.cut()
+        first_server.close()
+        url = stack.enter_context(serve("lagado"))
+        with teacher.expect_event("load"):
+            network.join(url)
+        sees(teacher, "Lessons")
+        phone.reload()
+        expect(phone.locator("#who")).to_have_text("Ada")
+        assert phone.locator("#title").inner_text() == "The jar is revealed"  # at once, and not by the timer
+        press(teacher, "Class")
+        press(teacher, "Another question")
+        sees(phone, "Round 1 of 2")

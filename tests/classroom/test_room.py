@@ -19,11 +19,13 @@ from lagado.dashboard.classroom.rules import Rules
 from lagado.dashboard.session import Session
 from lagado.errors import InputError
 
+PAGE = "http://localhost:8765/"
+
 
 def teacher(saved=""):
     session = Session()
+    session.host.arrive(PAGE, saved)
     session.handle("show", "class")
-    session.handle("arrive", "http://localhost:8765/", saved)
     return session
 
 
@@ -178,8 +180,9 @@ def test_the_form_outlives_a_reload_and_a_room_that_was_left_does_not():
     session.handle("set_rule", "rounds", 1)
     opened(session)
     session.handle("close_room")
-    version, saved = session.handle("leave_room")["stage"]["to_keep"]
-    assert session.handle("kept", version)["stage"]["to_keep"] is None
+    session.handle("leave_room")
+    version, saved, ask_again = session.host.update_copy("")
+    assert session.host.update_copy(version).text is None and not ask_again
     assert opened(teacher(saved)).record.model_dump(include={"closed": True, "rules": {"rounds"}}) == {
         "closed": False,
         "rules": {"rounds": 3},
@@ -227,7 +230,7 @@ def test_only_the_tab_with_the_key_controls_a_room():
     other = teacher()
     other.handle("open", reply["panel"]["link"])
     assert other.handle("start_question")["stage"]["room"] is None and room.phase == "lobby"
-    teacher(reply["stage"]["to_keep"][1]).handle("start_question")
+    teacher(first.host.update_copy("").text).handle("start_question")
     assert room.phase == "round"
 
 
@@ -242,8 +245,11 @@ def test_only_the_tab_with_the_key_controls_a_room():
 )
 def test_a_damaged_record_is_refused(damage):
     record = Record(rules=Rules()).model_dump(mode="json") | damage
-    stage = teacher(permalinks.packed({"rules": {}, "url": "", "record": record})).handle("refresh")["stage"]
-    assert stage["room"] is stage["to_keep"] is None and "cannot be reopened" in stage["refusal"]
+    session = Session()
+    update = session.host.arrive(PAGE, permalinks.packed({"rules": {}, "url": "", "record": record}))
+    assert update.text is session.host.update_copy(update.version).text is None
+    stage = session.handle("show", "class")["stage"]
+    assert stage["room"] is None and "cannot be reopened" in stage["refusal"]
 
 
 def test_the_teacher_sees_no_evidence_unasked_and_no_seed_until_the_room_closes(tmp_path):

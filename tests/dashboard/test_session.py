@@ -365,6 +365,13 @@ def test_a_view_with_no_settings_has_its_own_state_actions_and_link(monkeypatch)
     assert other.handle("open", link)["stage"]["count"] == 0
 
 
+def test_settings_whose_reply_was_lost_are_sent_again_when_the_connection_is_back():
+    session = Session(SMALL)
+    lost = session.handle("change", "steps", "9")["saved"]
+    assert session.handle("refresh")["saved"] is None
+    assert session.handle("reconnect")["saved"] == lost
+
+
 def test_the_notebook_widget_takes_keys_and_answers_requests():
     widget, sent = Dashboard(agents=5, seed=2), []
     widget.send = sent.append

@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError
 from lagado.dashboard import caps, permalinks
 from lagado.dashboard.actions import NOT_ON_OFFER, Text, action, find_action, frame, offered
 from lagado.dashboard.charts.svg import LARGEST, Size
+from lagado.dashboard.classroom.host import Host
 from lagado.dashboard.permalinks import Setup
 from lagado.dashboard.runs import Keys
 from lagado.dashboard.views import VIEWS
@@ -28,6 +29,7 @@ class Session(Tab):
 
     def __init__(self, keys: Keys | None = None, classes: Sequence[type] = ()) -> None:
         self.society = SocietyWorkspace({"seed": OPENING_SEED} if keys is None else keys, classes)
+        self.host = Host()
         self.views = {view.name: view(self) for view in VIEWS}
         self.view: View = self.views[VIEWS[0].name]
         self._history: deque[tuple[Workspace, Setup, str, int, str]] = deque(maxlen=caps.UNDO_STEPS)
@@ -124,6 +126,11 @@ class Session(Tab):
     @action
     def refresh(self) -> None:
         """The page asks this when the stage's `refresh_after` has passed."""
+
+    @action
+    def reconnect(self) -> None:
+        """A reply may have been lost with the connection, so what the tab saves is sent again."""
+        self._packed = (None, "")
 
     def _stage(self) -> dict[str, Any]:
         # The view's own part is read first: a batch that ends in between is then asked about once more.

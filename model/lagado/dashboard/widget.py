@@ -59,6 +59,14 @@ class Dashboard(ipyvue.VueTemplate):
         finally:
             self.send({"method": "reply", "args": [ticket, reply]})
 
+    # The room's copy has its own messages, which redraw nothing and never hold up a frame.
+
+    def vue_arrive(self, message: list[str]) -> None:
+        self.send({"method": "room_copy", "args": [*self.session.host.arrive(*message)]})
+
+    def vue_update_room_copy(self, version: str) -> None:
+        self.send({"method": "room_copy", "args": [*self.session.host.update_copy(version)]})
+
     def close(self) -> None:
         if hasattr(self, "session"):  # It is missing if the scenario was refused.
             self.session.close()

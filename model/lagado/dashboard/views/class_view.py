@@ -1,38 +1,23 @@
 """The teacher's side of the game that students play on their phones."""
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Any
 
 import segno
-from pydantic import BaseModel, Field
 
-from lagado.dashboard import caps, permalinks
-from lagado.dashboard.actions import Count, Text, action, frame, offered
+from lagado.dashboard.actions import Count, action, frame, offered
 from lagado.dashboard.classroom import results
+from lagado.dashboard.classroom.host import PageUrl
 from lagado.dashboard.classroom.projector import MENUS, Projector
-from lagado.dashboard.classroom.record import TIMERS, Record
+from lagado.dashboard.classroom.record import TIMERS
 from lagado.dashboard.classroom.room import Room
 from lagado.dashboard.classroom.rooms import rehearse, rooms
-from lagado.dashboard.classroom.rules import FORM, QUESTIONS, Rules
+from lagado.dashboard.classroom.rules import FORM, QUESTIONS
 from lagado.dashboard.views.view import Charts, Tab, View
-from lagado.errors import InputError, located
+from lagado.errors import InputError
 from lagado.scenario import make_scenario, to_toml
 from lagado.spreadsheet import csv_text
-
-PageUrl = Annotated[
-    str, Field(pattern=r"^https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?(/[!-~]*)?$", max_length=500)
-]
-
-
-class _Kept(BaseModel):
-    """What the tab keeps of this view, for a reload or a restart. It is in no link."""
-
-    rules: Rules
-    url: str
-    record: Record | None
 
 
 class ClassView(View):
@@ -40,80 +25,34 @@ class ClassView(View):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._room: Room | None = None
-        self._rules = Rules()  # for the next room
-        self._projector = Projector()
-        self._page_url = self._chosen_url = ""
-        self._kept_version: str | None = None  # None until the tab has said what it has
-        self._refusals: dict[str, str] = {}  # by `_version`; a notice would be gone at the next refresh
-
-    @property
-    def _rules_now(self) -> Rules:
-        return self._room.record.rules if self._room else self._rules
-
-    @contextmanager
-    def _refusing(self) -> Iterator[None]:
-        self._refusals = {}
-        try:
-            yield
-        except InputError as error:
-            self._refusals = {self._version(): str(error)}
+        self._host, self._projector = tab.host, Projector()
 
     def _tell_room(self, method: Callable[..., None], *arguments: Any) -> None:
-        with self._refusing():
-            if self._room is None or self._room.record.closed:
+        with self._host.refusing():
+            if self._host.room is None or self._host.room.record.closed:
                 raise InputError("No room is open.")
-            with self._room.lock:
-                method(self._room, *arguments)
-
-    @action
-    def arrive(self, page_url: PageUrl, saved: str) -> None:
-        """The view has been opened, perhaps after a reload or a restart."""
-        self._page_url = page_url
-        if self._kept_version is not None:
-            return
-        with self._refusing(), located("The room cannot be reopened"):
-            if saved and rooms.address:
-                kept = permalinks.unpacked(_Kept, saved, caps.SAVED_BYTES)
-                self._rules, self._chosen_url = kept.rules, kept.url
-                self._room = rooms.reopen(kept.record) if kept.record else None
-        # A room that was refused stays in the tab, for another try.
-        self._kept_version = "" if self._room else self._version()
-
-    def _version(self) -> str:
-        return repr((self._rules, self._chosen_url, self._room and (self._room.code, self._room.version)))
-
-    def _to_keep(self) -> tuple[str, str] | None:
-        """It is sent until the tab says that it has it."""
-        if self._kept_version in (None, version := self._version()):
-            return None
-        record = self._room.record if self._room else None
-        kept = _Kept(rules=self._rules, url=self._chosen_url, record=record)
-        return version, permalinks.packed(kept.model_dump(mode="json"))
-
-    @action
-    def kept(self, version: Text) -> None:
-        self._kept_version = version
+            with self._host.room.lock:
+                method(self._host.room, *arguments)
 
     @action
     def set_rule(self, name: str, option: Count) -> None:
         value = offered(dict(enumerate(offered(FORM, name).options)), option)
-        rules = self._rules_now.model_copy(update={name: value})
-        if self._room:
+        rules = self._host.rules.model_copy(update={name: value})
+        if self._host.room:
             self._tell_room(Room.set_rules, rules)
         else:
-            self._rules = rules
+            self._host.next_rules = rules
 
     @action
     def open_room(self) -> None:
-        with self._refusing():
-            if rooms.address and not self._room:
-                self._room = rooms.open(self._rules)
+        with self._host.refusing():
+            if rooms.address and not self._host.room:
+                self._host.room = rooms.open(self._host.next_rules)
                 rehearse()
 
     @action
     def use_address(self, url: PageUrl) -> None:
-        self._chosen_url = url
+        self._host.chosen_url = url
 
     @action
     def remove(self, name: str) -> None:
@@ -146,15 +85,19 @@ class ClassView(View):
 
     @action
     def leave_room(self) -> None:
-        if self._room and self._room.record.closed:
+        if self._host.room and self._host.room.record.closed:
             self.close()
-            self._rules, self._room, self._projector = self._room.record.rules, None, Projector()
+            self._host.next_rules, self._host.room, self._projector = (
+                self._host.room.record.rules,
+                None,
+                Projector(),
+            )
 
     @action
     def download(self, name: str) -> None:
-        if self._room:
-            with self._room.lock:
-                self.tab.send_file(name, offered(_files_of(self._room), name)[1]())
+        if self._host.room:
+            with self._host.room.lock:
+                self.tab.send_file(name, offered(_files_of(self._host.room), name)[1]())
 
     @frame
     def seek(self, step: int) -> None:
@@ -162,8 +105,8 @@ class ClassView(View):
 
     @frame
     def advance(self, steps: int) -> None:
-        if self._room:
-            self.seek(self._projector.round_shown(self._room) + steps)
+        if self._host.room:
+            self.seek(self._projector.round_shown(self._host.room) + steps)
 
     @action
     def rescale(self, log: bool) -> None:
@@ -175,17 +118,17 @@ class ClassView(View):
         self._projector.chosen[menu] = value
 
     def charts(self) -> Charts:
-        if self._room is None:
+        if self._host.room is None:
             return {}
-        with self._room.lock:
-            return self._projector.charts(self._room)
+        with self._host.room.lock:
+            return self._projector.charts(self._host.room)
 
     def menu_of(self, chart: str) -> str | None:
         menu = chart.partition("-")[0]
         return menu if menu in MENUS else None
 
     def panel(self) -> dict[str, Any]:
-        rules = self._rules_now
+        rules = self._host.rules
         return {
             "rules": rules.in_words(),
             "rule_form": [
@@ -198,22 +141,23 @@ class ClassView(View):
 
     def stage(self) -> dict[str, Any]:
         stage: dict[str, Any] = {
-            "refusal": self._refusals.get(self._version(), ""),
+            "refusal": self._host.refusal,
             "is_served": rooms.address is not None,
             "room": None,
         }
-        if (room := self._room) is None:
-            return stage | {"to_keep": self._to_keep()}
+        if (room := self._host.room) is None:
+            return stage
         with room.lock:
-            room.attended_at = time.monotonic()
             shown = _shown(room) | self._invitation(room) | self._projector.verdict(room)
-            stage |= {"room": shown, "to_keep": self._to_keep()} | self._projector.replay(room)
+            stage |= {"room": shown} | self._projector.replay(room)
             return stage | {"refresh_after": 1500 if room.phase == "revealed" else 500}
 
     def _invitation(self, room: Room) -> dict[str, Any]:
         """If only this machine can reach the server, a QR code would be of no use."""
-        urls = rooms.address.for_others(self._page_url) if rooms.address else []
-        url = self._chosen_url if self._chosen_url in urls else next(iter(urls), self._page_url)
+        urls = rooms.address.for_others(self._host.page_url) if rooms.address else []
+        url = (
+            self._host.chosen_url if self._host.chosen_url in urls else next(iter(urls), self._host.page_url)
+        )
         link = f"{url.rstrip('/')}/join/{room.code}"
         return {"link": link, "qr": _qr_code(link) if urls else None, "urls": urls, "url": url}
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Protocol
 
 from lagado.dashboard.charts.svg import Drawing, Size
+from lagado.dashboard.classroom.host import Host
 from lagado.dashboard.workspaces.readers import ReaderWorkspace
 from lagado.dashboard.workspaces.society import SocietyWorkspace
 
@@ -14,6 +15,7 @@ class Tab(Protocol):
     """What a view may ask of the browser tab that it is in."""
 
     society: SocietyWorkspace
+    host: Host
     views: Mapping[str, Any]
 
     @property

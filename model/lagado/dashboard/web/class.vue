@@ -111,13 +111,6 @@
 </template>
 
 <script>
-// The tab keeps its room's record, and the key in it, for a reload or a restart. A browser may refuse.
-function withStorage(use) {
-  try {
-    return use(sessionStorage);
-  } catch {}
-}
-
 module.exports = {
   props: ["stage", "panel", "notice"],
   data: () => ({ editing: false, closing: false }),
@@ -126,16 +119,6 @@ module.exports = {
     phase: ({ room }) => (!room ? "planning" : room.closed && room.phase !== "revealed" ? "closed" : room.phase),
     truth: ({ room }) => (room.truth > 0 ? "blue" : "orange"),
     waiting: ({ room }) => room.students.filter(([, state]) => state === "waiting").length,
-  },
-  watch: {
-    stage({ to_keep }) {
-      if (!to_keep) return;
-      withStorage((storage) => storage.setItem("lagado-room", to_keep[1]));
-      this.act("kept", to_keep[0]);
-    },
-  },
-  mounted() {
-    this.act("arrive", location.origin + location.pathname, withStorage((storage) => storage.getItem("lagado-room")) || "");
   },
   methods: {
     act(...message) {

@@ -1,7 +1,7 @@
 <template>
   <div class="lagado-frame">
     <div ref="root" class="lagado" :class="{ whole: whole_page, presenting: presented, bare: panel && !panel.form }" :aria-busy="String(!!waiting || !stage)" tabindex="-1" @pointerdown.capture="(pointing = true), (entered = null)" @click.capture="ignoreSecondClick" @click="releaseFocus" @change="releaseFocus">
-      <lagado-connection v-if="whole_page" @back="act('refresh')"></lagado-connection>
+      <lagado-connection v-if="whole_page" @back="act('reconnect')"></lagado-connection>
       <template v-if="stage && panel">
         <header>
           <h1>Lagado</h1>
@@ -163,6 +163,7 @@ module.exports = {
     if (!this.whole_page) return this.act("open", "");
     window.addEventListener("hashchange", this.follow);
     this.$refs.root.focus();
+    this.arrive([location.origin + location.pathname, kept("room")]);
     // The bare address starts afresh, unless it is bare because the settings were too large for a link.
     const link = location.hash.slice(1);
     this.act("open", link, link || !kept("link") ? kept("saved") : "", +kept("step"));
@@ -171,6 +172,7 @@ module.exports = {
     this.keyboard.removeEventListener("keydown", this.shortcut);
     window.removeEventListener("hashchange", this.follow);
     clearTimeout(this.timer);
+    clearTimeout(this.roomTimer);
   },
   methods: {
     act(...message) {
@@ -197,11 +199,22 @@ module.exports = {
       }
       this.stage = Object.freeze(stage);
       if (panel) this.panel = Object.freeze(panel);
+      if (panel) this.checkRoom();
       if (this.whole_page) this.remember(saved);
       if (notice || (notice === null && ticket !== this.poll)) this.notice = notice;
       if (notice && notice.bad) this.playing = false;
       if (file) this.save(file.name, new Blob([file.text]));
       if (!this.waiting) this.carryOn();
+    },
+    // Whichever view is shown, the tab keeps a copy of its class room: see classroom/host.py.
+    checkRoom() {
+      if (this.roomVersion) this.update_room_copy(this.roomVersion);
+    },
+    jupyter_room_copy(version, text, askAgain) {
+      if (text) keep("room", text);
+      this.roomVersion = version;
+      clearTimeout(this.roomTimer);
+      if (askAgain) this.roomTimer = setTimeout(this.checkRoom, 500);
     },
     remember(saved) {
       keep("step", this.stage.step || 0);
