@@ -4,9 +4,9 @@ import json
 import secrets
 
 from lagado.dashboard.classroom.phone import Phone
-from lagado.dashboard.classroom.record import Record
 from lagado.dashboard.classroom.room import Room
 from lagado.dashboard.classroom.rules import Rules
+from lagado.dashboard.classroom.transcript import Transcript
 
 
 class Player:
@@ -27,14 +27,14 @@ class Player:
 
 
 def started(students, key="1" * 32, **rules):
-    room = Room(Record(key=key, rules=Rules(**rules)))
+    room = Room(Transcript(key=key, rules=Rules(**rules)))
     players = [Player(room, f"Student {number}") for number in range(students)]
     room.start_question()
     return room, players
 
 
 def next_round(room):
-    room.finish_round(len(room.record.rounds))
+    room.finish_round(room.turn)
 
 
 def finish_question(room):

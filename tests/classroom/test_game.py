@@ -8,10 +8,10 @@ import pytest
 import lagado
 from classroom.playing import Player, finish_question, next_round, started
 from lagado.dashboard.classroom import charts, results
-from lagado.dashboard.classroom.record import Record
 from lagado.dashboard.classroom.room import Room
 from lagado.dashboard.classroom.rules import Rules
 from lagado.dashboard.classroom.seating import Seating, listening_keys
+from lagado.dashboard.classroom.transcript import Transcript
 
 
 def as_the_model_would(room, players, society):
@@ -28,7 +28,7 @@ def as_the_model_would(room, players, society):
 def test_a_class_that_answers_as_the_agents_would_has_the_societys_curves(talk):
     room, players = started(7, talk=talk, misleaders=2, agents=2, rounds=6)
     seats = sorted(player.seat for player in players)
-    society = lagado.Society(**room.game.seating.whole_game(1, seats), rng=room.record.seed())
+    society = lagado.Society(**room.game.seating.whole_game(1, seats), rng=room.transcript.seed())
     for _ in range(6):
         as_the_model_would(room, players, society)
         assert room.game.question.credences[-1] == pytest.approx(society.credences, abs=1e-12)
@@ -36,7 +36,7 @@ def test_a_class_that_answers_as_the_agents_would_has_the_societys_curves(talk):
 
     question, measures = room.game.question, society.datacollector.get_model_vars_dataframe()
     for credences in (question.credences, question.model_credences):
-        (scene,) = charts.scenes({"": charts.recorded_run(credences, seats, 6)}, 6, False)
+        (scene,) = charts.scenes({"": charts.played_run(credences, seats, 6)}, 6, False)
         for name in ("veritistic_value", "polarization", "brier"):
             expected = measures[f"{name}[students]"].to_numpy()
             assert charts.series(scene, name, question.truth) == pytest.approx(expected, abs=1e-12)
@@ -50,8 +50,8 @@ def test_the_models_game_is_a_scenario_also_with_latecomers_and_several_question
         Player(room, name)
         room.start_question()
     finish_question(room)
-    assert room.record.new_seats == [3, 3, 0]
-    society = lagado.Society(**room.game.seating.whole_game(3), rng=room.record.seed())
+    assert room.transcript.new_seats == [3, 3, 0]
+    society = lagado.Society(**room.game.seating.whole_game(3), rng=room.transcript.seed())
     for question in room.game.questions:
         for credences in question.model_credences:
             society.step()
@@ -143,7 +143,7 @@ def test_the_tables_are_by_seat_and_respond_gives_back_the_agents_credences():
     heard = reports.merge(answers[["participant", "step", "A"]]).query("source == 'A' and step > 1")
     assert heard.report.tolist() == [said[row.A, row.step - 1] for row in heard.itertuples()]
 
-    responses = lagado.respond(reports, **listening_keys(room.record.rules))
+    responses = lagado.respond(reports, **listening_keys(room.transcript.rules))
     both = answers.merge(responses, on=["participant", "question", "step"], suffixes=("", "_again"))
     agents = both[both.player == "agent"]
     assert len(agents) == 4 * 8 and agents.credence_again.to_numpy() == pytest.approx(
@@ -166,7 +166,7 @@ def test_a_record_makes_the_same_room_again_at_any_point():
             if player.ask()["phase"] == "round" and random.random() < 0.8:
                 player.answer(random.random(), int(random.integers(-1, 2)))
         next_round(room)
-        again = Room(Record.model_validate_json(room.record.model_dump_json()))
+        again = Room(Transcript.model_validate_json(room.transcript.model_dump_json()))
         for player in players:
             returning = Player(again)
             returning.token = player.token

@@ -12,10 +12,10 @@ from classroom.playing import Player, finish_question, next_round, started
 from dashboard.driving import drawn
 from lagado.dashboard import permalinks
 from lagado.dashboard.classroom import rules as caps
-from lagado.dashboard.classroom.record import Record
 from lagado.dashboard.classroom.room import Room
 from lagado.dashboard.classroom.rooms import rooms
 from lagado.dashboard.classroom.rules import Rules
+from lagado.dashboard.classroom.transcript import Transcript
 from lagado.dashboard.session import Session
 from lagado.errors import InputError
 
@@ -58,7 +58,7 @@ def test_a_double_tap_counts_once_and_a_late_answer_not_at_all():
     ada.ask(do="join", name="Student 0")
     for _ in range(2):
         ada.answer(0.7, 1)
-    assert len(room.record.students) == 2 and len(room.answers) == 1
+    assert len(room.transcript.students) == 2 and len(room.answers) == 1
     for _ in range(2):
         room.finish_round(0)
     assert room.game.round == 2
@@ -142,7 +142,7 @@ def test_a_bad_message_is_refused_and_changes_nothing(change):
 
 
 def test_nicknames_are_tidied_and_capped_and_so_are_seats():
-    room = Room(Record(rules=Rules()))
+    room = Room(Transcript(rules=Rules()))
     assert Player(room, "  Zoë \u202e\n<b> ").joined["name"] == "Zoë <b>"
     for name in ("", " \u200d", "x" * 21):
         assert "1 to 20 characters" in Player(room, name).joined["refusal"]
@@ -172,7 +172,7 @@ def test_too_few_players_are_refused_until_the_rules_change():
     session.handle("set_rule", "agents", 3)
     assert not session.handle("start_question")["stage"]["refusal"] and ada.ask()["phase"] == "round"
     assert "has begun" in session.handle("set_rule", "rounds", 0)["stage"]["refusal"]
-    assert room.record.rules.rounds == 8
+    assert room.transcript.rules.rounds == 8
 
 
 def test_the_form_outlives_a_reload_and_a_room_that_was_left_does_not():
@@ -183,7 +183,7 @@ def test_the_form_outlives_a_reload_and_a_room_that_was_left_does_not():
     session.handle("leave_room")
     version, saved, ask_again = session.host.update_copy("")
     assert session.host.update_copy(version).text is None and not ask_again
-    assert opened(teacher(saved)).record.model_dump(include={"closed": True, "rules": {"rounds"}}) == {
+    assert opened(teacher(saved)).transcript.model_dump(include={"closed": True, "rules": {"rounds"}}) == {
         "closed": False,
         "rules": {"rounds": 3},
     }
@@ -243,10 +243,10 @@ def test_only_the_tab_with_the_key_controls_a_room():
         {"rules": {"speakers": 9}},
     ],
 )
-def test_a_damaged_record_is_refused(damage):
-    record = Record(rules=Rules()).model_dump(mode="json") | damage
+def test_a_damaged_transcript_is_refused(damage):
+    transcript = Transcript(rules=Rules()).model_dump(mode="json") | damage
     session = Session()
-    update = session.host.arrive(PAGE, permalinks.packed({"rules": {}, "url": "", "record": record}))
+    update = session.host.arrive(PAGE, permalinks.packed({"rules": {}, "url": "", "transcript": transcript}))
     assert update.text is session.host.update_copy(update.version).text is None
     stage = session.handle("show", "class")["stage"]
     assert stage["room"] is None and "cannot be reopened" in stage["refusal"]
@@ -273,7 +273,7 @@ def test_the_teacher_sees_no_evidence_unasked_and_no_seed_until_the_room_closes(
         session.handle("choose", menu, value)
         assert "ideal observer" in (text := drawn(session)) and "80% of model games" in text
     replies += [session.handle("download", name) for name in ("answers.csv", "reports.csv", "scenario.toml")]
-    assert replies[-1]["file"] is None and str(room.record.seed()) not in json.dumps(replies)
+    assert replies[-1]["file"] is None and str(room.transcript.seed()) not in json.dumps(replies)
     assert len(pd.read_csv(io.StringIO(replies[-3]["file"]["text"]))) == 5 * 2
 
     session.handle("close_room")

@@ -9,7 +9,8 @@ import pytest
 import lagado
 from dashboard.driving import drawn, run_batch
 from lagado.dashboard.lessons import READER_LESSONS, SOCIETY_LESSONS
-from lagado.dashboard.runs import ReaderRun, SocietyRun
+from lagado.dashboard.runs.readers import ReaderRun
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.dashboard.session import Session
 from lagado.dashboard.workspaces.workspace import OPENING_SEED
 

@@ -97,7 +97,7 @@ def test_does_it_help_counts_only_the_agents_whom_both_sides_have():
     session = Session()
     for request in (("teach", "inquirer"), ("change", "trials", "30"), ("seek", 20), ("reach_in", "check")):
         session.handle(*request)
-    session.handle("ask_whether_it_helps")
+    session.handle("try_without_events", "helps")
     verdict = finish(session)["text"]
     ada = lagado.run(session.society.keys | {"record": ["agents"]}, workers=1, progress=False).agents
     error = ((1 - ada.query("name == 'Ada'")["credence"]) ** 2).mean()
@@ -170,7 +170,7 @@ def test_does_it_help_is_the_librarys_difference_and_leaves_b_as_it_is():
     session.handle("reach_in", "lie", 1)
     keys = tomllib.loads(downloaded(session, "scenario.toml"))
     before = session.handle("show", "compare")["panel"]["headings"]
-    session.handle("ask_whether_it_helps")
+    session.handle("try_without_events", "helps")
     lying, alone = (
         lagado.run(each, workers=1, progress=False).trials["brier"] for each in (keys, keys | {"event": []})
     )
@@ -187,7 +187,7 @@ def test_a_cut_link_is_tested_only_where_there_is_one():
     session.handle("select", 0)
     speaker = session.handle("seek", 2)["stage"]["story"]["speakers"][0]
     session.handle("reach_in", "cut", 0, speaker)
-    session.handle("ask_whether_it_helps")
+    session.handle("try_without_events", "helps")
     assert "this run's network" in finish(session)["text"]
     pairs = table(session, "event-pairs.csv").pivot(index="trial", columns="side")
     assert (pairs["link_count"]["Left alone"] - pairs["link_count"]["With events"] == 1).all()

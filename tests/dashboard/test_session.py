@@ -23,7 +23,7 @@ from lagado.dashboard.formats import credence_text, decimal_text, percent_text
 from lagado.dashboard.forms.reader_controls import READER_CONTROLS
 from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS
 from lagado.dashboard.measures import MEASURES
-from lagado.dashboard.runs import SocietyRun
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.dashboard.serving.safety import _handle_plain_event
 from lagado.dashboard.session import Session
 from lagado.dashboard.views import VIEWS as VIEW_CLASSES

@@ -51,7 +51,7 @@ def _classes_in(files: list[Path]) -> list[type]:
 
 def _checked_scenario(file: Path, classes: list[type]) -> Any:
     from lagado.dashboard import caps
-    from lagado.dashboard.runs import without
+    from lagado.dashboard.keys import without
     from lagado.scenario import make_scenario, read_keys
 
     with located(file):

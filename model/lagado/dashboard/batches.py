@@ -5,8 +5,6 @@ import threading
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from lagado.dashboard import caps
 from lagado.dashboard.formats import fault_text
 from lagado.experiment.playing.own_measures import OwnMeasures
@@ -26,10 +24,8 @@ class _Cancelled(Exception):
 class Batch:
     """Starts at once. The page asks for its `status` until it is no longer running."""
 
-    results: Results  # once it has finished
-
     def __init__(self, experiment: Experiment, measures: OwnMeasures | None = None) -> None:
-        self.trials, self.summary, self.finished = pd.DataFrame(), pd.DataFrame(), False
+        self.results: Results | None = None  # until it has finished
         self._done, self._total = 0, sum(cell.scenario.trials for cell in experiment.cells)
         self._message = "Waiting for a free core…"
         self._cancelled = False
@@ -37,7 +33,8 @@ class Batch:
         self._thread.start()
 
     def cancel(self) -> None:
-        self._cancelled = self._cancelled or self._thread.is_alive()
+        if self._thread.is_alive():
+            self._cancelled = True
 
     def status(self) -> dict[str, Any]:
         return {
@@ -57,8 +54,8 @@ class Batch:
                 self._report(0, self._total)
                 results = run(experiment, measures=measures, workers=1, progress=self._report)
             self._report(self._total, self._total)
-            self.results, self.trials, self.summary = results, results.trials, results.summary
-            self.finished = True
+            _ = results.trials, results.summary  # They are read here, so that no page waits for them.
+            self.results = results
         except _Cancelled:
             pass
         except Exception as error:  # A user's own class can raise anything.
@@ -71,16 +68,15 @@ class Batches:
     def __init__(self) -> None:
         self._latest: list[tuple[Any, Batch]] = []
 
-    def start(self, inputs: Any, experiment: Experiment, measures: OwnMeasures | None = None) -> None:
+    def start(self, inputs: Any, experiment: Experiment, measures: OwnMeasures | None = None) -> Batch:
         trials = {"trials": affordable_trials(experiment)}
         cells = tuple(
             replace(cell, scenario=cell.scenario.model_copy(update=trials)) for cell in experiment.cells
         )
         self.cancel()
-        self._latest = [
-            (inputs, Batch(replace(experiment, cells=cells), measures)),
-            *self._latest[: _KEPT - 1],
-        ]
+        batch = Batch(replace(experiment, cells=cells), measures)
+        self._latest = [(inputs, batch), *self._latest[: _KEPT - 1]]
+        return batch
 
     def cancel(self) -> None:
         for _, batch in self._latest:

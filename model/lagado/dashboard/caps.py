@@ -53,6 +53,11 @@ def check_counts(keys: Mapping[str, Any]) -> None:
                 )
 
 
+def class_names(own: Sequence[type]) -> list[str]:
+    """Of the agent classes that a browser may ask for."""
+    return [*BUILT_IN_CLASSES, *READY_MADE, *(cls.__name__ for cls in own)]
+
+
 def check(scenario: Scenario, classes: Sequence[type] = ()) -> None:
     """Refuse a scenario that is too large, or that names a class which is not on offer."""
     mend = "Make it smaller, or use `lagado run`"
@@ -63,7 +68,7 @@ def check(scenario: Scenario, classes: Sequence[type] = ()) -> None:
         columns = [*roster.agent_columns.items(), *roster.link_columns.items()]
         priors = sum(len(column.values) for key, column in columns if key.endswith("_trust"))
         require_at_most(priors, TRUST_PRIORS, "different trusts", mend)
-    offered = [*BUILT_IN_CLASSES, *READY_MADE, *(kind.__name__ for kind in classes)]
-    if any(getattr(kind, "__name__", kind) not in offered for kind in scenario.agent_classes):
+    offered = class_names(classes)
+    if any(getattr(cls, "__name__", cls) not in offered for cls in scenario.agent_classes):
         raise InputError(f"agent_class: the dashboard runs only {', '.join(offered)}.")
     require_at_most(Blueprint(scenario).memory // 10**6, SOCIETY_MEGABYTES, "MB of memory", mend)

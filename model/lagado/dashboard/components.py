@@ -12,7 +12,7 @@ import solara
 from lagado.dashboard.charts import credences, trust
 from lagado.dashboard.charts.scene import Scale, Scene
 from lagado.dashboard.charts.svg import Drawing, Size
-from lagado.dashboard.runs import SocietyRun
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.society.model import Society
 
 __all__ = ["credence_histogram", "trust_matrix", "trust_network"]

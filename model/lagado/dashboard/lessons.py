@@ -4,8 +4,8 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lagado.dashboard.keys import Keys
 from lagado.dashboard.permalinks import Setup
-from lagado.dashboard.runs import Keys
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, ValidationError
 
@@ -12,8 +12,8 @@ from lagado.dashboard import caps, permalinks
 from lagado.dashboard.actions import NOT_ON_OFFER, Text, action, find_action, frame, offered
 from lagado.dashboard.charts.svg import LARGEST, Size
 from lagado.dashboard.classroom.host import Host
+from lagado.dashboard.keys import Keys
 from lagado.dashboard.permalinks import Setup
-from lagado.dashboard.runs import Keys
 from lagado.dashboard.views import VIEWS
 from lagado.dashboard.views.view import Tab, View
 from lagado.dashboard.workspaces.readers import ReaderWorkspace
@@ -24,6 +24,16 @@ from lagado.errors import InputError, located
 Pixels = Annotated[int, Field(ge=80, le=LARGEST)]
 
 
+class _Edit(NamedTuple):
+    """What Undo goes back to, and a few words for what it undoes."""
+
+    workspace: Workspace
+    setup: Setup
+    view: str
+    step: int
+    words: str
+
+
 class Session(Tab):
     """`classes` are the user's own agent classes, which the page offers beside the built-in ones."""
 
@@ -32,11 +42,12 @@ class Session(Tab):
         self.host = Host()
         self.views = {view.name: view(self) for view in VIEWS}
         self.view: View = self.views[VIEWS[0].name]
-        self._history: deque[tuple[Workspace, Setup, str, int, str]] = deque(maxlen=caps.UNDO_STEPS)
+        self._history: deque[_Edit] = deque(maxlen=caps.UNDO_STEPS)
         self._sizes: dict[str, Size] = {}
         self._notice: dict[str, Any] | None = None
         self._file: dict[str, str] | None = None
-        self._packed: tuple[Any, str] = (None, "")  # the state that the tab last saved, and its link
+        self._saved: dict[str, Any] | None = None  # as the tab last saved it
+        self._saved_link = ""
 
     @cached_property
     def readers(self) -> ReaderWorkspace:
@@ -53,9 +64,9 @@ class Session(Tab):
             else:
                 method(*arguments)
         except InputError as error:
-            self.tell(str(error), bad=True)
+            self._notice = {"bad": True, "text": str(error)}
         except ValidationError:
-            self.tell(NOT_ON_OFFER, bad=True)
+            self._notice = {"bad": True, "text": NOT_ON_OFFER}
         if self.view.is_empty:
             self.show(VIEWS[0].name)
         reply = {"stage": self._stage()}
@@ -72,8 +83,8 @@ class Session(Tab):
         for view in self.views.values():
             view.close()
 
-    def tell(self, text: str, bad: bool = False) -> None:
-        self._notice = {"bad": bad, "text": text}
+    def tell(self, text: str) -> None:
+        self._notice = {"bad": False, "text": text}
 
     def send_file(self, name: str, text: str) -> None:
         mark = "\ufeff" if name.endswith(".csv") else ""  # Without it, Excel does not read a CSV as UTF-8.
@@ -81,10 +92,10 @@ class Session(Tab):
 
     def _undoably(self, workspace: Workspace, change: Callable[[], str]) -> None:
         """`change` returns a few words for what it did."""
-        before = (workspace, workspace.setup(), self.view.name, workspace.step)
+        setup, view, step = workspace.setup(), self.view.name, workspace.step
         words = change()
-        if workspace.setup() != before[1]:
-            self._history.append((*before, words))
+        if workspace.setup() != setup:
+            self._history.append(_Edit(workspace, setup, view, step, words))
 
     @action
     def undo(self) -> None:
@@ -98,7 +109,7 @@ class Session(Tab):
     @action
     def open(self, link: Text, saved: str = "", step: int = 0) -> None:
         """Go back to what the tab saved before a reload, and then follow the link if it says otherwise."""
-        self._packed = (None, "")
+        self._saved = None
         if saved:
             with suppress(InputError):  # The browser's copy may be damaged.
                 state = permalinks.unpacked(permalinks.Saved, saved, caps.SAVED_BYTES)
@@ -130,7 +141,7 @@ class Session(Tab):
     @action
     def reconnect(self) -> None:
         """A reply may have been lost with the connection, so what the tab saves is sent again."""
-        self._packed = (None, "")
+        self._saved = None
 
     def _stage(self) -> dict[str, Any]:
         # The view's own part is read first: a batch that ends in between is then asked about once more.
@@ -145,8 +156,8 @@ class Session(Tab):
             "views": [
                 (name, view.label) for name, view in self.views.items() if view.listed or view is self.view
             ],
-            "link": self._packed[1],
-            "undo": self._history[-1][-1] if self._history else None,
+            "link": self._saved_link,
+            "undo": self._history[-1].words if self._history else None,
         }
 
     def _link(self) -> str:
@@ -159,7 +170,7 @@ class Session(Tab):
         """Everything that a reload should bring back, or None if the tab has it already."""
         readers = vars(self.readers.setup()) if "readers" in vars(self) else None
         state = {"view": self.view.name, "society": vars(self.society.setup()), "readers": readers}
-        if state == self._packed[0]:
+        if state == self._saved:
             return None
-        self._packed = (state, self._link())
+        self._saved, self._saved_link = state, self._link()
         return permalinks.packed(state)

@@ -4,12 +4,12 @@ import base64
 import hashlib
 import json
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
 
-from lagado.dashboard.charts.svg import Drawing, Size
+from lagado.dashboard.charts.svg import Charts
 
 MOST_STEPS = 100  # Of a longer run, the file keeps evenly spaced steps.
 
@@ -23,7 +23,7 @@ def slides_html(
     captions: Sequence[str],
     length: int,
     columns: Sequence[Sequence[str]],
-    charts_at: Callable[[int], Mapping[str, Callable[[Size], Drawing]]],
+    charts_at: Callable[[int], Charts],
 ) -> str:
     """`headings` says what sets two runs apart, and is empty for one. `columns` names the charts."""
     frames, width = [], _SIZE[0] // len(columns)

@@ -7,7 +7,7 @@ from typing import Any
 import ipyvue
 import traitlets
 
-from lagado.dashboard.runs import Keys
+from lagado.dashboard.keys import Keys
 from lagado.dashboard.session import Session
 from lagado.scenario import Scenario, load_scenario
 from lagado.scenario.classes import BUILT_IN_CLASSES

@@ -16,14 +16,15 @@ from lagado.dashboard.charts.svg import (
     Plot,
     Size,
     Swatch,
-    group_colour,
+    group_colours,
     shortened,
     text_width,
     tip,
 )
 from lagado.dashboard.formats import decimal_text
 from lagado.dashboard.measures import MEASURES
-from lagado.dashboard.runs import Run, SocietyRun
+from lagado.dashboard.runs.run import Run
+from lagado.dashboard.runs.society import SocietyRun
 
 FEW = 6  # So many lines can each carry a name.
 _BINS = 20
@@ -152,10 +153,9 @@ def measures(size: Size, scene: Scene, measure: str, menu: bool = True) -> Drawi
     run, step, about = scene.run, scene.step, MEASURES[measure]
     curves = [(about.label[0].lower() + about.label[1:], INK, measure)]
     if run.group_names:
-        colours = [*map(group_colour, range(len(run.group_names) - 1)), NEUTRAL]
         curves = [("all", INK, measure)] + [
             (shortened(name), colour, f"{measure}[{name}]")
-            for name, colour in zip(run.group_names, colours, strict=True)
+            for name, colour in group_colours(run.group_names).items()
         ]
     elif measure == "polarization":
         curves.append(("mean credence", _MEAN, "mean_credence"))

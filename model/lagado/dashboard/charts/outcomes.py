@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from lagado.arrays import Array
 from lagado.dashboard.charts.palette import AGAINST, FOR, GRID, INK, NEUTRAL
-from lagado.dashboard.charts.svg import Axis, Drawing, Plot, Size, Swatch, group_colour, shortened
+from lagado.dashboard.charts.svg import Axis, Drawing, Plot, Size, Swatch, group_colours, shortened
 from lagado.dashboard.formats import decimal_text, percent_text
 from lagado.dashboard.measures import MEASURES
 
@@ -21,6 +21,12 @@ ENDINGS = {
 }
 _ENDINGS_LEGEND = [Swatch(label.lower(), colour) for label, colour in ENDINGS.values()]
 _BINS = 20
+TIE = 1e-9  # Values nearer than this count as equal.
+
+
+def ranked(values: Array) -> Array:
+    """The trials that have a value, from the lowest to the highest."""
+    return np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
 
 
 def margin_of_error(standard_error: Array | float, count: Array | int) -> Array:
@@ -60,7 +66,7 @@ def differences(size: Size, gaps: Array, measure: str, own: float, sides: Sequen
         Swatch("the same", NEUTRAL),
         Swatch(f"higher: {sides[1]}", "#00897b"),
     ]
-    colours = np.array([swatch.look for swatch in legend])[np.digitize(gaps, [-1e-9, 1e-9])]
+    colours = np.array([swatch.look for swatch in legend])[np.digitize(gaps, [-TIE, TIE])]
     return _dots(size, "Each dot is a pair of trials", legend, axis, gaps, colours, own, _BINS + 1)
 
 
@@ -75,7 +81,7 @@ def _dots(
     count: int = _BINS,
 ) -> Drawing:
     """A histogram of `count` bars, built of one dot for each trial so that any of them can be clicked."""
-    trials = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+    trials = ranked(values)
     if not len(trials):
         return empty(size, title, "This measure is undefined in every trial.")
     marked = [] if math.isnan(own) else [Swatch(f"this run: {decimal_text(own)}", INK, dashed=True)]
@@ -102,18 +108,17 @@ def endings(size: Size, trials: pd.DataFrame, own: dict[str, float], side: str) 
     title = f"{side}How the trials end"
     if trials["split"].isna().all():
         return empty(size, title, "No agent is left to count.")
-    plot = Plot(
-        size,
-        title,
-        [Swatch("to agree: 90% on one side", "")] * (size[0] > 420 or size[1] > 160),
-    )
+    has_space = size[0] > 420 or size[1] > 160
+    plot = Plot(size, title, [Swatch("to agree: 90% on one side", "")] if has_space else [])
     abreast = size[0] > 860 or size[1] < 120
     width = (plot.right - plot.left - 48) / 3 if abreast else plot.right - plot.left
     pitch = min(48, (size[1] - plot.top - 2) / 3)
     for at, (ending, (label, colour)) in enumerate(ENDINGS.items()):
-        x, y = plot.left + abreast * at * (width + 24), plot.top + 10 + (not abreast) * at * pitch
+        across, down = (at * (width + 24), 0) if abreast else (0, at * pitch)
+        x, y = plot.left + across, plot.top + 10 + down
         share, ours = trials[ending].mean(), bool(own[ending])
-        plot.text(x, y, label + " (this run)" * (ours and width > 260), fill=INK, weight=700 if ours else 400)
+        text = f"{label} (this run)" if ours and width > 260 else label
+        plot.text(x, y, text, fill=INK, weight=700 if ours else 400)
         plot.text(x + width, y, percent_text(share), "end", fill=INK, weight=500)
         plot.box(x, y + 5, width, 9, GRID)
         plot.box(x, y + 5, width * share, 9, colour)
@@ -136,7 +141,7 @@ def sweep(
         plot = Plot(size, f"{side}How the trials end", _ENDINGS_LEGEND)
         vertical = Axis.spanning("Share of trials", 0, 1, 4)
     else:
-        colours = dict(zip(groups, [*map(group_colour, range(len(groups) - 1)), NEUTRAL], strict=False))
+        colours = group_colours(groups)
         curves = {f"{measure}[{name}]": colour for name, colour in colours.items()} | {measure: INK}
         legend = [Swatch(shortened(name), colour) for name, colour in colours.items()]
         plot = Plot(size, side + MEASURES[measure].label, [Swatch("means with 95% intervals", INK), *legend])

@@ -6,7 +6,7 @@ from scipy.special import logit
 from lagado.dashboard.charts.palette import AGAINST, FOR, INK, Ramp
 from lagado.dashboard.charts.scene import Scene
 from lagado.dashboard.charts.svg import Axis, Drawing, Plot, Size, Swatch
-from lagado.dashboard.runs import ReaderRun
+from lagado.dashboard.runs.readers import ReaderRun
 
 _SURE = 0.99
 _BETWEEN = Ramp(AGAINST, "#6f757c", FOR, shades=9).rgb

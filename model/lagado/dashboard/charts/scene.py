@@ -19,7 +19,7 @@ from lagado.dashboard.charts.svg import (
     shortened,
 )
 from lagado.dashboard.permalinks import Places
-from lagado.dashboard.runs import Run
+from lagado.dashboard.runs.run import Run
 
 MANY = 150  # With more agents than this, marks are merged and lose their tooltips.
 _EVENT_FONT, _EVENT_LETTER = 11, 5.5  # pixels high, and wide
@@ -92,7 +92,7 @@ class Scene:
 
     @property
     def group_legend(self) -> list[Swatch]:
-        names = self.run.group_names[:-1]
+        names = self.run.named_groups
         legend = [
             Swatch(shortened(name), group_colour(group), group=group) for group, name in enumerate(names)
         ]
@@ -103,7 +103,7 @@ class Scene:
 
     def time_axes(self, plot: Plot, vertical: Axis, margin: float = 6) -> None:
         """Steps across, with a line at each event after the set-up."""
-        steps = [step for step in self.run.event_steps if step]
+        steps = [step for step in self.run.events_by_step if step]
         plot.top += _EVENT_FONT if steps else 0  # for their labels
         plot.axes(Axis.spanning("Step", 0, self.run.length, 6, whole=True), vertical, margin)
         xs = plot.x(np.array(steps)).tolist()
@@ -111,8 +111,8 @@ class Scene:
             plot.line(x, plot.top, x, plot.bottom, EVENT, 2 if len(xs) < 12 else 0.5, dashed=True)
         free = 0.0  # where the last label ended
         for step, x, next_x in zip(steps, xs, [*xs[1:], np.inf], strict=False):
-            room = min(next_x - x, plot.size[0] - free - 10) / _EVENT_LETTER
-            label = shortened(self.event_labels.get(step, ""), int(np.clip(room, 10, 40)))
+            letters = min(next_x - x, plot.size[0] - free - 10) / _EVENT_LETTER
+            label = shortened(self.event_labels.get(step, ""), int(np.clip(letters, 10, 40)))
             start = min(x, plot.size[0] - 4 - len(label) * _EVENT_LETTER)
             if start >= free:
                 plot.text(start, plot.top - 9, label, size=_EVENT_FONT, fill=EVENT_TEXT)
@@ -120,9 +120,9 @@ class Scene:
 
     def add_agents(self, plot: Plot, xs: Array, ys: Array, radius: float, outline: str = "") -> None:
         """A mark for each agent, to click on. Members of groups, and newcomers, have shapes of their own."""
-        names, groups, in_none = self.run.names, self.run.groups, max(len(self.run.group_names) - 1, 0)
+        names, groups, in_none = self.run.names, self.run.groups, len(self.run.named_groups)
         for agent in self.present[np.argsort(-groups[self.present], kind="stable")].tolist():
-            mark, hint = f'data-agent="{agent}"', names[agent] * (len(names) <= MANY)
+            mark, hint = f'data-agent="{agent}"', names[agent] if len(names) <= MANY else ""
             if agent in self.run.newcomers:
                 plot.marker(xs[agent], ys[agent], max(radius, 5), self.colours[agent], NEWCOMER, mark, hint)
             elif groups[agent] == in_none:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from html import escape
@@ -39,6 +39,9 @@ class Drawing(TypedDict):
     title: str
     size: Size
     layers: list[str]
+
+
+Charts = dict[str, Callable[[Size], Drawing]]  # how to draw each, by its name
 
 
 def text_width(*texts: str) -> float:
@@ -98,6 +101,11 @@ class Swatch:
 
 def group_colour(group: int) -> str:
     return EVENT if group == NEWCOMER else GROUP_COLOURS[group % len(GROUP_COLOURS)]
+
+
+def group_colours(names: Sequence[str]) -> dict[str, str]:
+    """The last name is for those who are in no group."""
+    return {name: NEUTRAL if name == names[-1] else group_colour(at) for at, name in enumerate(names)}
 
 
 def marker_points(group: int, x: float = 0, y: float = 0, radius: float = 10) -> str:

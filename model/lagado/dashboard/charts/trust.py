@@ -23,8 +23,8 @@ from lagado.dashboard.charts.svg import (
     text_width,
     tip,
 )
-from lagado.dashboard.runs import SocietyRun
-from lagado.dashboard.sources import Sources
+from lagado.dashboard.runs.society import SocietyRun
+from lagado.dashboard.runs.sources import Sources
 from lagado.scenario.notes import counted
 
 _TRUST_LEGEND = Swatch("distrusts", TRUST, "trusts")
@@ -124,7 +124,7 @@ def network(size: Size, scene: Scene) -> Drawing:
         _add_links(plot, sources, links, places, 0.07)
         _add_links(plot, sources, hers, places, 1)
         _add_handles(plot, run, sources, hers[:MANY], places)
-    scene.add_agents(plot, places[:, 0], places[:, 1], radius, 'stroke="#fff"' * (count <= MANY))
+    scene.add_agents(plot, places[:, 0], places[:, 1], radius, 'stroke="#fff"' if count <= MANY else "")
     for agent in scene.present if count <= _NAMED else ():
         (x, y), reach = places[agent], radius * (1.5 if agent in run.newcomers else 1)
         y += reach + 16 if y >= middle[1] - 1 else -reach - 6
@@ -180,7 +180,7 @@ def matrix(size: Size, scene: Scene) -> Drawing:
     plot = Plot(
         size,
         scene.titled("Who trusts whom"),
-        [_TRUST_LEGEND, Swatch("white: no link", "")][: 1 + (size[0] > 280)],
+        [_TRUST_LEGEND, Swatch("white: no link", "")] if size[0] > 280 else [_TRUST_LEGEND],
         scene.scale.shared,
     )
     count, strip, present = len(scene.present), 9, scene.present
@@ -198,13 +198,13 @@ def matrix(size: Size, scene: Scene) -> Drawing:
     credences = CREDENCE.indices(totals / np.bincount(places[present]))
     plot.picture(left, top - strip, side, strip - 3, credences[None], CREDENCE.rgb)
     plot.picture(left - strip, top, strip - 3, side, credences[:, None], CREDENCE.rgb)
-    order = ", by credence" * (side > 160)
+    order = ", by credence" if side > 160 else ""
     plot.text(left + side / 2, top + side + 17, f"Speakers{order}", "middle")
     plot.upright(left - strip - 6, top + side / 2, f"Listeners{order}")
     height = side / cells
     for agent in present if count <= MANY else ():
         y, group = top + places[agent] * height, run.groups[agent]
-        if group < len(run.group_names) - 1 or agent in run.newcomers:
+        if group < len(run.named_groups) or agent in run.newcomers:
             plot.box(
                 left + side + 3, y, 6, height, group_colour(NEWCOMER if agent in run.newcomers else group)
             )

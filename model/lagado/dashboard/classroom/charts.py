@@ -13,12 +13,12 @@ from lagado.dashboard.charts.scene import Scale, Scene
 from lagado.dashboard.charts.svg import Axis, Drawing, Plot, Size, Swatch, points
 from lagado.dashboard.classroom.seating import name_of
 from lagado.dashboard.measures import MEASURES
-from lagado.dashboard.runs import Run
+from lagado.dashboard.runs.run import Run
 
 _STUDENTS, _MODEL, _BAND, _IDEAL = "#c2187a", "#00897b", "#cde9e6", INK
 
 
-class _Recording:
+class _Playback:
     """Credences that were played already, to be stepped through like a model."""
 
     def __init__(self, credences: Array, length: int) -> None:
@@ -29,10 +29,10 @@ class _Recording:
         self.log_odds = next(self._rows)
 
 
-def recorded_run(credences: Sequence[Array], seats: list[int], rounds: int) -> Run:
+def played_run(credences: Sequence[Array], seats: list[int], rounds: int) -> Run:
     """From the even odds that everyone starts at."""
     rows = np.array([np.full(len(seats), 0.5), *(each[seats] for each in credences)])
-    return Run(_Recording(rows, rounds), [f"Seat {name_of(seat)}" for seat in seats])  # type: ignore[type-var]
+    return Run(_Playback(rows, rounds), [f"Seat {name_of(seat)}" for seat in seats])  # type: ignore[type-var]
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,9 @@ def comparison(
     legend = [
         Swatch(f"{name} {ys[-1]:.2f}", colour, dashed=colour == _MODEL) for name, colour, _, ys in curves
     ]
-    plot = Plot(size, about.label, legend + [Swatch("80% of model games", _BAND)] * (band is not None), menu)
+    if band is not None:
+        legend.append(Swatch("80% of model games", _BAND))
+    plot = Plot(size, about.label, legend, menu)
     scenes[0].time_axes(plot, Axis.spanning("Value", 0, about.most or 1, 5 if about.most == 0.5 else 4), 12)
     if band is not None:
         xs = plot.x(np.arange(band.shape[1] + 1))

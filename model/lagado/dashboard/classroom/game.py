@@ -62,7 +62,7 @@ class Game:
 
     @property
     def finished_questions(self) -> list[Question]:
-        return self.questions if self.revealed else self.questions[:-1]
+        return [question for question in self.questions if len(question.answers) == self.rules.rounds]
 
     def finish_round(self, answers: Mapping[int, Answer]) -> None:
         """`answers` has one for each seat that a student holds."""

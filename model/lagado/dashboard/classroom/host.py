@@ -8,10 +8,10 @@ from typing import Annotated, NamedTuple
 from pydantic import BaseModel, Field, validate_call
 
 from lagado.dashboard import caps, permalinks
-from lagado.dashboard.classroom.record import Record
 from lagado.dashboard.classroom.room import Room
 from lagado.dashboard.classroom.rooms import rooms
 from lagado.dashboard.classroom.rules import Rules
+from lagado.dashboard.classroom.transcript import Transcript
 from lagado.errors import InputError, located
 
 PageUrl = Annotated[
@@ -24,7 +24,7 @@ class _Copy(BaseModel):
 
     rules: Rules
     url: str
-    record: Record | None
+    transcript: Transcript | None
 
 
 class CopyUpdate(NamedTuple):
@@ -43,7 +43,7 @@ class Host:
 
     @property
     def rules(self) -> Rules:
-        return self.room.record.rules if self.room else self.next_rules
+        return self.room.transcript.rules if self.room else self.next_rules
 
     @property
     def refusal(self) -> str:
@@ -67,7 +67,7 @@ class Host:
             if copy and rooms.address:
                 kept = permalinks.unpacked(_Copy, copy, caps.SAVED_BYTES)
                 self.next_rules, self.chosen_url = kept.rules, kept.url
-                self.room = rooms.reopen(kept.record) if kept.record else None
+                self.room = rooms.reopen(kept.transcript) if kept.transcript else None
         # The copy of a room that was refused stays, for another try.
         return self.update_copy("") if self.room else CopyUpdate(self._version())
 
@@ -76,14 +76,14 @@ class Host:
             return self._update(its_version, None)
         with room.lock:
             room.attended_at = time.monotonic()
-            return self._update(its_version, room.record)
+            return self._update(its_version, room.transcript)
 
-    def _update(self, its_version: str, record: Record | None) -> CopyUpdate:
+    def _update(self, its_version: str, transcript: Transcript | None) -> CopyUpdate:
         version, text = self._version(), None
         if version != its_version:
-            copy = _Copy(rules=self.next_rules, url=self.chosen_url, record=record)
+            copy = _Copy(rules=self.next_rules, url=self.chosen_url, transcript=transcript)
             text = permalinks.packed(copy.model_dump(mode="json"))
-        return CopyUpdate(version, text, ask_again=record is not None and not record.closed)
+        return CopyUpdate(version, text, ask_again=transcript is not None and not transcript.closed)
 
     def _version(self) -> str:
         return repr((self.next_rules, self.chosen_url, self.room and (self.room.code, self.room.version)))

@@ -5,10 +5,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from lagado.dashboard.classroom.game import Answer, Credence, Report
-from lagado.dashboard.classroom.record import Student, Token
 from lagado.dashboard.classroom.results import speakers_records
 from lagado.dashboard.classroom.room import NameTaken, Room
 from lagado.dashboard.classroom.rules import MESSAGE_CHARACTERS, NAME_CHARACTERS
+from lagado.dashboard.classroom.transcript import Student, Token
 from lagado.errors import InputError
 
 
@@ -43,7 +43,7 @@ class Phone:
 
     def _do(self, message: _Message) -> None:
         room, self._token = self._room, message.token
-        if message.do != "look" and room.record.closed:
+        if message.do != "look" and room.transcript.closed:
             raise InputError("The room is closed.")
         match message.do:
             case "join":
@@ -58,14 +58,14 @@ class Phone:
         with room.lock:
             student = room.student_with(self._token)
             screen = self._of_student(student) if student else self._of_stranger()
-            return {"phase": "closed"} if room.record.closed and "result" not in screen else screen
+            return {"phase": "closed"} if room.transcript.closed and "result" not in screen else screen
 
     def _of_stranger(self) -> dict[str, Any]:
         is_claiming = self._token in self._room.claims.values()
         return {"phase": "claiming" if is_claiming else "join", "name_characters": NAME_CHARACTERS}
 
     def _of_student(self, student: Student) -> dict[str, Any]:
-        room, game, seat, rules = self._room, self._room.game, student.seat, self._room.record.rules
+        room, game, seat, rules = self._room, self._room.game, student.seat, self._room.transcript.rules
         screen: dict[str, Any] = {"name": student.name, "rules": rules.in_words()}
         if game is None or seat is None:
             return screen | {"phase": "waiting" if game else "lobby"}
@@ -83,7 +83,7 @@ class Phone:
         answer = room.answers.get(seat)
         return screen | {
             "talk": rules.talk,
-            "turn": len(room.record.rounds),
+            "turn": room.turn,
             "credence": room.credence_of(student),
             "answer": answer and {"credence": answer.credence, "statement": answer.statement},
             "seconds_left": room.seconds_left,

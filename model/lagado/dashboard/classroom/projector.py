@@ -9,37 +9,25 @@ import numpy as np
 from lagado import P
 from lagado.dashboard.batches import Batch, Batches
 from lagado.dashboard.charts import credences
-from lagado.dashboard.charts.svg import Drawing, Size
+from lagado.dashboard.charts.svg import Charts, Drawing, Size
 from lagado.dashboard.classroom import charts
 from lagado.dashboard.classroom.game import Game
 from lagado.dashboard.classroom.room import Room
-from lagado.dashboard.measures import MEASURES
 from lagado.scenario import make_scenario
 from lagado.scenario.sweep import Cell, Experiment
 
 GAMES = 500  # that the model's agents play by themselves, for the band
 _BEST = 3
-MENUS = {
-    "credences": ("Chart", {"lines": "Each credence", "histogram": "Histogram"}),
-    "measure": ("Measure", {name: MEASURES[name].label for name in ("polarization", "brier")}),
-}
 
 
 class Projector:
     def __init__(self) -> None:
         self.step: int | None = None  # the round that is being replayed
         self.log = False
-        self.chosen = {menu: next(iter(options)) for menu, (_, options) in MENUS.items()}
         self._batches = Batches()
 
     def close(self) -> None:
         self._batches.cancel()
-
-    def menus(self) -> dict[str, Any]:
-        return {
-            name: {"name": name, "label": label, "value": self.chosen[name], "options": [*options.items()]}
-            for name, (label, options) in MENUS.items()
-        }
 
     def round_shown(self, room: Room) -> int:
         last = len(room.game.question.answers) if room.game else 0
@@ -50,16 +38,17 @@ class Projector:
         if room.phase != "revealed":
             return {}
         bar = {"speed": 1, "unit": "Round", "log": self.log}
-        return bar | {"step": self.round_shown(room), "length": room.record.rules.rounds}
+        return bar | {"step": self.round_shown(room), "length": room.transcript.rules.rounds}
 
-    def charts(self, room: Room) -> dict[str, Callable[[Size], Drawing]]:
+    def charts(self, room: Room, chart: str, measure: str) -> Charts:
+        """`chart` and `measure` are as chosen in the menus."""
         if (game := room.game) is None or not (seats := _students_seats(room, game)):
             return {}
         question, rounds, step = game.question, game.rules.rounds, self.round_shown(room)
-        batch = self._other_games(game, seats)  # They are played while the class plays.
-        students = charts.recorded_run(question.credences, seats, rounds)
+        others = self._other_games(game, seats).results  # They are played while the class plays.
+        students = charts.played_run(question.credences, seats, rounds)
         if not game.revealed:
-            if not room.record.showing:
+            if not room.transcript.showing:
                 return {}
             (scene,) = charts.scenes(
                 {f"Students after round {step}" if step else "Students": students}, step, False
@@ -68,21 +57,21 @@ class Projector:
                 "histogram": partial(credences.histogram, scene=scene),
                 "polarization": partial(charts.comparison, scenes=[scene], measure="polarization", truth=P),
             }
-        model = charts.recorded_run(question.model_credences, seats, rounds)
+        model = charts.played_run(question.model_credences, seats, rounds)
         scenes = charts.scenes({"Students": students, "The model in the same seats": model}, step, self.log)
 
         def compare(measure: str, **more: Any) -> Callable[[Size], Drawing]:
-            band = charts.band_of(batch.results.steps, measure, rounds) if batch.finished else None
+            band = None if others is None else charts.band_of(others.steps, measure, rounds)
             return partial(
                 charts.comparison, scenes=scenes, measure=measure, truth=question.truth, band=band, **more
             )
 
-        draw = credences.lines if self.chosen["credences"] == "lines" else credences.histogram
+        draw = credences.lines if chart == "lines" else credences.histogram
         return {
             "credences-students": partial(draw, scene=scenes[0]),
             "credences-model": partial(draw, scene=scenes[1]),
             "truth": compare("veritistic_value", ideal=question.ideal_values),
-            "measure": compare(self.chosen["measure"], menu=True),
+            "measure": compare(measure, menu=True),
         }
 
     def verdict(self, room: Room) -> dict[str, Any]:
@@ -96,17 +85,16 @@ class Projector:
             batch = self._other_games(game, seats)
             verdict["values"] = [f"{value:.2f}" for value in (*in_truth, question.ideal_values[-1])]
             verdict["band_note"] = (
-                "" if batch.finished else f"The model's other games: {batch.status()['text']}"
+                "" if batch.results is not None else f"The model's other games: {batch.status()['text']}"
             )
         return verdict
 
     def _other_games(self, game: Game, seats: list[int]) -> Batch:
         inputs = (len(game.questions), seats)
-        if (batch := self._batches.made_from(inputs)) is None:
-            scenario = make_scenario(game.seating.whole_game(*inputs) | {"trials": GAMES, "seed": 0})
-            self._batches.start(inputs, Experiment((Cell({}, scenario),), record=("steps",)))
-            return self._other_games(game, seats)
-        return batch
+        if batch := self._batches.made_from(inputs):
+            return batch
+        scenario = make_scenario(game.seating.whole_game(*inputs) | {"trials": GAMES, "seed": 0})
+        return self._batches.start(inputs, Experiment((Cell({}, scenario),), record=("steps",)))
 
 
 def _students_seats(room: Room, game: Game) -> list[int]:

@@ -13,7 +13,7 @@ from lagado.dashboard.classroom.seating import listening_keys
 SOURCES = ("inquiry", "A", "B", "C", "D")
 
 
-class Result(TypedDict):
+class StudentResult(TypedDict):
     truth: int
     score: float
     error: float  # her own Brier score
@@ -22,7 +22,7 @@ class Result(TypedDict):
     model_credences: list[float]  # of an agent who heard just what she heard
 
 
-def results_of(game: Game, since: Mapping[int, int]) -> dict[int, Result]:
+def results_of(game: Game, since: Mapping[int, int]) -> dict[int, StudentResult]:
     """For the students' seats. `since` says how many rounds were over when each sat down."""
     question, rounds, results = game.question, game.rules.rounds, {}
     credences = np.array(question.credences)
@@ -31,7 +31,7 @@ def results_of(game: Game, since: Mapping[int, int]) -> dict[int, Result]:
     for seat, before in since.items():
         missed = max(0, before - (len(game.questions) - 1) * rounds)
         error, theirs = errors[missed:, seat].mean(), errors[missed:, game.seating.listeners[seat]].mean()
-        results[seat] = Result(
+        results[seat] = StudentResult(
             truth=question.truth,
             score=float(theirs if seat in game.seating.misleaders else (error + theirs) / 2),
             error=float(error),

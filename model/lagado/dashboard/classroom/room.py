@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 
 from lagado.dashboard.classroom.game import Answer, Game
-from lagado.dashboard.classroom.record import Record, Student
-from lagado.dashboard.classroom.results import Result, results_of
+from lagado.dashboard.classroom.results import StudentResult, results_of
 from lagado.dashboard.classroom.rules import NAME_CHARACTERS, QUESTIONS, STUDENTS, Rules
+from lagado.dashboard.classroom.transcript import Student, Transcript
 from lagado.errors import InputError
 
 _JOINERS = "\u200c\u200d"  # They are invisible, but some scripts and emoji need them.
@@ -19,22 +19,22 @@ class NameTaken(InputError):
 
 
 class Room:
-    def __init__(self, record: Record) -> None:
-        """It plays the record's rounds again."""
-        self.record, self.code, self.lock = record, record.code(), threading.RLock()
-        self.version = 0  # of the record
+    def __init__(self, transcript: Transcript) -> None:
+        """It plays the transcript's rounds again."""
+        self.transcript, self.code, self.lock = transcript, transcript.code(), threading.RLock()
+        self.version = 0  # of the transcript
         self.attended_at = time.monotonic()  # by the teacher
         self.watchers: set[Callable[[], object]] = set()  # a call wakes one phone
         self.claims: dict[str, str] = {}  # by nickname, the token of a phone that says it is hers
         self.answers: dict[int, Answer] = {}  # in the open round, by seat
-        self.results: dict[int, Result] = {}  # once the jar is revealed, by seat
+        self.results: dict[int, StudentResult] = {}  # once the jar is revealed, by seat
         self.game: Game | None = None
         self._timer: threading.Timer | None = None
         self._deadline = 0.0
-        length = record.rules.rounds
-        for number, seats in enumerate(record.new_seats):
+        length = transcript.rules.rounds
+        for number, seats in enumerate(transcript.new_seats):
             game = self._ask(seats)
-            for answers in record.rounds[number * length : (number + 1) * length]:
+            for answers in transcript.rounds[number * length : (number + 1) * length]:
                 game.finish_round(answers)
         self._score()
 
@@ -43,20 +43,29 @@ class Room:
         return "lobby" if self.game is None else "revealed" if self.game.revealed else "round"
 
     @property
+    def turn(self) -> int:
+        """How many rounds are over, of all the questions."""
+        return len(self.transcript.rounds)
+
+    @property
+    def _is_playing(self) -> bool:
+        return self.phase == "round" and not self.transcript.closed
+
+    @property
     def seated(self) -> dict[int, Student]:
-        return {student.seat: student for student in self.record.students if student.seat is not None}
+        return {student.seat: student for student in self.transcript.students if student.seat is not None}
 
     @property
     def seconds_left(self) -> float | None:
         return max(0.0, self._deadline - time.monotonic()) if self._timer else None
 
     def student_with(self, token: str) -> Student | None:
-        return next((student for student in self.record.students if student.token == token), None)
+        return next((student for student in self.transcript.students if student.token == token), None)
 
     def credence_of(self, student: Student) -> float:
         """As the open round began."""
-        rounds = self.record.rounds
-        is_fresh = student.seat is None or student.since == len(rounds) or not self._rounds_of_question()
+        rounds = self.transcript.rounds
+        is_fresh = student.seat is None or student.since == self.turn or not self._rounds_of_question()
         return 0.5 if is_fresh or student.seat not in rounds[-1] else rounds[-1][student.seat].credence
 
     # What a phone can do.
@@ -64,7 +73,7 @@ class Room:
     def join(self, token: str, typed: str) -> None:
         if self.student_with(token):
             return
-        name, students = _nickname(typed), self.record.students
+        name, students = _nickname(typed), self.transcript.students
         if self._named(name):
             raise NameTaken("Someone here has that nickname. Choose another.")
         if len(students) >= STUDENTS:
@@ -82,20 +91,18 @@ class Room:
             raise InputError("Another phone is asking for that seat. Tell the teacher.")
 
     def answer(self, token: str, turn: int, answer: Answer) -> None:
-        """`turn` is how many rounds were over when she chose. A second answer replaces her first."""
+        """`turn` is the one in which she chose. A second answer replaces her first."""
         student, game = self.student_with(token), self.game
         if not (game and student and student.seat is not None):
             raise InputError("You have no seat in this question.")
-        if game.revealed or turn != len(self.record.rounds):
-            if not (student.since <= turn < len(self.record.rounds) and self._was_sent(student.seat, turn)):
+        if game.revealed or turn != self.turn:
+            if not (student.since <= turn < self.turn and self._was_sent(student.seat, turn)):
                 raise InputError("That round was over, so you kept your credence and said nothing.")
             return
         if game.round == game.rules.rounds:
             answer = answer._replace(statement=0)
-        if game.rules.talk == "findings" and answer.statement not in (
-            0,
-            game.question.heard[-1][student.seat, 0],
-        ):
+        finding = game.question.heard[-1][student.seat, 0]
+        if game.rules.talk == "findings" and answer.statement not in (0, finding):
             raise InputError("You can pass on only what you found.")
         self.answers[student.seat] = answer
 
@@ -104,13 +111,13 @@ class Room:
     def set_rules(self, rules: Rules) -> None:
         if self.game:
             raise InputError("The game has begun. To change its rules, close the room and open another.")
-        self.record.rules = rules
+        self.transcript.rules = rules
         self._tell_everyone()
 
     def remove(self, name: str) -> None:
         """An agent takes over her seat."""
         if student := self._named(name):
-            self.record.students.remove(student)
+            self.transcript.students.remove(student)
             self.claims.pop(student.name, None)
             if student.seat is not None:
                 self.answers.pop(student.seat, None)
@@ -123,70 +130,65 @@ class Room:
         self._tell_everyone()
 
     def set_timer(self, seconds: int) -> None:
-        self.record.timer = seconds
+        self.transcript.timer = seconds
         self.start_timer()
         self._tell_everyone()
 
     def show_credences(self, showing: bool) -> None:
-        self.record.showing = showing
+        self.transcript.showing = showing
         self.version += 1
 
     def start_question(self) -> None:
-        record, rules = self.record, self.record.rules
+        transcript, rules = self.transcript, self.transcript.rules
         if self.phase == "round":
             return
-        if not record.students:
+        if not transcript.students:
             raise InputError("Nobody has joined yet.")
-        if len(record.new_seats) == QUESTIONS:
+        if len(transcript.new_seats) == QUESTIONS:
             raise InputError(f"A room takes {QUESTIONS} questions. Close it, and open another.")
         if self.game:
-            short = len(record.students) - len(self.game.seating)
+            short = len(transcript.students) - len(self.game.seating)
             seats = max(short, rules.speakers + 1) if short > 0 else 0
         else:
-            seats = len(record.students) + rules.agents
+            seats = len(transcript.students) + rules.agents
             if seats < (least := max(rules.speakers, rules.misleaders) + 1):
                 raise InputError(
                     f"These rules need {least} players, and there are {seats}. "
                     "Wait for more students, or let more model agents join in."
                 )
         self._ask(seats)
-        record.new_seats.append(seats)
-        record.showing = False
+        transcript.new_seats.append(seats)
+        transcript.showing = False
         self._seat_those_waiting()
         self._begin_turn()
 
     def finish_round(self, turn: int) -> None:
-        """`turn` is how many rounds are over, so that the timer and a click cannot end two."""
+        """It names the `turn`, so that the timer and a click cannot end two."""
         with self.lock:
-            if (
-                self.game
-                and self.phase == "round"
-                and turn == len(self.record.rounds)
-                and not self.record.closed
-            ):
+            if self.game and self._is_playing and turn == self.turn:
                 kept = {seat: Answer(self.credence_of(her), sent=False) for seat, her in self.seated.items()}
                 self.game.finish_round(kept | self.answers)
-                self.record.rounds.append(kept | self.answers)
+                self.transcript.rounds.append(kept | self.answers)
                 self._score()
                 self._begin_turn()
 
     def close(self) -> None:
-        self.record.closed = True
+        self.transcript.closed = True
         self._begin_turn()
 
     def start_timer(self) -> None:
         if self._timer:
             self._timer.cancel()
         self._timer = None
-        if self.record.timer and self.phase == "round" and not self.record.closed:
-            self._deadline = time.monotonic() + self.record.timer
-            self._timer = threading.Timer(self.record.timer, self.finish_round, [len(self.record.rounds)])
+        if self.transcript.timer and self._is_playing:
+            self._deadline = time.monotonic() + self.transcript.timer
+            self._timer = threading.Timer(self.transcript.timer, self.finish_round, [self.turn])
             self._timer.daemon = True
             self._timer.start()
 
     def _ask(self, new_seats: int) -> Game:
         if self.game is None:
-            self.game = Game(self.record.rules, self.record.seed(), new_seats)
+            self.game = Game(self.transcript.rules, self.transcript.seed(), new_seats)
         else:
             self.game.ask_another(new_seats)
         return self.game
@@ -211,18 +213,18 @@ class Room:
         taken = set(self.seated).union(*self._rounds_of_question())
         free = [seat for seat in range(len(self.game.seating)) if seat not in taken]
         random.SystemRandom().shuffle(free)
-        for student in self.record.students:
+        for student in self.transcript.students:
             if student.seat is None and free:
-                student.seat, student.since = free.pop(), len(self.record.rounds)
+                student.seat, student.since = free.pop(), self.turn
 
     def _rounds_of_question(self) -> list[dict[int, Answer]]:
         return self.game.question.answers if self.game else []
 
     def _was_sent(self, seat: int, turn: int) -> bool:
-        return seat in self.record.rounds[turn] and self.record.rounds[turn][seat].sent
+        return seat in self.transcript.rounds[turn] and self.transcript.rounds[turn][seat].sent
 
     def _named(self, name: str) -> Student | None:
-        return next((her for her in self.record.students if her.name.casefold() == name.casefold()), None)
+        return next((her for her in self.transcript.students if her.name.casefold() == name.casefold()), None)
 
 
 def _nickname(typed: str) -> str:

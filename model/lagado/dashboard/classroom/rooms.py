@@ -5,10 +5,10 @@ import time
 from functools import cache
 
 from lagado.dashboard.classroom.game import Answer, Game
-from lagado.dashboard.classroom.record import Record
 from lagado.dashboard.classroom.results import results_of
 from lagado.dashboard.classroom.room import Room
 from lagado.dashboard.classroom.rules import ROOMS, Rules
+from lagado.dashboard.classroom.transcript import Transcript
 from lagado.dashboard.serving.address import Address
 from lagado.errors import InputError
 
@@ -26,19 +26,19 @@ class Rooms:
         return self._by_code.get(code.upper())
 
     def open(self, rules: Rules) -> Room:
-        while self.find((record := Record(rules=rules)).code()):
+        while self.find((transcript := Transcript(rules=rules)).code()):
             pass
-        return self.reopen(record)
+        return self.reopen(transcript)
 
-    def reopen(self, record: Record) -> Room:
+    def reopen(self, transcript: Transcript) -> Room:
         """The room as it is now, if the server still has it."""
         with self._lock:
-            if room := self.find(record.code()):
-                if room.record.key != record.key:
+            if room := self.find(transcript.code()):
+                if room.transcript.key != transcript.key:
                     raise InputError("Another room has taken this room's code.")
                 return room
             self._make_space()
-            room = Room(record)
+            room = Room(transcript)
             self._by_code[room.code] = room
             room.start_timer()
             return room
@@ -47,8 +47,8 @@ class Rooms:
         """A closed room stays until then, so that its phones can show their results."""
         if len(self._by_code) < ROOMS:
             return
-        room = min(self._by_code.values(), key=lambda room: (not room.record.closed, room.attended_at))
-        if not room.record.closed and time.monotonic() - room.attended_at < _ABANDONED_AFTER:
+        room = min(self._by_code.values(), key=lambda room: (not room.transcript.closed, room.attended_at))
+        if not room.transcript.closed and time.monotonic() - room.attended_at < _ABANDONED_AFTER:
             raise InputError(f"This server has {ROOMS} rooms open, which is its cap. Close one first.")
         with room.lock:
             room.close()
@@ -56,7 +56,7 @@ class Rooms:
 
 
 @cache
-def rehearse() -> None:
+def warm_up_game() -> None:
     """Once, while the first students are joining. Otherwise they would wait for the model to be compiled."""
 
     def play() -> None:

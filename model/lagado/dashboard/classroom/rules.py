@@ -15,7 +15,7 @@ MESSAGE_CHARACTERS = 500
 CONNECTIONS = 2 * STUDENTS  # to one room; a phone that wakes may leave its old one open for a while
 
 
-class Choice(NamedTuple):
+class RuleMenu(NamedTuple):
     label: str
     options: dict[Any, str]  # each value, with its text
 
@@ -29,13 +29,13 @@ def _shares(least: int, most: int) -> dict[float, str]:
 
 
 FORM = {
-    "rounds": Choice("Rounds", _counts(2, 20)),
-    "speakers": Choice("Speakers for each", _counts(1, 4)),
-    "chance": Choice("Chance of a finding", _shares(5, 100)),
-    "accuracy": Choice("Accuracy of a finding", _shares(55, 95)),
-    "agents": Choice("Model agents who join in", _counts(0, AGENTS)),
-    "misleaders": Choice("Seats that mislead", _counts(0, 50)),
-    "talk": Choice("Players", {"opinions": "Tell opinions", "findings": "Pass on findings"}),
+    "rounds": RuleMenu("Rounds", _counts(2, 20)),
+    "speakers": RuleMenu("Speakers for each", _counts(1, 4)),
+    "chance": RuleMenu("Chance of a finding", _shares(5, 100)),
+    "accuracy": RuleMenu("Accuracy of a finding", _shares(55, 95)),
+    "agents": RuleMenu("Model agents who join in", _counts(0, AGENTS)),
+    "misleaders": RuleMenu("Seats that mislead", _counts(0, 50)),
+    "talk": RuleMenu("Players", {"opinions": "Tell opinions", "findings": "Pass on findings"}),
 }
 
 
@@ -75,7 +75,7 @@ class Rules(BaseModel, frozen=True):
             (
                 "Talk",
                 f"You hear {speakers}, a round late, and as many listen to you. You may {talk}."
-                + " Some players are computer agents." * bool(self.agents),
+                + (" Some players are computer agents." if self.agents else ""),
             ),
             (
                 "Score",

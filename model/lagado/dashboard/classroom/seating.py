@@ -78,7 +78,7 @@ class Seating:
             for seat in ring:
                 speakers = [*map(name_of, self.speakers[seat])]
                 events.append(event | {"source": speakers, "target": name_of(seat), "connect": True})
-        return keys | {"event": events, "group": [{"name": "students"}] * bool(students)}
+        return keys | {"event": events, "group": [{"name": "students"}] if students else []}
 
 
 def name_of(seat: int) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 from lagado.dashboard import caps
 from lagado.dashboard.forms import groups
 from lagado.dashboard.forms.controls import Control
-from lagado.dashboard.runs import FIXED_NETWORK, Keys, SocietyRun, without
+from lagado.dashboard.keys import FIXED_NETWORK, Keys, without
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.errors import InputError, quoted
 from lagado.scenario import Scenario, make_scenario, to_toml
 from lagado.scenario.checking.effects import refuse_inert, why_inert
@@ -138,7 +139,7 @@ def caveat(keys: Keys, scenario: Scenario, key: str) -> tuple[str, bool]:
         return "Named agents and links are in use. Choosing a network replaces them.", False
     if key in _TABLES:
         shut = _too_many(keys, key)
-        return "There are too many to edit here. Download the scenario." * shut, shut
+        return "There are too many to edit here. Download the scenario." if shut else "", shut
     if not _at_rest(keys, key) and (fault := _why_inert(scenario, key)):
         return fault[0].upper() + fault[1:], False
     own = roster and (key in roster.agent_columns or key in roster.link_columns)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from lagado.dashboard import caps
 from lagado.dashboard.forms.controls import Control, SweepPreset, whole_number
 from lagado.dashboard.forms.tables import require_in_no_event, with_new_name
-from lagado.dashboard.runs import Keys, without
+from lagado.dashboard.keys import Keys, without
 from lagado.errors import InputError, quoted
 
 PRESETS: dict[str, Keys] = {

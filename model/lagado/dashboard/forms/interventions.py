@@ -7,12 +7,15 @@ from lagado.dashboard.formats import agent_label
 from lagado.dashboard.forms.editing import require_effect
 from lagado.dashboard.forms.groups import unused
 from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS
-from lagado.dashboard.runs import Keys, SocietyRun, without
+from lagado.dashboard.keys import Keys, without
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.errors import InputError
 from lagado.scenario.events import SELECTORS, Event
 
 Intervention = Literal["silence", "lie", "persuade", "leave", "cut", "connect", "check", "reveal", "ask"]
+_FOR_EVERYONE, _FOR_A_LINK = ("check", "reveal", "ask"), ("cut", "connect")
 
+# The keys that each adds to its event, and the words by which such an event is listed.
 _EFFECTS: dict[Intervention, tuple[Keys, str]] = {
     "silence": ({"communication_chance": 0}, "{source}: silenced"),
     "lie": ({"threshold": 0.4}, "{source}: lying"),
@@ -50,10 +53,10 @@ def with_event(
     """The keys with something done to `agent`, or to her link from `speaker`, after `step` steps."""
     if step >= run.length:
         raise InputError("the run is over. Go back to an earlier step, and reach in there.")
-    named = {"check": (), "reveal": (), "ask": (), "cut": (agent, speaker), "connect": (agent, speaker)}
-    if any(each not in run.present(run.play_to(step)) for each in named.get(how, (agent,))):
+    named = () if how in _FOR_EVERYONE else (agent, speaker) if how in _FOR_A_LINK else (agent,)
+    if any(each not in run.present(run.play_to(step)) for each in named):
         raise InputError("that agent is not in this run at this step.")
-    if max(named.get(how, (agent,)), default=-1) in range(run.scenario.size.least, run.newcomers.start):
+    if max(named, default=-1) in range(run.scenario.size.least, run.newcomers.start):
         raise InputError("the number of agents is drawn, so some trials lack her. Set Agents to one number.")
     keys = run.keys
     event: Keys = {}

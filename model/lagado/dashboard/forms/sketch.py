@@ -12,15 +12,13 @@ from lagado.dashboard.charts.scene import Scene
 from lagado.dashboard.charts.svg import group_colour, marker_points, shortened
 from lagado.dashboard.forms.controls import Control, by_key
 from lagado.dashboard.forms.tables import require_in_no_event, with_new_name
+from lagado.dashboard.keys import FIXED_NETWORK, Keys, without
 from lagado.dashboard.permalinks import Coordinate, Places
-from lagado.dashboard.runs import FIXED_NETWORK, without
 from lagado.errors import InputError, quoted
 from lagado.scenario.keys import LINK_KEYS
 
 MOST_AGENTS = 48
 MOST_LINKS = 500
-
-Table = dict[str, Any]
 
 _NAMES = ("Ada", "Ben", "Cy", "Di", "Eve", "Flo", "Gus", "Hal", "Ida", "Jo", "Kit", "Lou")
 _GONE = "That agent or link is no longer there."
@@ -38,15 +36,13 @@ class Sketch:
         self._scene, run = scene, scene.run
         self._fits = len(run.names) <= MOST_AGENTS and run.link_count(0) <= MOST_LINKS
         self.keys = deepcopy(run.spelled_out() if self._fits else without(run.keys, *FIXED_NETWORK))
-        if self.keys.pop(
-            "direction", None
-        ):  # The drawing shows the links as they run, not as they were given.
+        if self.keys.pop("direction", None):  # It shows the links as they run, not as they were given.
             self.keys["link"] = run.scenario.to_keys().get("link", [])
-        self._agents: list[Table] = self.keys.setdefault("agent", [])
-        self._links: list[Table] = self.keys.setdefault("link", [])
+        self._agents: list[Keys] = self.keys.setdefault("agent", [])
+        self._links: list[Keys] = self.keys.setdefault("link", [])
         layout = trust.layout(scene)[: len(run.founders)].round(3).tolist() if self._fits else []
         self.places: Places = {name: (x, y) for name, (x, y) in zip(self._names, layout, strict=True)}
-        groups = {"None": ""} | {name: name for name in run.group_names[:-1]}
+        groups = {"None": ""} | {name: name for name in run.named_groups}
         self._agent_controls = by_key(
             Control("name", "Name", "", "notation"),
             *([Control("group", "Group", "", "choice", groups)] if run.group_names else []),
@@ -57,7 +53,7 @@ class Sketch:
     def controls(self, ends: Sequence[int]) -> dict[str, Control]:
         return self._agent_controls if len(ends) == 1 else self._link_controls
 
-    def values(self, ends: Sequence[int]) -> Table | None:
+    def values(self, ends: Sequence[int]) -> Keys | None:
         if not (self._fits and max(ends) < len(self._agents)):
             return None
         return self._agent(*ends) if len(ends) == 1 else self._link(*ends)
@@ -73,7 +69,7 @@ class Sketch:
         run = self._scene.run
         groups = [
             {"name": name, "colour": group_colour(at), "shape": marker_points(at)}
-            for at, name in enumerate(run.group_names[:-1])
+            for at, name in enumerate(run.named_groups)
         ]
         return {
             "agents": [
@@ -162,15 +158,15 @@ class Sketch:
         if link := self._link(speaker, listener):
             self._links.remove(link)
 
-    def _agent(self, number: int) -> Table:
+    def _agent(self, number: int) -> Keys:
         if number >= len(self._agents):
             raise InputError(_GONE)
         return self._agents[number]
 
-    def _ends(self, speaker: int, listener: int) -> Table:
+    def _ends(self, speaker: int, listener: int) -> Keys:
         return {"source": self._agent(speaker)["name"], "target": self._agent(listener)["name"]}
 
-    def _link(self, speaker: int, listener: int) -> Table | None:
+    def _link(self, speaker: int, listener: int) -> Keys | None:
         ends = self._ends(speaker, listener)
         return next((link for link in self._links if ends.items() <= link.items()), None)
 

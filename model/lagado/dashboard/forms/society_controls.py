@@ -7,7 +7,7 @@ from dataclasses import replace
 from lagado.dashboard import caps
 from lagado.dashboard.forms import groups
 from lagado.dashboard.forms.controls import LUCK_CONTROLS, SHARE, Control, SweepPreset, by_key
-from lagado.dashboard.runs import SocietyRun
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.scenario import to_toml
 from lagado.scenario.classes import parameters_of
 from lagado.scenario.keys import AGENT_KEYS

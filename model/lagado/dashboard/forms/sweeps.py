@@ -9,7 +9,8 @@ from lagado.dashboard.forms import groups
 from lagado.dashboard.forms.controls import THOUSANDS, Control, SweepPreset, by_key
 from lagado.dashboard.forms.editing import with_value
 from lagado.dashboard.forms.interventions import in_words
-from lagado.dashboard.runs import Keys, SocietyRun, without
+from lagado.dashboard.keys import Keys, without
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.errors import InputError, located, quoted
 
 # Where a sweep can stand in a table: the kind of table, its key, and the name of the control.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lagado.dashboard.runs import Keys
+from lagado.dashboard.keys import Keys
 from lagado.errors import InputError, quoted
 from lagado.scenario.events import SELECTORS
 

@@ -9,7 +9,8 @@ from lagado.dashboard import caps
 from lagado.dashboard.forms import groups, sweeps
 from lagado.dashboard.forms.editing import without_fixed_network
 from lagado.dashboard.forms.society_controls import SOCIETY_CONTROLS, controls_of
-from lagado.dashboard.runs import FIXED_NETWORK, Keys, SocietyRun, without
+from lagado.dashboard.keys import FIXED_NETWORK, Keys, without
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.errors import InputError
 from lagado.scenario import keys_from_upload
 from lagado.scenario.files.tables import agent_table
@@ -68,7 +69,8 @@ def _with_network(keys: Keys, roster: Roster, direction: str | None) -> tuple[Ke
     tables: Keys = roster.to_tables()
     returning = [known[her["name"]] for her in tables["agent"] if her["name"] in known]
     notes = _how_it_was_read(roster)
-    is_kept, direction = direction is None, direction or keys.get("direction", "forward")
+    is_kept = direction is None
+    direction = direction or keys.get("direction", "forward")
     if direction != "forward":
         words = SOCIETY_CONTROLS["direction"].in_words(direction)
         notes.append(f"Direction is {'still' if is_kept else 'now'} “{words}”.")

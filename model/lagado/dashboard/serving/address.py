@@ -68,7 +68,8 @@ class Address:
         return list(dict.fromkeys(urls + self.on_networks()))
 
     def _at(self, host: str) -> str:
-        return f"http://{f'[{host}]' if ':' in host else host}:{self.port}{self.path}{'/' * bool(self.path)}"
+        origin = f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+        return f"{origin}{self.path}/" if self.path else origin
 
 
 def _own_addresses() -> list[ipaddress.IPv4Address]:

@@ -30,7 +30,8 @@ class Gateway:
                 app = PlainTextResponse(f"Lagado is behind a proxy, under a path. So {_ADVICE}.", 404)
             # Some proxies take the path off, and some leave it on.
             has_path = f"{scope['path']}/".startswith(f"{self._path}/")
-            scope = {**scope, "root_path": self._path, "path": self._path * (not has_path) + scope["path"]}
+            path = scope["path"] if has_path else self._path + scope["path"]
+            scope = {**scope, "root_path": self._path, "path": path}
         await app(scope, receive, send)
 
     def _is_own_page(self, headers: Headers) -> bool:

@@ -3,21 +3,18 @@
 from functools import partial
 from typing import Any, ClassVar
 
-import numpy as np
-
 from lagado.arrays import Array
 from lagado.dashboard.actions import Count, action, edit
 from lagado.dashboard.batches import Batch
 from lagado.dashboard.charts import outcomes
+from lagado.dashboard.charts.svg import Charts
 from lagado.dashboard.forms.uploads import Upload
-from lagado.dashboard.views.run_view import Files
 from lagado.dashboard.views.sides_view import SidesView
-from lagado.dashboard.views.view import Charts
+from lagado.dashboard.views.view import Files
 from lagado.errors import InputError
 from lagado.experiment.playing.own_measures import OwnMeasures
+from lagado.experiment.results import Results
 from lagado.scenario.sweep import Experiment
-
-TIE = 1e-9  # Values nearer than this count as equal.
 
 
 class BatchView(SidesView):
@@ -36,13 +33,13 @@ class BatchView(SidesView):
         """For the button that starts it."""
         raise NotImplementedError
 
-    def answer(self, batch: Batch) -> dict[str, Any]:
+    def answer(self, results: Results) -> dict[str, Any]:
         raise NotImplementedError
 
-    def charts_of(self, batch: Batch) -> Charts:
+    def charts_of(self, results: Results) -> Charts:
         raise NotImplementedError
 
-    def files_of(self, batch: Batch) -> Files:
+    def files_of(self, results: Results) -> Files:
         raise NotImplementedError
 
     def own_measures(self) -> OwnMeasures | None:
@@ -66,24 +63,24 @@ class BatchView(SidesView):
     def stage(self) -> dict[str, Any]:
         batch = self._batch()
         status = batch.status() if batch else {"running": False, "text": ""}
-        if batch and batch.finished:
-            status |= self.answer(batch)
+        if batch and batch.results is not None:
+            status |= self.answer(batch.results)
         return super().stage() | {
             "batch": status | {"caption": self.caption()},
             "refresh_after": 150 if status["running"] else None,
         }
 
     def charts(self) -> Charts:
-        if (batch := self._batch()) and batch.finished:
-            return self.charts_of(batch)
+        if (batch := self._batch()) and batch.results is not None:
+            return self.charts_of(batch.results)
         return {"empty": partial(outcomes.empty, title=self.side + self.question, note=self.advice)}
 
-    def results(self) -> Files:
-        return self.files_of(batch) if (batch := self._batch()) and batch.finished else {}
+    def batch_files(self) -> Files:
+        return self.files_of(batch.results) if (batch := self._batch()) and batch.results is not None else {}
 
     def _take_up(self, upload: Upload) -> str:
         words = super()._take_up(upload)
-        self.tab.show(self.player)
+        self.tab.show(self.played_in)
         return words
 
     def close(self) -> None:
@@ -101,12 +98,12 @@ class BatchView(SidesView):
     @edit
     def replay(self, trial: Count) -> str:
         self.workspace.load(self.workspace.keys | {"trial": trial})
-        self.tab.show(self.player)
+        self.tab.show(self.played_in)
         return f"the replay of trial {trial}"
 
 
 def trials_to_replay(values: Array) -> dict[str, Any]:
-    ranked = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))].tolist()
+    ranked = outcomes.ranked(values).tolist()
     if not ranked:
         return {}
     picks = [("lowest", ranked[0]), ("median", ranked[len(ranked) // 2]), ("highest", ranked[-1])]

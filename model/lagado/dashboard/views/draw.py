@@ -12,9 +12,8 @@ from lagado.dashboard.forms.society_controls import agent_controls
 from lagado.dashboard.views.sides_view import NOW_FIXED, SidesView
 from lagado.errors import InputError
 
-Ends = Annotated[
-    tuple[Count, ...], Field(min_length=1, max_length=2)
-]  # an agent, or a speaker and a listener
+# An agent, or a speaker and a listener.
+Ends = Annotated[tuple[Count, ...], Field(min_length=1, max_length=2)]
 
 
 class DrawView(SidesView):
@@ -81,7 +80,7 @@ class DrawView(SidesView):
             if key.startswith("drawn."):
                 self._picked = tuple(map(int, key.split(".")[1:-1]))
                 raise InputError("Not run: a value that you typed was refused. Mend it, or empty its field.")
-        self.tab.show(self.player)
+        self.tab.show(self.played_in)
 
 
 def _remark_key(ends: tuple[int, ...], key: str) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from lagado.dashboard.measures import Measure
-from lagado.dashboard.runs import SocietyRun
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.dashboard.views.paired import PairedView
-from lagado.dashboard.views.sides_view import Menu, SidesView
+from lagado.dashboard.views.sides_view import SidesView
 from lagado.dashboard.views.society import CompareView
+from lagado.dashboard.views.view import Menu
 from lagado.dashboard.workspaces.sides import headings
 
 
@@ -17,7 +18,7 @@ class _BesideLeftAlone(SidesView):
 
     @property
     def is_empty(self) -> bool:
-        return not self.workspace.current.event_steps
+        return not self.workspace.current.events_by_step
 
     def sides(self) -> tuple[SocietyRun, SocietyRun]:
         return self.workspace.current.left_alone, self.workspace.current
@@ -27,14 +28,19 @@ class _BesideLeftAlone(SidesView):
 
 
 class AloneView(_BesideLeftAlone, CompareView):
-    name, label, player = "alone", "Left alone", "alone"
+    name, label, played_in = "alone", "Left alone", "alone"
+    button = "Beside the run left alone"
 
 
 class HelpView(_BesideLeftAlone, PairedView):
-    name, label, player = "helps", "Does it help?", AloneView.name
+    name, label, played_in = "helps", "Does it help?", AloneView.name
     question, advice = "Do the events help?", "Run with and without them on the same luck, many times."
-    file_name = "event-pairs.csv"
+    button, file_name = label, "event-pairs.csv"
     menus = (Menu(name, "brier"),)
+
+    def enter(self) -> None:
+        super().enter()
+        self.start_batch()
 
     def verdict(self, measure: Measure, gap: float, size: str) -> str:
         if not measure.better:

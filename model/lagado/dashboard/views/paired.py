@@ -8,16 +8,18 @@ import pandas as pd
 
 from lagado.arrays import Array
 from lagado.dashboard.actions import Count, edit
-from lagado.dashboard.batches import Batch, affordable_trials
+from lagado.dashboard.batches import affordable_trials
 from lagado.dashboard.charts import outcomes
+from lagado.dashboard.charts.svg import Charts
 from lagado.dashboard.forms.interventions import names_links
+from lagado.dashboard.keys import without
 from lagado.dashboard.measures import MEASURES, Measure
-from lagado.dashboard.runs import SocietyRun, without
-from lagado.dashboard.views.batch_view import TIE, BatchView, trials_to_replay
-from lagado.dashboard.views.run_view import Files
-from lagado.dashboard.views.sides_view import A_AND_B, NOW_FIXED, Menu
-from lagado.dashboard.views.view import Charts
+from lagado.dashboard.runs.society import SocietyRun
+from lagado.dashboard.views.batch_view import BatchView, trials_to_replay
+from lagado.dashboard.views.sides_view import A_AND_B, NOW_FIXED
+from lagado.dashboard.views.view import Files, Menu
 from lagado.experiment.playing.own_measures import OwnMeasures
+from lagado.experiment.results import Results
 from lagado.scenario.events import names_in
 from lagado.scenario.sweep import Cell, Experiment
 from lagado.spreadsheet import csv_text
@@ -30,7 +32,7 @@ class PairedView(BatchView):
     name, label = "paired", "A against B"
     question, advice = "Does B do better than A?", "Run both on the same luck, many times."
     side_names: ClassVar[tuple[str, ...]] = A_AND_B
-    player, file_name = "compare", "pairs.csv"
+    played_in, file_name = "compare", "pairs.csv"
     menus = (Menu(name, "brier"),)
 
     def _on_this_network(self) -> bool:
@@ -66,8 +68,8 @@ class PairedView(BatchView):
         among = lru_cache(1)(lambda final: final.measures_without(left_out))
         return {f"{name}{_SHARED}": lambda final, name=name: among(final)[name] for name in _OFFERED}
 
-    def _trials(self, batch: Batch) -> list[pd.DataFrame]:
-        trials = batch.trials
+    def _trials(self, results: Results) -> list[pd.DataFrame]:
+        trials = results.trials
         if self._not_shared():
             trials = trials.assign(**{name: trials[f"{name}{_SHARED}"] for name in _OFFERED})
         return [trials[trials["cell"] == cell] for cell in (0, 1)]
@@ -75,8 +77,8 @@ class PairedView(BatchView):
     def _outcome(self, run: SocietyRun) -> dict[str, float]:
         return run.society_at(run.length).measures_without(self._not_shared())
 
-    def _values(self, batch: Batch) -> list[Array]:
-        return [trials[self.measure].to_numpy(float) for trials in self._trials(batch)]
+    def _values(self, results: Results) -> list[Array]:
+        return [trials[self.measure].to_numpy(float) for trials in self._trials(results)]
 
     def verdict(self, measure: Measure, gap: float, size: str) -> str:
         """`gap` is the second side's mean less the first's."""
@@ -84,8 +86,8 @@ class PairedView(BatchView):
             return f"{size}higher in {'B' if gap > 0 else 'A'}"
         return f"{'B' if measure.better * gap > 0 else 'A'} does {size}better"
 
-    def answer(self, batch: Batch) -> dict[str, Any]:
-        a, b = self._values(batch)
+    def answer(self, results: Results) -> dict[str, Any]:
+        a, b = self._values(results)
         both = ~np.isnan(b - a)
         if both.sum() < 2:
             return {"text": "This measure is defined on both sides in too few pairs. Choose another."}
@@ -94,7 +96,7 @@ class PairedView(BatchView):
         gap, means = gaps.mean(), [side[both].mean() for side in (a, b)]
         share = abs(gap) / (about.most or max(*means, 1))
         size = "slightly " if share < _SLIGHT else "much " if share >= _LARGE else ""
-        verdict = self.verdict(about, gap, size) if abs(gap) > error + TIE else "no clear difference"
+        verdict = self.verdict(about, gap, size) if abs(gap) > error + outcomes.TIE else "no clear difference"
         digits = 3 if round(means[0], 2) == round(means[1], 2) else 2
         where = [f"in {name}" if len(name) == 1 else name.lower() for name in self.side_names]
         first, second = (f"{mean:,.{digits}f} {side}" for mean, side in zip(means, where, strict=True))
@@ -106,8 +108,8 @@ class PairedView(BatchView):
             text += " Every trial has this run's network."
         return {"text": text} | trials_to_replay(b - a)
 
-    def charts_of(self, batch: Batch) -> Charts:
-        (a, b), (outcome_a, outcome_b) = self._values(batch), map(self._outcome, self.sides())
+    def charts_of(self, results: Results) -> Charts:
+        (a, b), (outcome_a, outcome_b) = self._values(results), map(self._outcome, self.sides())
         own = outcome_b[self.measure] - outcome_a[self.measure]
         return {
             "pairs": partial(
@@ -116,15 +118,14 @@ class PairedView(BatchView):
             **{
                 f"endings-{side}": partial(outcomes.endings, trials=trials, own=outcome, side=f"{name}: ")
                 for side, name, trials, outcome in zip(
-                    "ab", self.side_names, self._trials(batch), (outcome_a, outcome_b), strict=True
+                    "ab", self.side_names, self._trials(results), (outcome_a, outcome_b), strict=True
                 )
             },
         }
 
-    def files_of(self, batch: Batch) -> Files:
-        trials = batch.trials.assign(cell=batch.trials["cell"].map(dict(enumerate(self.side_names)))).rename(
-            columns={"cell": "side"}
-        )
+    def files_of(self, results: Results) -> Files:
+        sides = results.trials["cell"].map(dict(enumerate(self.side_names)))
+        trials = results.trials.assign(cell=sides).rename(columns={"cell": "side"})
         return {self.file_name: (f"Every pair of trials in {self.label}", partial(csv_text, trials))}
 
     def adopt(self, a: SocietyRun, b: SocietyRun) -> None:

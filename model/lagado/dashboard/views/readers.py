@@ -4,8 +4,9 @@ from functools import partial
 
 from lagado.dashboard.charts import credences, reading
 from lagado.dashboard.charts.scene import Scale, Scene
-from lagado.dashboard.views.run_view import Files, RunView
-from lagado.dashboard.views.view import Charts
+from lagado.dashboard.charts.svg import Charts
+from lagado.dashboard.views.run_view import RunView
+from lagado.dashboard.views.view import Files
 from lagado.dashboard.workspaces.readers import ReaderWorkspace
 from lagado.scenario import to_toml
 

@@ -1,18 +1,17 @@
 """A view of a workspace: it has the side panels, and a place in a run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from lagado.dashboard import caps
 from lagado.dashboard.actions import Count, Text, action, edit, frame, offered
+from lagado.dashboard.charts.svg import Charts
 from lagado.dashboard.forms.uploads import Upload
 from lagado.dashboard.slides import slides_html
-from lagado.dashboard.views.view import Charts, View
+from lagado.dashboard.views.view import Files, View
 from lagado.errors import InputError, located
 from lagado.seeds import fresh_seed
 from lagado.spreadsheet import csv_text
-
-Files = dict[str, tuple[str, Callable[[], str]]]  # each file's name, with its label and what makes its text
 
 
 class RunView(View):
@@ -50,10 +49,8 @@ class RunView(View):
 
     def stage(self) -> dict[str, Any]:
         workspace = self.workspace
-        run, agent, story = workspace.current, workspace.selected, None
-        run.play_to(self.step)  # It may fail on the way, and so be shorter.
-        if agent is not None and agent < len(run.names):
-            story = workspace.story(agent, run.play_to(self.step)) | {"agent": agent}
+        reached = workspace.current.play_to(self.step)  # It may fail on the way, and so be shorter.
+        agent = workspace.selected_in(workspace.current)
         return {
             "step": self.step,
             "length": self.length,
@@ -61,19 +58,18 @@ class RunView(View):
             "faults": self.faults(),
             "log": workspace.log,
             "luck": workspace.luck,
-            "story": story,
+            "story": None if agent is None else workspace.story(agent, reached) | {"agent": agent},
         }
 
     def panel(self) -> dict[str, Any]:
         workspace = self.workspace
-        return {
+        return super().panel() | {
             "model": workspace.model_in_words,
             "form": workspace.form(),
             "lessons": [lesson.shown() for lesson in workspace.lessons],
             "lesson": workspace.lesson and workspace.lesson.name,
             "altered": workspace.lesson_altered,
             "names": workspace.current.names,
-            "files": [(name, label) for name, (label, _) in self.files().items()],
             "opens": self.opens,
             "upload_bytes": caps.UPLOAD_BYTES,
         }
@@ -107,11 +103,6 @@ class RunView(View):
     @action
     def select(self, agent: Count | None, page: Count = 0) -> None:
         self.workspace.selected, self.workspace.page = agent, page
-
-    @action
-    def download(self, name: str) -> None:
-        _, write = offered(self.files(), name)
-        self.tab.send_file(name, write())
 
     @edit
     def change(self, key: str, text: Text) -> str:

@@ -1,17 +1,18 @@
 """What the views of a society share: its two sides, its menus, its groups and events, and its files."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal
 
 from lagado.dashboard.actions import NOT_ON_OFFER, Count, Text, action, edit, offered
 from lagado.dashboard.forms import groups, interventions
 from lagado.dashboard.forms.editing import without_idle_parameters
-from lagado.dashboard.measures import MEASURES
-from lagado.dashboard.runs import SocietyRun, without
-from lagado.dashboard.views.run_view import Files, RunView
+from lagado.dashboard.keys import without
+from lagado.dashboard.runs.society import SocietyRun
+from lagado.dashboard.views.run_view import RunView
+from lagado.dashboard.views.view import Files
 from lagado.dashboard.workspaces.sides import headings
 from lagado.dashboard.workspaces.society import SocietyWorkspace
 from lagado.errors import InputError
@@ -23,27 +24,12 @@ from lagado.society.plumbing.reading import export
 _MOST_MARKS = 100  # on the time slider
 A_AND_B = ("A", "B")
 NOW_FIXED = "The network is now fixed as it was drawn, in every trial."
-_MEASURE_LABELS = {name: measure.label for name, measure in MEASURES.items()}
-# For each view that tests a run's events: the button that leads there, and its request.
-_EVENT_TESTS = {
-    "alone": ("Beside the run left alone", "show", "alone"),
-    "helps": ("Does it help?", "ask_whether_it_helps"),
-}
-
-
-class Menu(NamedTuple):
-    """Views share the choice in a menu of the same name."""
-
-    name: str
-    first: str
-    label: str = "Measure"
-    options: Mapping[str, str] = _MEASURE_LABELS
 
 
 class SidesView(RunView):
     side_names: ClassVar[tuple[str, ...]] = ()  # If it shows two runs. Otherwise it shows the chosen side.
-    player: ClassVar[str] = "society"  # the view that plays its runs
-    menus: ClassVar[tuple[Menu, ...]] = ()
+    played_in: ClassVar[str] = "society"  # the view that plays its runs
+    button: ClassVar[str] = ""  # If it tests a run's events: the button beside their list that leads here.
     opens = "A scenario, a Laputa file, or a network: a table or workbook, GraphML, GML, GEXF or Pajek."
 
     @property
@@ -51,8 +37,17 @@ class SidesView(RunView):
         return self.tab.society
 
     @property
+    def choices(self) -> dict[str, str]:
+        """They are in the link, and views share the choice in a menu of the same name."""
+        return self.workspace.choices
+
+    @property
+    def compares_a_and_b(self) -> bool:
+        return self.side_names == A_AND_B
+
+    @property
     def shows_b(self) -> bool:
-        return self.side_names == A_AND_B or self.workspace.on_b
+        return self.compares_a_and_b or self.workspace.on_b
 
     def sides(self) -> tuple[SocietyRun, SocietyRun]:
         return self.workspace.run, self.workspace.run_b
@@ -60,12 +55,18 @@ class SidesView(RunView):
     def headings(self) -> Sequence[str]:
         return headings(*self.sides()) if self.side_names else ()
 
-    def chosen(self, menu: Menu) -> str:
-        choice = self.workspace.choices.get(menu.name, "")
-        return choice if choice in menu.options else menu.first
+    def enter(self) -> None:
+        """Its `button` has been pressed."""
+        self.tab.show(self.name)
+
+    def _society_views(self) -> list["SidesView"]:
+        return [view for view in self.tab.views.values() if isinstance(view, SidesView)]
+
+    def _event_tests(self) -> dict[str, "SidesView"]:
+        return {view.name: view for view in self._society_views() if view.button and view is not self}
 
     def _eventful_sides(self) -> dict[str, SocietyRun]:
-        a, b = self.sides() if self.side_names == A_AND_B else (self.workspace.current,) * 2
+        a, b = self.sides() if self.compares_a_and_b else (self.workspace.current,) * 2
         sides = {"": self.workspace.current} if a.scenario.event == b.scenario.event else {"a": a, "b": b}
         return {side: run for side, run in sides.items() if run.scenario.event}
 
@@ -92,21 +93,17 @@ class SidesView(RunView):
         return super().panel() | {
             "side": "b" if workspace.on_b else "a",
             "side_names": self.side_names,
+            "compares_a_and_b": self.compares_a_and_b,
             "has_b": self.shows_b,
             "has_misfits": self.shows_b and bool(workspace.misfits),
-            "headings": self.headings()
-            or (headings(workspace.run, workspace.run_b) if workspace.on_b else None),
+            "headings": self.headings() or (headings(*self.sides()) if workspace.on_b else None),
             "table": self._table(),
             "has_names": "agent" in run.keys,
-            "groups": run.group_names[:-1],
+            "groups": run.named_groups,
             "group_presets": list(groups.PRESETS),
             "event_marks": [*interventions.labels_by_step(run).items()][:_MOST_MARKS],
             "event_rows": [(side, _events_of(each)) for side, each in self._eventful_sides().items()],
-            "event_tests": [test for view, test in _EVENT_TESTS.items() if view != self.name],
-            "menus": {
-                menu.name: menu._asdict() | {"options": [*menu.options.items()], "value": self.chosen(menu)}
-                for menu in self.menus
-            },
+            "event_tests": [(name, view.button) for name, view in self._event_tests().items()],
         }
 
     def _table(self) -> dict[str, Any] | None:
@@ -124,17 +121,16 @@ class SidesView(RunView):
         files: Files = {
             "scenario.toml": (f"The scenario{side}", self._toml),
             **super().files(),
-            "slides.html": ("Save for slides", self.tab.views[self.player].slides),
+            "slides.html": ("Save for slides", self.tab.views[self.played_in].slides),
             "agents.csv": ("Agents at this step", partial(self._export, export.agents_csv)),
             "links.csv": ("Links at this step", partial(self._export, export.links_csv)),
             "society.graphml": ("Network at this step", partial(self._export, export.graphml)),
         }
-        for view in self.tab.views.values():
-            if isinstance(view, SidesView):
-                files |= view.results()
+        for view in self._society_views():
+            files |= view.batch_files()
         return files
 
-    def results(self) -> Files:
+    def batch_files(self) -> Files:
         """Those of its files that the other views offer too."""
         return {}
 
@@ -151,11 +147,6 @@ class SidesView(RunView):
             yield
         except InputError as error:
             raise InputError(f"{lead}: {self.workspace.reworded(error, events=events)}") from None
-
-    @action
-    def choose(self, menu: str, choice: str) -> None:
-        offered(offered({each.name: each.options for each in self.menus}, menu), choice)
-        self.workspace.choices = self.workspace.choices | {menu: choice}
 
     @action
     def turn_to(self, side: Literal["a", "b"]) -> None:
@@ -214,9 +205,8 @@ class SidesView(RunView):
         return "removing an event"
 
     @action
-    def ask_whether_it_helps(self) -> None:
-        self.tab.show("helps")
-        self.tab.views["helps"].start_batch()
+    def try_without_events(self, view: str) -> None:
+        offered(self._event_tests(), view).enter()
 
 
 def _events_of(run: SocietyRun) -> list[tuple[int, str]]:

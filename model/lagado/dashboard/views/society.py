@@ -5,17 +5,14 @@ from typing import ClassVar
 
 from lagado.dashboard.charts import credences, trust
 from lagado.dashboard.charts.scene import Scene
-from lagado.dashboard.views.sides_view import A_AND_B, Menu, SidesView
-from lagado.dashboard.views.view import Charts
+from lagado.dashboard.charts.svg import Charts
+from lagado.dashboard.views.sides_view import A_AND_B, SidesView
+from lagado.dashboard.views.view import Menu
 
 _FEW_SOURCES = 8
-_MEASURE = Menu("measure", "polarization")
-_CHART = Menu(
-    "chart",
-    "lines",
-    "Chart",
-    {"lines": "Each credence", "histogram": "Histogram", "network": "Network", "matrix": "Matrix"},
-)
+_CHARTS = {"lines": "Each credence", "histogram": "Histogram", "network": "Network", "matrix": "Matrix"}
+_CHART = Menu("chart", "lines", "Chart", _CHARTS, on=(*_CHARTS,))
+_MEASURE = Menu("measure", "polarization", on=("measures",))
 
 
 class SocietyView(SidesView):
@@ -30,15 +27,12 @@ class SocietyView(SidesView):
         charts = _charts_of(scene, self.chosen(_MEASURE))
         return {name: charts[name] for name in ("histogram", "network", *last)}
 
-    def menu_of(self, chart: str) -> str | None:
-        return _MEASURE.name if chart == "measures" else None
-
     def slide_columns(self, charts: Charts) -> list[list[str]]:
         return [["trust" if "trust" in charts else "network"], ["histogram", "lines"]]
 
 
 class CompareView(SidesView):
-    name, label, player = "compare", "Compare", "compare"
+    name, label, played_in = "compare", "Compare", "compare"
     side_names: ClassVar[tuple[str, ...]] = A_AND_B
     menus = (_MEASURE, _CHART)
 
@@ -53,9 +47,6 @@ class CompareView(SidesView):
             for side, scene in zip("ab", scenes, strict=True)
             for name in (self.chosen(_CHART), "measures")
         }
-
-    def menu_of(self, chart: str) -> str:
-        return _MEASURE.name if chart.startswith("measures") else _CHART.name
 
     def slide_columns(self, charts: Charts) -> list[list[str]]:
         return [[name for name in charts if name.endswith(f"-{side}")] for side in "ab"]

@@ -5,16 +5,16 @@ from typing import Any
 
 from lagado.dashboard import caps
 from lagado.dashboard.actions import Count, Text, edit, offered
-from lagado.dashboard.batches import Batch, affordable_trials
+from lagado.dashboard.batches import affordable_trials
 from lagado.dashboard.charts import outcomes
+from lagado.dashboard.charts.svg import Charts
 from lagado.dashboard.forms import sweeps
 from lagado.dashboard.forms.controls import Control
-from lagado.dashboard.runs import Keys
+from lagado.dashboard.keys import Keys
 from lagado.dashboard.views.batch_view import BatchView
-from lagado.dashboard.views.run_view import Files
-from lagado.dashboard.views.sides_view import Menu
-from lagado.dashboard.views.view import Charts
+from lagado.dashboard.views.view import Files, Menu
 from lagado.errors import located
+from lagado.experiment.results import Results
 from lagado.scenario import to_toml
 from lagado.scenario.sweep import Experiment, make_experiment
 from lagado.spreadsheet import csv_text
@@ -47,18 +47,18 @@ class SweepView(BatchView):
     def caption(self) -> str:
         return "Run the sweep"
 
-    def answer(self, batch: Batch) -> dict[str, Any]:
-        flat = " This setting changed no trial." if batch.results.flat_axes else ""
+    def answer(self, results: Results) -> dict[str, Any]:
+        flat = " This setting changed no trial." if results.flat_axes else ""
         return {
-            "text": f"{batch.summary['trials'].max():,} trials for each value.{flat}",
+            "text": f"{results.summary['trials'].max():,} trials for each value.{flat}",
             "hint": "Click a point to use its value.",
         }
 
-    def charts_of(self, batch: Batch) -> Charts:
+    def charts_of(self, results: Results) -> Charts:
         control, _ = self._swept()
         curve = partial(
             outcomes.sweep,
-            summary=batch.summary,
+            summary=results.summary,
             label=control.sweep_label,
             values=self._values(),
             groups=self.workspace.current.group_names,
@@ -84,8 +84,8 @@ class SweepView(BatchView):
         label = files["scenario.toml"][0].replace("scenario", "scenario and its sweep")
         return files | {"scenario.toml": (label, self._toml)}
 
-    def files_of(self, batch: Batch) -> Files:
-        return {"sweep.csv": ("The sweep's results", partial(csv_text, batch.summary))}
+    def files_of(self, results: Results) -> Files:
+        return {"sweep.csv": ("The sweep's results", partial(csv_text, results.summary))}
 
     def _toml(self) -> str:
         return to_toml(self.inputs() | {"trials": affordable_trials(self.experiment())})
@@ -102,6 +102,6 @@ class SweepView(BatchView):
     def use_cell(self, cell: Count) -> str:
         (control, _), value = self._swept(), offered(dict(enumerate(self._values())), cell)
         self.workspace.revise(sweeps.with_swept_value(self.workspace.current.keys, control, value))
-        self.tab.show(self.player)
+        self.tab.show(self.played_in)
         self.tab.tell(f"{control.sweep_label} is now {value}. The sweep is still in its view.")
         return f"the change to {control.sweep_label}"

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from lagado.dashboard.batches import Batch, affordable_trials
+from lagado.dashboard.batches import affordable_trials
 from lagado.dashboard.charts import outcomes
+from lagado.dashboard.charts.outcomes import TIE
+from lagado.dashboard.charts.svg import Charts
 from lagado.dashboard.formats import decimal_text, percent_text
-from lagado.dashboard.runs import Keys, without
-from lagado.dashboard.views.batch_view import TIE, BatchView, trials_to_replay
-from lagado.dashboard.views.run_view import Files
-from lagado.dashboard.views.sides_view import Menu
-from lagado.dashboard.views.view import Charts
+from lagado.dashboard.keys import Keys, without
+from lagado.dashboard.views.batch_view import BatchView, trials_to_replay
+from lagado.dashboard.views.view import Files, Menu
+from lagado.experiment.results import Results
 from lagado.scenario.sweep import Cell, Experiment
 from lagado.spreadsheet import csv_text
 
@@ -32,8 +33,9 @@ class TypicalView(BatchView):
     def caption(self) -> str:
         return f"Run {affordable_trials(self.experiment()):,} trials"
 
-    def answer(self, batch: Batch) -> dict[str, Any]:
-        values, own = batch.trials[self.measure].to_numpy(float), self.workspace.current.outcome[self.measure]
+    def answer(self, results: Results) -> dict[str, Any]:
+        values = results.trials[self.measure].to_numpy(float)
+        own = self.workspace.current.outcome[self.measure]
         known = values[~np.isnan(values)]
         text = "This measure is undefined in this run."
         if not math.isnan(own) and len(known):
@@ -44,13 +46,13 @@ class TypicalView(BatchView):
             )
         return {"text": text} | trials_to_replay(values)
 
-    def charts_of(self, batch: Batch) -> Charts:
+    def charts_of(self, results: Results) -> Charts:
         own = self.workspace.current.outcome
-        shown: dict[str, Any] = {"trials": batch.trials, "side": self.side}
+        shown: dict[str, Any] = {"trials": results.trials, "side": self.side}
         return {
             "trials": partial(outcomes.spread, measure=self.measure, own=own[self.measure], **shown),
             "endings": partial(outcomes.endings, own=own, **shown),
         }
 
-    def files_of(self, batch: Batch) -> Files:
-        return {"trials.csv": ("Every trial", partial(csv_text, batch.trials))}
+    def files_of(self, results: Results) -> Files:
+        return {"trials.csv": ("Every trial", partial(csv_text, results.trials))}

@@ -28,7 +28,7 @@
 
 <script>
 module.exports = {
-  props: ["stage", "panel", "notice"],
+  props: ["stage", "panel"],
   data: () => ({ values: "" }),
   computed: {
     batch: ({ stage }) => stage.batch,

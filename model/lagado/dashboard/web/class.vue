@@ -33,7 +33,7 @@
         <h2 role="status">{{ room.students.length }} joined</h2>
         <lagado-class-students :room="room" @act="act"></lagado-class-students>
         <button class="strong major" @click="act('start_question')">Start</button>
-        <button class="link" @click="close">{{ closing ? "Really close the room?" : "Close the room" }}</button>
+        <button class="link" @click="close">{{ closeLabel }}</button>
       </section>
     </div>
 
@@ -53,7 +53,7 @@
         </select>
         <button class="plain" @click="act('show_credences', !room.showing)">{{ room.showing ? "Hide" : "Show" }} the histogram and polarization</button>
         <span class="help">The class would take them as evidence.</span>
-        <button class="link last" @click="close">{{ closing ? "Really close the room?" : "Close the room" }}</button>
+        <button class="link last" @click="close">{{ closeLabel }}</button>
       </div>
       <div v-if="!stage.charts.length" class="columns">
         <section class="card">
@@ -86,10 +86,10 @@
     </div>
     <div v-if="phase === 'closed'" class="card">
       <h2>The room is closed.</h2>
-      <p v-if="room.files.length">Download what you want to keep. A new room takes the place of this one.</p>
+      <p v-if="panel.files.length">Download what you want to keep. A new room takes the place of this one.</p>
     </div>
     <div v-if="phase === 'revealed' || phase === 'closed'" class="line afterwards">
-      <button v-for="[name, label] in room.files" :key="name" class="link" :aria-label="'Download ' + name" @click="act('download', name)">{{ label }} ({{ name.split(".")[1].toUpperCase() }})</button>
+      <button v-for="[name, label] in panel.files" :key="name" class="link" :aria-label="'Download ' + name" @click="act('download', name)">{{ label }} ({{ name.split(".")[1].toUpperCase() }})</button>
       <span class="help">{{ room.band_note }}</span>
       <template v-if="room.closed">
         <span v-if="phase === 'revealed'" class="last">The room is closed.</span>
@@ -97,7 +97,7 @@
       </template>
       <template v-else>
         <span class="help last">{{ waiting ? `${waiting} will join the next question. ` : "" }}Latecomers: {{ room.link }}</span>
-        <button class="link" @click="close">{{ closing ? "Really close the room?" : "Close the room" }}</button>
+        <button class="link" @click="close">{{ closeLabel }}</button>
       </template>
     </div>
 
@@ -112,11 +112,12 @@
 
 <script>
 module.exports = {
-  props: ["stage", "panel", "notice"],
+  props: ["stage", "panel"],
   data: () => ({ editing: false, closing: false }),
   computed: {
     room: ({ stage }) => stage.room,
     phase: ({ room }) => (!room ? "planning" : room.closed && room.phase !== "revealed" ? "closed" : room.phase),
+    closeLabel: ({ closing }) => (closing ? "Really close the room?" : "Close the room"),
     truth: ({ room }) => (room.truth > 0 ? "blue" : "orange"),
     waiting: ({ room }) => room.students.filter(([, state]) => state === "waiting").length,
   },

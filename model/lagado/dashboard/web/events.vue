@@ -7,7 +7,7 @@
         <button :aria-label="`Remove ${text}`" title="Remove" @click="act('remove_event', at)">×</button>
       </li>
     </ul>
-    <button v-for="[label, ...message] in tests" :key="label" class="link" @click="act(...message)">{{ label }}</button>
+    <button v-for="[view, label] in tests" :key="view" class="link" @click="act('try_without_events', view)">{{ label }}</button>
   </div>
 </template>
 

@@ -30,7 +30,7 @@
             </select>
             <label title="Tells apart credences that have all but reached 0 or 1"><input type="checkbox" :checked="stage.log" @change="act('rescale', $event.target.checked)" /> Log-odds</label>
           </div>
-          <component :is="'lagado-' + stage.component" v-if="stage.component && !presentedText" :key="stage.view" :stage="stage" :panel="panel" :notice="notice" @act="stopAnd" @replay="replay"></component>
+          <component :is="'lagado-' + stage.component" v-if="stage.component && !presentedText" :key="stage.view" :stage="stage" :panel="panel" @act="stopAnd" @replay="replay"></component>
           <lagado-events v-for="[side, events] in panel.event_rows" :key="side" :side="side" :events="events" :tests="panel.event_tests" @act="stopAnd"></lagado-events>
           <p v-if="notice" class="notice" :class="{ bad: notice.bad }" :role="notice.bad ? 'alert' : 'status'">
             <span>{{ notice.text }}</span>
@@ -45,7 +45,7 @@
             <h2 v-for="side in bothSides ? 'ab' : 'b'" :key="side" :title="heading(side)">
               <b class="tag">{{ panel.side_names["ab".indexOf(side)] || "B" }}</b>
               <span>{{ heading(side) }}</span>
-              <button v-if="aAndB" class="link" @click="turnTo(side, 'Settings')">Change {{ side.toUpperCase() }}</button>
+              <button v-if="panel.compares_a_and_b" class="link" @click="turnTo(side, 'Settings')">Change {{ side.toUpperCase() }}</button>
               <button v-else-if="!bothSides" class="link" @click="act('turn_to', 'a')">Show side A</button>
             </h2>
           </div>
@@ -66,19 +66,19 @@
 
         <aside v-if="panel.form" :class="{ raised }">
           <nav aria-label="Panels">
-            <button v-for="name in ['Lessons', 'Settings', 'Agent', 'Share']" :key="name" :aria-current="String(tab === name)" @click="choosePanel(name)">{{ name }}</button>
+            <button v-for="name in ['Lessons', 'Settings', 'Agent', 'Share']" :key="name" :aria-current="String(panelName === name)" @click="choosePanel(name)">{{ name }}</button>
             <button class="close" aria-label="Close the panel" @click="raised = false">×</button>
           </nav>
-          <div v-if="panel.has_b && tab !== 'Lessons'" class="sides" role="group" aria-label="Which side">
+          <div v-if="panel.has_b && panelName !== 'Lessons'" class="sides" role="group" aria-label="Which side">
             <button v-for="side in 'ab'" :key="side" :aria-pressed="String(panel.side === side)" @click="act('turn_to', side)">Side {{ side.toUpperCase() }}</button>
           </div>
-          <div class="panel" :key="tab + panel.opens">
-            <lagado-lessons v-if="tab === 'Lessons'" :panel="panel" @act="stopAnd" @present="present"></lagado-lessons>
-            <lagado-settings v-if="tab === 'Settings'" :panel="panel" @act="stopAnd"></lagado-settings>
-            <lagado-agent v-if="tab === 'Agent'" :names="panel.names" :story="stage.story" @act="act" @present="present">
+          <div class="panel" :key="panelName + panel.opens">
+            <lagado-lessons v-if="panelName === 'Lessons'" :panel="panel" @act="stopAnd" @present="present"></lagado-lessons>
+            <lagado-settings v-if="panelName === 'Settings'" :panel="panel" @act="stopAnd"></lagado-settings>
+            <lagado-agent v-if="panelName === 'Agent'" :names="panel.names" :story="stage.story" @act="act" @present="present">
               <lagado-reach-in v-if="panel.event_rows && !stage.batch" :names="panel.names" :story="stage.story" :speaker.sync="speaker" :open.sync="reaching" @act="stopAnd"></lagado-reach-in>
             </lagado-agent>
-            <lagado-share v-if="tab === 'Share'" :panel="panel" :whole="whole_page" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
+            <lagado-share v-if="panelName === 'Share'" :panel="panel" :whole="whole_page" :slots="slots" @act="act" @upload="upload" @figure="saveFigure"></lagado-share>
           </div>
         </aside>
       </template>
@@ -106,7 +106,7 @@ module.exports = {
     stage: null,
     panel: null,
     notice: null,
-    tab: "Lessons",
+    panelName: "Lessons",
     raised: false, // On a phone, the panel is a sheet over the foot of the charts.
     enlarged: null, // the kind of chart, or "story" or "model", that was asked to fill the screen
     speaker: null, // at the far end of the selected link
@@ -137,9 +137,6 @@ module.exports = {
     },
     bothSides() {
       return this.panel.side_names?.length;
-    },
-    aAndB() {
-      return String(this.panel.side_names) === "A,B";
     },
   },
   watch: {
@@ -280,20 +277,20 @@ module.exports = {
       if (cell) this.act("use_cell", +cell);
       if (agent) {
         // A finger's click comes after its release, and would land on a sheet that had already risen.
-        const side = this.aAndB ? slot.slice(-1) : this.panel.side;
+        const side = this.panel.compares_a_and_b ? slot.slice(-1) : this.panel.side;
         if (pointerType === "touch") setTimeout(this.turnTo, 100, side, "Agent");
         else this.turnTo(side, "Agent");
         this.speaker = speaker ? +speaker : null;
         this.act("select", +agent);
       }
     },
-    choosePanel(tab) {
-      this.raised = !this.raised || this.tab !== tab;
-      this.tab = tab;
+    choosePanel(name) {
+      this.raised = !this.raised || this.panelName !== name;
+      this.panelName = name;
     },
-    turnTo(side, tab) {
+    turnTo(side, name) {
       if (side !== this.panel.side) this.act("turn_to", side);
-      this.tab = tab;
+      this.panelName = name;
       this.raised = true;
     },
     heading(side) {

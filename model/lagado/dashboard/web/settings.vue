@@ -40,9 +40,9 @@ module.exports = {
     // A group's first three fields are its name, size and placement. The rest show only where it differs.
     group(name, at) {
       const all = this.panel.form.filter((field) => field.key.startsWith(`group.${at}.`));
-      const traits = all.slice(3);
-      const differing = traits.filter((field) => field.text || field.remark?.bad).map((field) => ({ ...field, differs: true }));
-      return { id: at, kind: "group", at, name, fields: [...all.slice(0, 3), ...differing], same: traits.filter((field) => !field.text) };
+      const own = all.slice(3);
+      const differing = own.filter((field) => field.text || field.remark?.bad).map((field) => ({ ...field, differs: true }));
+      return { id: at, kind: "group", at, name, fields: [...all.slice(0, 3), ...differing], same: own.filter((field) => !field.text) };
     },
     differ(key) {
       const shared = this.panel.form.find((field) => field.key === key.split(".")[2]);

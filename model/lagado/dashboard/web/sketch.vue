@@ -56,7 +56,7 @@ const inRange = (value) => Math.round(Math.min(Math.max(value, -1), 1) * 1000) /
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 module.exports = {
-  props: ["stage", "panel", "notice"],
+  props: ["stage", "panel"],
   data: () => ({
     size: [0, 0],
     picked: null, // [agent] or [speaker, listener]

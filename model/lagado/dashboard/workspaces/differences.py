@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from lagado.dashboard.forms import groups
 from lagado.dashboard.forms.editing import without_fixed_network
 from lagado.dashboard.forms.tables import renamed
-from lagado.dashboard.runs import Keys, without
+from lagado.dashboard.keys import Keys, without
 from lagado.errors import quoted
 
 LUCK = ("seed", "trial")  # The sides share these.

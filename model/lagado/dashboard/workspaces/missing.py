@@ -5,10 +5,12 @@ from contextlib import suppress
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+from lagado.dashboard import caps
 from lagado.dashboard.forms.editing import without_idle_parameters
-from lagado.dashboard.runs import Keys, SocietyRun
+from lagado.dashboard.keys import Keys
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.errors import InputError
-from lagado.scenario.classes import BUILT_IN_CLASSES, READY_MADE, parameters_of
+from lagado.scenario.classes import READY_MADE, parameters_of
 from lagado.scenario.events import Event
 from lagado.scenario.schema import ALL_KEYS
 
@@ -17,6 +19,8 @@ _EVENT_FRAME = {"step", "every", "who", "source", "target"}  # With only these, 
 
 
 class Held(NamedTuple):
+    """Keys that cannot be run here, which the tab saves in place of those that it runs."""
+
     keys: Keys
     reason: str
 
@@ -40,7 +44,7 @@ def nearest_run(keys: Keys, classes: Sequence[type]) -> tuple[SocietyRun, Held |
 
 def _with_only(keys: Keys, classes: Sequence[type]) -> tuple[Keys, list[str]]:
     """The keys with no classes but these and the built-in ones, and the names that were left out."""
-    offered = {*BUILT_IN_CLASSES, *READY_MADE, *(cls.__name__ for cls in classes)}
+    offered = caps.class_names(classes)
     declaring: list[str | type] = [*READY_MADE, *classes]
     known = {
         *ALL_KEYS,

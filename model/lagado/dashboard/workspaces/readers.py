@@ -6,8 +6,9 @@ from typing import Any
 from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.reader_controls import READER_CONTROLS
 from lagado.dashboard.forms.uploads import Upload
+from lagado.dashboard.keys import Keys
 from lagado.dashboard.lessons import READER_LESSONS
-from lagado.dashboard.runs import Keys, ReaderRun
+from lagado.dashboard.runs.readers import ReaderRun
 from lagado.dashboard.workspaces.story import reader_story
 from lagado.dashboard.workspaces.workspace import Workspace
 from lagado.deception import Readership

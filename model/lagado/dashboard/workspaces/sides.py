@@ -9,7 +9,8 @@ from lagado.dashboard.forms.editing import text_of
 from lagado.dashboard.forms.interventions import in_words
 from lagado.dashboard.forms.society_controls import controls_of
 from lagado.dashboard.forms.wording import first_sentence, in_page_words
-from lagado.dashboard.runs import Keys, SocietyRun
+from lagado.dashboard.keys import Keys
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.dashboard.workspaces import differences
 from lagado.errors import InputError
 from lagado.scenario.notes import counted
@@ -55,19 +56,19 @@ def _own_settings(run: SocietyRun, other: SocietyRun) -> Iterator[str]:
         if "." in key or key in differences.LUCK or (key in ("agents", "network") and "agent" in run.keys):
             continue
         if key == "group":
-            yield from _own_groups(run, other, controls)
+            yield from _group_settings(run, other, controls)
         elif key == "agent":
-            yield from _own_tables(run, other, controls)
+            yield from _table_settings(run, other, controls)
         elif key == "event" and run.scenario.event != other.scenario.event:
             own = [event for event in run.scenario.event if event not in other.scenario.event]
-            none = "No more events" if run.event_steps else "Left alone"
+            none = "No more events" if run.events_by_step else "Left alone"
             yield "; ".join(f"{in_words(event)} at step {event.step}" for event in own) or none
         elif key != "event" and (text := text_of(run, key)) != text_of(other, key):
             yield f"{control.label}: {control.in_words(text)}"
 
 
-def _own_groups(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]) -> Iterator[str]:
-    ours, theirs = run.group_names[:-1], other.group_names[:-1]
+def _group_settings(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]) -> Iterator[str]:
+    ours, theirs = run.named_groups, other.named_groups
     if ours != theirs:
         yield f"Groups: {', '.join(ours) or 'none'}"
     for at, name in enumerate(ours):
@@ -79,7 +80,7 @@ def _own_groups(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]
                     yield f"{name}: {value}" if key.endswith(".size") else f"{name}, {control.label}: {value}"
 
 
-def _own_tables(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]) -> Iterator[str]:
+def _table_settings(run: SocietyRun, other: SocietyRun, controls: dict[str, Control]) -> Iterator[str]:
     ours, theirs = _tables_by_name(run.keys), _tables_by_name(other.keys)
     if not ours or ours == theirs:
         return

@@ -11,9 +11,10 @@ from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.editing import caveat, edited, text_of
 from lagado.dashboard.forms.society_controls import controls_of
 from lagado.dashboard.forms.wording import in_page_words
+from lagado.dashboard.keys import Keys, without
 from lagado.dashboard.lessons import SOCIETY_LESSONS
 from lagado.dashboard.permalinks import Places, Setup
-from lagado.dashboard.runs import Keys, SocietyRun, without
+from lagado.dashboard.runs.society import SocietyRun
 from lagado.dashboard.workspaces import differences
 from lagado.dashboard.workspaces.differences import LUCK
 from lagado.dashboard.workspaces.missing import KEPT, Held, nearest_run
@@ -43,7 +44,6 @@ class SocietyWorkspace(Workspace):
     def __init__(self, keys: Keys, classes: Sequence[type] = ()) -> None:
         super().__init__()
         self.classes = classes
-        # Keys that cannot be run here are held, with the reason, and saved in place of the run's.
         self.run, self.held = nearest_run({"seed": fresh_seed()} | keys, classes)
         self.changes: Keys = {"trust_update": "fixed"}
         self.on_b = False
@@ -53,13 +53,13 @@ class SocietyWorkspace(Workspace):
         self.batches = Batches()
         self.table: uploads.Upload | None = None  # the latest, whose columns can still be picked
         self.shows_table = False
-        self._b: tuple[SocietyRun, dict[str, str]] | None = None
-        self._other_remarks: Remarks = {}
+        self._b: tuple[SocietyRun, dict[str, str]] | None = None  # with its misfits, once it is asked for
+        self._other_remarks: Remarks = {}  # on the side that is not shown
 
     def load(self, keys: Keys) -> None:
-        run = SocietyRun(
-            keys | {"seed": self.keys["seed"]} if keys.get("seed") is None else keys, self.classes
-        )
+        if keys.get("seed") is None:
+            keys = keys | {"seed": self.keys["seed"]}
+        run = SocietyRun(keys, self.classes)
         if without(run.keys, "trial") != without(self.keys, "trial"):
             self.batches.cancel()
         self.run, self._b, self.step, self.remarks = run, None, 0, self.refusals
@@ -73,11 +73,12 @@ class SocietyWorkspace(Workspace):
             self.changes = differences.following(self.changes, old, self.keys)
             return
         before, run = self.run_b, SocietyRun(keys | {key: self.keys[key] for key in LUCK}, self.classes)
-        waiting = {
+        set_aside = {
             key: self.changes[key] for key in self.misfits if run.keys.get(key) == before.keys.get(key)
         }
-        self.changes = differences.between(self.keys, run.keys) | waiting
-        self._b, self.step, self.remarks = None if waiting else (run, {}), 0, self.refusals
+        self.changes = differences.between(self.keys, run.keys) | set_aside
+        self._b = None if set_aside else (run, {})
+        self.step, self.remarks = 0, self.refusals
         self.batches.cancel()
 
     def load_both(self, a: Keys, b: Keys) -> None:
@@ -88,19 +89,21 @@ class SocietyWorkspace(Workspace):
         return make_scenario(keys).to_keys()
 
     def setup(self) -> Setup:
-        more: Keys = {
-            "changes": self.changes,
-            "on_b": self.on_b,
-            "sweep": self.sweep,
-            "choices": self.choices,
-        }
-        more |= {"places": self.places, "keys": self.held.keys if self.held else self.keys}
-        return super().setup().model_copy(update=more)
+        return Setup.model_construct(
+            keys=self.held.keys if self.held else self.keys,
+            lesson=self.lesson and self.lesson.name,
+            log=self.log,
+            changes=self.changes,
+            on_b=self.on_b,
+            sweep=self.sweep,
+            choices=dict(self.choices),
+            places=self.places,
+        )
 
     def resume(self, setup: Setup) -> None:
         super().resume(setup)
         self.changes, self.on_b, self.sweep = without(setup.changes, *LUCK), setup.on_b, setup.sweep
-        self.choices, self.places, self._other_remarks = setup.choices, setup.places, {}
+        self.choices, self.places, self._other_remarks = dict(setup.choices), setup.places, {}
         if any(isinstance(value, list) for value in self.changes.values()) and not self.misfits:
             self.changes = differences.between(self.keys, self.run_b.keys)  # Lessons give whole tables.
 
@@ -118,16 +121,19 @@ class SocietyWorkspace(Workspace):
 
     def restore_defaults(self) -> None:
         self.revise({"seed": OPENING_SEED})
-        self.remarks, self.lesson = {}, self.lesson if self.on_b else None
+        self.remarks = {}
+        if not self.on_b:
+            self.lesson = None
 
     def upload(self, upload: uploads.Upload) -> list[str]:
-        self.table, self.shows_table = upload if upload.sheets else None, bool(upload.columns)
+        self.table = upload if upload.sheets else None
+        self.shows_table = bool(upload.columns)  # If the columns that were picked are refused, it stays open.
         try:
             notes = self._take_up(upload)
         except UnclearColumns as error:
             self.shows_table = True
             what = "sheet" if upload.is_agent_table else "columns"
-            raise InputError(error.cause + f" Pick its {what} below." * bool(self.table)) from None
+            raise InputError(f"{error.cause} Pick its {what} below." if self.table else error.cause) from None
         self.shows_table = False
         return notes
 
@@ -218,9 +224,10 @@ class SocietyWorkspace(Workspace):
     @property
     def luck(self) -> str:
         run = self.current
+        if run.scenario.base_rate == 1 and not any(event.new_question for event in run.scenario.event):
+            return super().luck
         truths = run.series("truth", run.play_to(max(self.step, 0)))
-        is_drawn = run.scenario.base_rate < 1 or any(event.new_question for event in run.scenario.event)
-        return super().luck + f", p is {'true' if truths[-1] else 'false'}" * is_drawn
+        return f"{super().luck}, p is {'true' if truths[-1] else 'false'}"
 
     def story(self, agent: int, step: int) -> dict[str, Any]:
         return inquirer_story(self.current, agent, step, self.page)

@@ -9,9 +9,9 @@ from lagado.arrays import Array
 from lagado.dashboard.charts import sparks
 from lagado.dashboard.charts.densities import binned, fine_nodes, smoothed
 from lagado.dashboard.formats import agent_label, credence_text, decimal_text, odds_text
-from lagado.dashboard.runs import ReaderRun, SocietyRun
-from lagado.dashboard.sources import Hearing
-from lagado.scenario.events import Event
+from lagado.dashboard.runs.readers import ReaderRun
+from lagado.dashboard.runs.society import SocietyRun
+from lagado.dashboard.runs.sources import Hearing
 from lagado.scenario.notes import counted
 from lagado.society.inquirer import Inquirer
 from lagado.society.model import Society
@@ -29,7 +29,7 @@ def _trust_text(trust: float) -> str:
 
 def _name(run: SocietyRun, agent: int) -> str:
     name, group = agent_label(run.names[agent]), run.groups[agent]
-    return f"{name} ({run.group_names[group]})" if group < len(run.group_names) - 1 else name
+    return f"{name} ({run.group_names[group]})" if group < len(run.named_groups) else name
 
 
 def _movement(before: float, after: float) -> str:
@@ -92,20 +92,16 @@ def _summary(run: SocietyRun, agent: int, step: int) -> str:
     if unheeded:
         said += f", and heeded {len(rows) - unheeded or 'none'}"
     before = run.log_odds[step - 1, agent]
-    if np.isnan(before) or any(event.new_question for event in _events_at(run, step)):
+    if np.isnan(before) or any(event.new_question for event in run.events_by_step.get(step, ())):
         before = hearing.log_odds[agent]
     movement = _movement(before, run.log_odds[step, agent])
     return f"In this step she got {said if heard.any() else 'no reports'}. Her credence {movement}."
 
 
-def _events_at(run: SocietyRun, step: int) -> list[Event]:
-    return [event for event in run.scenario.event if step in event.occurrences(run.length)]
-
-
 def _opening(run: SocietyRun, agent: int, step: int) -> str | None:
     """What events did to her credence as the step began."""
     before, opening = run.log_odds[step - 1, agent], run.hearings[step].log_odds[agent]
-    events = _events_at(run, step)
+    events = run.events_by_step.get(step, ())
     if np.isnan(before):
         return f"She joined, with a credence of {credence_text(opening)}."
     if any(event.new_question for event in events):

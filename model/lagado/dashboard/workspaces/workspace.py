@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 from lagado.dashboard.forms.controls import Control
 from lagado.dashboard.forms.uploads import Upload
 from lagado.dashboard.forms.wording import in_page_words
+from lagado.dashboard.keys import Keys
 from lagado.dashboard.lessons import Lesson
 from lagado.dashboard.permalinks import Setup
-from lagado.dashboard.runs import Keys, Run
+from lagado.dashboard.runs.run import Run
 from lagado.errors import InputError
 
 Remarks = dict[str, dict[str, Any]]  # beside the controls, by key
@@ -64,7 +65,7 @@ class Workspace(ABC):
         return self.run
 
     def selected_in(self, run: Run) -> int | None:
-        return self.selected if (self.selected or 0) < len(run.names) else None
+        return self.selected if self.selected in range(len(run.names)) else None
 
     def setup(self) -> Setup:
         return Setup.model_construct(keys=self.keys, lesson=self.lesson and self.lesson.name, log=self.log)
@@ -131,4 +132,5 @@ class Workspace(ABC):
 
     @property
     def luck(self) -> str:
-        return f"seed {self.keys['seed']}" + f", trial {self.keys['trial']}" * bool(self.keys["trial"])
+        seed, trial = self.keys["seed"], self.keys["trial"]
+        return f"seed {seed}, trial {trial}" if trial else f"seed {seed}"

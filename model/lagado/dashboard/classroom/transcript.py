@@ -24,7 +24,7 @@ class Student(BaseModel):
     since: Annotated[int, Field(ge=0)] = 0  # how many rounds were over when she sat down
 
 
-class Record(BaseModel):
+class Transcript(BaseModel):
     key: Token = Field(default_factory=lambda: secrets.token_hex(16))  # Whoever has it controls the room.
     rules: Rules
     students: Annotated[list[Student], Field(max_length=STUDENTS)] = []

@@ -1,93 +1,27 @@
-"""A Mesa model with its past kept, so that the page can go back as well as forward."""
+"""A run of a Society, with every trust and report at each step."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
-from typing import Any, Generic, TypeVar
 
 import numpy as np
-import pandas as pd
-from scipy.special import expit
 
 from lagado.arrays import Array
 from lagado.dashboard import caps
 from lagado.dashboard.formats import fault_text
-from lagado.dashboard.sources import Hearing, SourceIndex, Sources
-from lagado.deception import JointPosterior, Readership, joint_posterior
+from lagado.dashboard.keys import FIXED_NETWORK, Keys, without
+from lagado.dashboard.runs.run import Run
+from lagado.dashboard.runs.sources import Hearing, SourceIndex, Sources
 from lagado.errors import InputError
 from lagado.scenario import make_scenario
 from lagado.scenario.checking.effects import refuse_inert
 from lagado.scenario.schema import OTHERS
 from lagado.society.model import Society
 
-Keys = dict[str, Any]
-Model = TypeVar("Model", Society, Readership)
-
-FIXED_NETWORK = ("agent", "link", "direction")
-
-
-def without(keys: Keys, *names: str) -> Keys:
-    return {key: value for key, value in keys.items() if key not in names}
-
-
-class Run(Generic[Model]):
-    """Steps are played when they are first asked for. `log_odds` has a row for each step.
-
-    `names` has everyone who is ever there, with any `newcomers` last. Those who are absent have NaN.
-    """
-
-    keys: Keys  # that make it again
-
-    def __init__(self, model: Model, names: list[str]) -> None:
-        self.model: Model = model
-        self.names, self.length = names, model.length
-        self.group_names: list[str] = []
-        self.groups = np.zeros(len(names), int)  # for each agent, an index into `group_names`
-        self.newcomers = range(0)
-        self.event_steps: list[int] = []
-        self.fault = ""  # why the run ended early, if it did
-        self._played = 0
-        self.log_odds = np.zeros((model.length + 1, len(names)))
-        self._keep(0)
-
-    def _keep(self, step: int) -> None:
-        self.log_odds[step] = self.model.log_odds
-
-    def present(self, step: int) -> Array:
-        return np.flatnonzero(~np.isnan(self.log_odds[step]))
-
-    def play_to(self, step: int) -> int:
-        """Play on to a step, or to the end if that comes first, and return the step reached."""
-        while self._played < min(step, self.length):
-            try:
-                self.model.step()
-            except Exception as error:  # A user's own class can raise anything.
-                self.length, self.fault = self._played, f"Step {self._played + 1} failed: {fault_text(error)}"
-            else:
-                self._played += 1
-                self._keep(self._played)
-        return min(step, self.length)
-
-    def series(self, measure: str, step: int) -> Array:
-        return np.array(self.model.datacollector.model_vars[measure][: step + 1], float)
-
-    def measure_table(self) -> pd.DataFrame:
-        self.play_to(self.length)
-        return self.model.datacollector.get_model_vars_dataframe().rename_axis("step").reset_index()
-
-    def credence_table(self) -> pd.DataFrame:
-        played = self.log_odds[: self.play_to(self.length) + 1]
-        return pd.DataFrame(
-            {
-                "step": np.repeat(np.arange(self.length + 1), len(self.names)),
-                "name": self.names * (self.length + 1),
-                "credence": expit(played).ravel(),
-                "log_odds": played.ravel(),
-            }
-        ).dropna()
-
 
 class _WatchedSociety(Society):
+    """Its `watcher` is entered after a step's events, and left before anyone unfollows."""
+
     watcher: Callable[[], AbstractContextManager[None]]
 
     def update_all_at_once(self) -> None:
@@ -125,9 +59,10 @@ class SocietyRun(Run[Society]):
         self.sources: list[Sources] = []  # as each step ended
         self.hearings: dict[int, Hearing] = {}  # by step
         settings = society.settings
-        later = [event.join for event in sorted(settings.event, key=lambda it: it.step) if event.join]
-        later = [her for her in later if str(her.name) not in map(str, society.all_names)]
-        super().__init__(society, [str(name) for name in (*society.all_names, *(her.name for her in later))])
+        names = [str(name) for name in society.all_names]
+        joining = [event.join for event in sorted(settings.event, key=lambda it: it.step) if event.join]
+        later = [her for her in joining if str(her.name) not in names]
+        super().__init__(society, [*names, *(str(her.name) for her in later)])
         self.newcomers = range(society.state.founder_count, len(self.names))
         self.group_names = settings.group_names
         if self.group_names:
@@ -136,7 +71,9 @@ class SocietyRun(Run[Society]):
             self.groups = np.array(
                 [self.group_names.index(groups.get(name) or OTHERS) for name in self.names]
             )
-        self.event_steps = sorted({at for event in settings.event for at in event.occurrences(self.length)})
+        timed = [(step, event) for event in settings.event for step in event.occurrences(self.length)]
+        for step, event in sorted(timed, key=lambda pair: pair[0]):
+            self.events_by_step.setdefault(step, []).append(event)
 
     def _log_odds_now(self) -> Array:
         log_odds = np.full(len(self.names), np.nan)
@@ -146,7 +83,8 @@ class SocietyRun(Run[Society]):
     @contextmanager
     def _hearing(self) -> Iterator[None]:
         step, log_odds = len(self.sources), self._log_odds_now()
-        before = self._sources(self.model.source_columns()) if step in self.event_steps else self.sources[-1]
+        has_events = step in self.events_by_step
+        before = self._sources(self.model.source_columns()) if has_events else self.sources[-1]
         yield
         self._heard = columns = self.model.source_columns()
         heeded = columns["report"].astype(np.int8)
@@ -157,8 +95,8 @@ class SocietyRun(Run[Society]):
 
     def _keep(self, step: int) -> None:
         self.log_odds[step] = self._log_odds_now()
-        changed = self.unfollowing or not step
-        self.sources.append(self._sources(self.model.source_columns() if changed else self._heard))
+        is_as_heard = step > 0 and not self.unfollowing  # Then its columns need not be read again.
+        self.sources.append(self._sources(self._heard if is_as_heard else self.model.source_columns()))
 
     def _sources(self, columns: dict[str, Array]) -> Sources:
         numbers, ends = self.model.wiring.numbers, [columns["speaker"], columns["listener"]]
@@ -183,7 +121,7 @@ class SocietyRun(Run[Society]):
     def idle_event(self) -> InputError | None:
         """What `lagado run` would say of an event that other changes have left with nothing to do."""
         try:
-            refuse_inert([self.scenario] if self.event_steps else [], {})
+            refuse_inert([self.scenario] if self.events_by_step else [], {})
         except InputError as error:
             return error
         return None
@@ -216,7 +154,7 @@ class SocietyRun(Run[Society]):
         if "agent" in self.keys and not self.group_names:
             return self.keys
         agents = self.keys.get("agent") or [{"name": name} for name in self.founders]
-        groups = [{"group": name} for name in self.group_names[:-1]] + [{}]
+        groups = [{"group": name} for name in self.named_groups] + [{}]
         keys = without(self.keys, "agents", "network") | {
             "agent": [agent | groups[group] for agent, group in zip(agents, self.groups, strict=False)]
         }
@@ -228,7 +166,7 @@ class SocietyRun(Run[Society]):
             ]
         if "agent" not in self.keys:
             # Events at step 0 stay among the keys, so the links are taken from before them.
-            bare = self.left_alone if 0 in self.event_steps else self
+            bare = self.left_alone if 0 in self.events_by_step else self
             index, count = bare.sources[0].index, len(agents)
             ends = zip(index.speakers[count:].tolist(), index.listeners[count:].tolist(), strict=True)
             keys["link"] = [{"source": self.names[one], "target": self.names[other]} for one, other in ends]
@@ -240,33 +178,10 @@ class SocietyRun(Run[Society]):
 
     @cached_property
     def left_alone(self) -> "SocietyRun":
-        return SocietyRun(without(self.keys, "event"), self.classes) if self.event_steps else self
+        return SocietyRun(without(self.keys, "event"), self.classes) if self.events_by_step else self
 
     @cached_property
     def outcome(self) -> dict[str, float]:
         """The measures at the end."""
         self.play_to(self.length)
         return self.model.measures
-
-
-class ReaderRun(Run[Readership]):
-    """`counts` holds each reader's articles for A, her own tests for A, and her tests against it."""
-
-    def __init__(self, keys: Keys) -> None:
-        caps.check_counts(keys)
-        self.keys, readership = keys, Readership(**keys)
-        self.counts = np.zeros((readership.length + 1, len(readership.readers), 3), np.int16)
-        super().__init__(readership, [str(number) for number in range(len(readership.readers))])
-
-    def _keep(self, step: int) -> None:
-        super()._keep(step)
-        self.counts[step] = [(her.supporting, her.tests_for, her.tests_against) for her in self.model.readers]
-
-    def posterior(self, reader: int, step: int) -> JointPosterior:
-        world = self.model
-        supporting, tests_for, tests_against = self.counts[step, reader].tolist()
-        return joint_posterior(
-            *(supporting, step, world.a, world.b, world.deception, world.slant, world.prior),
-            tests_for=tests_for,
-            tests_against=tests_against,
-        )

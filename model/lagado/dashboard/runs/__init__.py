@@ -1,0 +1,1 @@
+"""Mesa models with their past kept, so that the page can go back as well as forward."""
