@@ -149,12 +149,19 @@ def test_a_crash_between_any_two_files_loses_nothing(tmp_path, monkeypatch, repl
     assert contents(tmp_path / "broken") == contents(tmp_path / "whole")
 
 
+def hear_ctrl_c():
+    """Whatever a shell starts in the background ignores it, and so would the run."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_killed_and_interrupted_runs_end_like_an_unbroken_one(tmp_path):
     words = ["run", "--set", "trials=14000", "--set", "sweep.agents=[50, 51]", "--workers", "1", "--out"]
     folder = tmp_path / "broken"
     for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
         before = saved_trials(folder)
-        with subprocess.Popen([*COMMAND, *words, folder], stderr=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            [*COMMAND, *words, folder], stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+        ) as process:
             wait_for(lambda before=before: saved_trials(folder) > before + 1000, process)
             with pytest.raises(InputError, match="another run is writing"):
                 lagado.run(out=folder)
