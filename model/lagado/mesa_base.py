@@ -14,8 +14,7 @@ from lagado.errors import InputError, quoted
 from lagado.scenario import limits
 from lagado.seeds import fresh_seed
 
-_BATCH_RUN = inspect.signature(mesa.batch_run).parameters
-_DEFAULT_MAX_STEPS, _BATCH_HAS_RNG = _BATCH_RUN["max_steps"].default, "rng" in _BATCH_RUN
+_DEFAULT_MAX_STEPS = inspect.signature(mesa.batch_run).parameters["max_steps"].default
 _FIXED = "`{0}` is fixed when the model is made. Make a new one, with {0}=…."
 _CHANCE_IS_FIXED = "the seed fixes all of a model's chance as it is made. Make a new one, with rng=…."
 
@@ -68,7 +67,7 @@ class _Collecting:
         self._collector, self._step = collector, -1
         self.overdue: FiniteModel | None = model  # if its latest step has yet to be collected as it now is
 
-    def __call__(self, model: "FiniteModel") -> None:
+    def __call__(self, model: Any) -> None:
         collector, step, clock = self._collector, model._latest_step, vars(model)
         if step == self._step:
             for column in (*collector.model_vars.values(), getattr(collector, "_collection_steps", [])):
@@ -216,16 +215,18 @@ def _calling_batch() -> tuple[int | None, int]:
             found = frame.f_locals
             if "model" in found:
                 break
-            _refuse_lost_seeds(found["kwargs"], frame.f_back.f_locals.get("parameters", {}))  # type: ignore[union-attr]
+            _refuse_lost_seeds(found["kwargs"], frame.f_back.f_locals)  # type: ignore[union-attr]
             return found["max_steps"], found["iteration"]
         frame = frame.f_back
     return None, 0
 
 
-def _refuse_lost_seeds(keywords: dict[str, Any], parameters: dict[str, Any]) -> None:
-    """`parameters` is what `batch_run` was given, which its workers cannot see."""
+def _refuse_lost_seeds(keywords: dict[str, Any], batch: dict[str, Any]) -> None:
+    """`batch` has the variables of `batch_run`, which its workers cannot see."""
     rng, seed = keywords.get("rng"), keywords.get("seed")
     if rng is not None and seed is not None and rng != seed:
         raise InputError("batch_run: rng would take the place of every seed. Give either rng or seed.")
-    if rng is None and parameters.get("rng") is not None and _BATCH_HAS_RNG:
-        raise InputError('batch_run drops "rng" from its parameters. Call it "seed" there, or pass rng=[…].')
+    name = batch.get("rng_kwarg_name")  # Mesa 3.5 overwrites it. It is "seed" if the class has that argument.
+    if name and batch["parameters"].get(name) is not None:
+        other_way = 'Call it "seed" there, or pass' if name == "rng" else "Pass"
+        raise InputError(f'batch_run drops "{name}" from its parameters. {other_way} rng=[…].')

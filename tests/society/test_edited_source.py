@@ -180,7 +180,7 @@ print(lagado.respond(reports, inquiry_trust=0.8)["credence"].iloc[-1])
 def test_a_class_that_is_added_to_the_ready_made_ones_has_its_parameters(tmp_path):
     added = "class Shy(Inquirer):\n    shyness = Parameter(0.25)\n\n\nclass Averager("
     script = """
-from lagado import Inquirer
+from lagado import Society
 from lagado.scenario import make_scenario
 print(*make_scenario({"agent_class": "Shy", "shyness": 0.5}).parameter_names)
 """

@@ -139,6 +139,14 @@ def test_batch_run_refuses_seeds_that_it_would_lose():
         with pytest.raises(InputError, match='Call it "seed"'):
             mesa.batch_run(Society, {"agents": 3, "rng": [1, 2]}, display_progress=False)
 
+        class Seeded(Society):
+            def __init__(self, agents, seed=None):
+                super().__init__(agents=agents, seed=seed)
+
+        for arguments in ({}, {"rng": [7]}):
+            with pytest.raises(InputError, match='drops "seed"'):
+                mesa.batch_run(Seeded, keys, **arguments, display_progress=False)
+
 
 def test_a_step_that_was_interrupted_before_it_began_is_played_again():
     class Interrupted(Society):
