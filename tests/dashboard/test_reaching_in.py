@@ -89,7 +89,7 @@ def test_a_fact_checker_enters_without_changing_anyones_past(keys):
         session.handle("seek", step)
         assert (table(session, "links.csv")["source"] == "Fact-checker").sum() == listeners
         assert len(table(session, "agents.csv")) == 8 + bool(listeners)
-    assert session.handle("remove_event", 0)["panel"]["names"] == [*map(str, range(8))]
+    assert session.handle("remove_event", 0)["panel"]["names"] == [f"Agent {at}" for at in range(8)]
     assert session.society.keys == before
 
 

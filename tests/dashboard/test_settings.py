@@ -416,7 +416,7 @@ def test_named_agents_set_the_number_until_a_network_replaces_them():
     session = Session(SMALL)
     session.handle("upload", "ties.csv", False, b"source,target\nAda,Ben\nBen,Cy\n")
     assert not {"agents", "network"} & dict(session.handle("show", "sweep")["panel"]["sweep"]["keys"]).keys()
-    assert session.handle("change", "network", "ring")["panel"]["names"] == ["0", "1", "2"]
+    assert session.handle("change", "network", "ring")["panel"]["names"] == ["Agent 0", "Agent 1", "Agent 2"]
 
 
 def test_what_is_said_of_an_upload_is_in_the_pages_words():

@@ -32,8 +32,10 @@ class Sketch:
     Edits give agents by number, so that one which follows a change of name still finds her.
     """
 
-    def __init__(self, scene: Scene, controls: Mapping[str, Control]) -> None:
+    def __init__(self, scene: Scene, controls: Mapping[str, Control], picked: tuple[int, ...]) -> None:
         self._scene, run = scene, scene.run
+        self.picked = picked  # an agent, or a speaker and a listener
+        self.has_removed = False  # an agent or a link, so that numbers no longer mean what they did
         self._fits = len(run.names) <= MOST_AGENTS and run.link_count(0) <= MOST_LINKS
         self.keys = deepcopy(run.spelled_out() if self._fits else without(run.keys, *FIXED_NETWORK))
         if self.keys.pop("direction", None):  # It shows the links as they run, not as they were given.
@@ -102,6 +104,7 @@ class Sketch:
             collection.clear()
         for key in ("agents", "network", "group", "event"):
             self.keys.pop(key, None)
+        self.has_removed = True
         self.add_agent(-0.5, 0)
 
     @action
@@ -115,7 +118,7 @@ class Sketch:
         names = chain(_NAMES, (f"Agent {number}" for number in count(len(self._agents) + 1)))
         name = next(name for name in names if name not in taken)
         self._agents.append({"name": name})
-        self.places[name] = x, y
+        self.places[name], self.picked = (x, y), (len(self._agents) - 1,)
 
     @action
     def move(self, agent: Count, x: Coordinate, y: Coordinate) -> None:
@@ -129,6 +132,7 @@ class Sketch:
         require_in_no_event(self.keys, name)
         del self._agents[agent], self.places[name]
         self._links[:] = [link for link in self._links if name not in (link["source"], link["target"])]
+        self.picked, self.has_removed = (), True
 
     def set_value(self, ends: Sequence[int], key: str, text: str) -> None:
         """Of an agent, or the link between two. With no text, it is her group's or the scenario's again."""
@@ -157,6 +161,7 @@ class Sketch:
     def disconnect(self, speaker: Count, listener: Count) -> None:
         if link := self._link(speaker, listener):
             self._links.remove(link)
+            self.has_removed = True
 
     def _agent(self, number: int) -> Keys:
         if number >= len(self._agents):

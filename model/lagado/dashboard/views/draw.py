@@ -24,7 +24,7 @@ class DrawView(SidesView):
 
     def _sketch(self) -> Sketch:
         (scene,) = self.workspace.scenes({"": self.workspace.current}, 0)
-        return Sketch(scene, agent_controls(scene.run))
+        return Sketch(scene, agent_controls(scene.run), self._picked)
 
     def panel(self) -> dict[str, Any]:
         sketch, ends, remarks = self._sketch(), self._picked, self.workspace.remarks
@@ -56,12 +56,9 @@ class DrawView(SidesView):
             return "a move in the drawing"
         with self._refused_as("Not drawn"):
             self._keep(sketch, tell=name != "start_again")
-        if name in ("start_again", "remove_agent", "disconnect"):  # Agents have other numbers now.
+        if sketch.has_removed:
             workspace.drop_remarks("drawn.")
-        if name in ("start_again", "add_agent"):
-            self._picked = (len(sketch.keys["agent"]) - 1,)
-        elif name == "remove_agent":
-            self._picked = ()
+        self._picked = sketch.picked
         return "a change to the drawing"
 
     @edit

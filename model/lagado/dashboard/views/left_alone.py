@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from lagado.dashboard.measures import Measure
+from lagado.dashboard.measures import ShownMeasure
 from lagado.dashboard.runs.society import SocietyRun
 from lagado.dashboard.views.paired import PairedView
 from lagado.dashboard.views.sides_view import SidesView
@@ -42,7 +42,7 @@ class HelpView(_BesideLeftAlone, PairedView):
         super().enter()
         self.start_batch()
 
-    def verdict(self, measure: Measure, gap: float, size: str) -> str:
+    def verdict(self, measure: ShownMeasure, gap: float, size: str) -> str:
         if not measure.better:
             return f"the events make it {size}{'higher' if gap > 0 else 'lower'}"
         return f"the events make it {size}{'better' if measure.better * gap > 0 else 'worse'}"

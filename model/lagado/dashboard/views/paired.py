@@ -13,7 +13,7 @@ from lagado.dashboard.charts import outcomes
 from lagado.dashboard.charts.svg import Charts
 from lagado.dashboard.forms.interventions import names_links
 from lagado.dashboard.keys import without
-from lagado.dashboard.measures import MEASURES, Measure
+from lagado.dashboard.measures import MEASURES, ShownMeasure
 from lagado.dashboard.runs.society import SocietyRun
 from lagado.dashboard.views.batch_view import BatchView, trials_to_replay
 from lagado.dashboard.views.sides_view import A_AND_B, NOW_FIXED
@@ -80,7 +80,7 @@ class PairedView(BatchView):
     def _values(self, results: Results) -> list[Array]:
         return [trials[self.measure].to_numpy(float) for trials in self._trials(results)]
 
-    def verdict(self, measure: Measure, gap: float, size: str) -> str:
+    def verdict(self, measure: ShownMeasure, gap: float, size: str) -> str:
         """`gap` is the second side's mean less the first's."""
         if not measure.better:
             return f"{size}higher in {'B' if gap > 0 else 'A'}"

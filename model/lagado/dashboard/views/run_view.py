@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from lagado.dashboard import caps
 from lagado.dashboard.actions import Count, Text, action, edit, frame, offered
 from lagado.dashboard.charts.svg import Charts
+from lagado.dashboard.formats import agent_label
 from lagado.dashboard.forms.uploads import Upload
 from lagado.dashboard.slides import slides_html
 from lagado.dashboard.views.view import Files, View
@@ -69,7 +70,7 @@ class RunView(View):
             "lessons": [lesson.shown() for lesson in workspace.lessons],
             "lesson": workspace.lesson and workspace.lesson.name,
             "altered": workspace.lesson_altered,
-            "names": workspace.current.names,
+            "names": [*map(agent_label, workspace.current.names)],
             "opens": self.opens,
             "upload_bytes": caps.UPLOAD_BYTES,
         }

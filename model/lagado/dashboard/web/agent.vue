@@ -2,7 +2,7 @@
   <div class="agent">
     <select aria-label="Agent" class="wide" :value="story ? story.agent : ''" @change="choose($event.target.value)">
       <option value="">Nobody is selected</option>
-      <option v-for="(name, agent) in names" :key="agent" :value="agent">{{ /^\d+$/.test(name) ? "Agent " + name : name }}</option>
+      <option v-for="(name, agent) in names" :key="agent" :value="agent">{{ name }}</option>
     </select>
     <p v-if="!story" class="lead">Choose an agent here, or click her dot, name or line in a chart, to see her reasons.</p>
     <p v-else-if="story.group" class="help">Group: <b>{{ story.group }}</b></p>

@@ -17,7 +17,7 @@
           <button class="plain" @click="act(linked ? 'cut' : 'connect')">{{ linked ? "Cut her link from" : "Add a link from" }}</button>
           <select aria-label="Speaker" :value="other" @change="$emit('update:speaker', +$event.target.value)">
             <optgroup v-for="[label, agents] in others" :key="label" :label="label">
-              <option v-for="agent in agents" :key="agent" :value="agent">{{ /^\d+$/.test(names[agent]) ? "Agent " + names[agent] : names[agent] }}</option>
+              <option v-for="agent in agents" :key="agent" :value="agent">{{ names[agent] }}</option>
             </optgroup>
           </select>
         </p>
