@@ -163,18 +163,19 @@ def test_a_measure_in_ordinary_python_a_new_parameter_and_an_edited_event_take_e
 
 
 @pytest.mark.slow
-def test_a_phase_that_is_added_takes_effect_in_respond(tmp_path):
+def test_an_edit_to_the_step_takes_effect_in_respond(tmp_path):
     forget = "def forget(society):\n    for agent in society.agents:\n        agent.log_odds /= 2\n\n\n"
     edits = [
         ("model.py", "PHASES = (", forget + "PHASES = ("),
         ("model.py", "unfollow)", "unfollow, forget)"),
+        ("model.py", 'do("update")', 'do("update")\n        forget(self)'),
     ]
     script = """
 import lagado
 reports = [{"step": 1, "source": "inquiry", "report": lagado.P}]
-print(lagado.respond(reports, inquiry_trust=0.8)["credence"].iloc[-1])
+print(lagado.respond(reports, inquiry_trust=16 / 17)["credence"].iloc[-1])
 """
-    assert float(run_edited(tmp_path, edits, script).stdout) == pytest.approx(2 / 3)  # the root of odds of 4
+    assert float(run_edited(tmp_path, edits, script).stdout) == pytest.approx(2 / 3)  # odds of ∜16
 
 
 def test_a_class_that_is_added_to_the_ready_made_ones_has_its_parameters(tmp_path):

@@ -181,7 +181,7 @@ def test_edits_count_as_the_start_with_a_collector_of_the_users():
     society.datacollector = mesa.DataCollector({"rise": lambda model: model.measures["mean_credence_change"]})
     society.agents.set("credence", 0.01)
     society.step()
-    assert society.datacollector.model_vars == {"rise": [0]}
+    assert society.datacollector.model_vars == {"rise": [0, 0]}
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+from mesa.agent import AgentSet
 
 from lagado.arrays import Array
 from lagado.engine import plan
@@ -44,7 +45,7 @@ class Script(NamedTuple):
 
 
 class Panel(Society):
-    """Its first agents only stand at the far ends of the links. The participants follow them."""
+    """Its first agents only stand at the far ends of the links. `agents` are those who now respond."""
 
     def __init__(self, scenario: Scenario, trial: int, script: Script, compiled: Methods | None) -> None:
         """With `compiled` methods, a user's own are not called in Python."""
@@ -69,7 +70,10 @@ class Panel(Society):
                 self._ask_another(everyone, script.truths[question - 1], script.beliefs[question])
             for step in range(first, next_first):
                 now = slice(ends[step - 1], ends[step])
-                self._given = everyone[script.lengths[question] > step - first], rows[now], reports[now]
+                listeners = everyone[script.lengths[question] > step - first]
+                self._given = listeners, rows[now], reports[now]
+                if not self._compiled and (step == first or len(listeners) < len(self.agents)):
+                    self._members = AgentSet([self.by_number[at] for at in listeners.tolist()], self.random)
                 self.step()
                 held = state.beliefs[everyone, IN_P], self._log_odds()[script.speakers :]
                 yield np.column_stack([*held, state.means[:, TRUST].take(sources, mode="clip")])
@@ -101,9 +105,10 @@ class Panel(Society):
             state.playing[: len(listeners)] = listeners
             play_step_with_memory.using(self._compiled)(state, len(listeners))
         else:
-            with self.hearing():
-                for number in listeners.tolist():
-                    self.by_number[number].update()
+            super().update_all_at_once()
+
+    def ask_to_speak(self, agents: Any) -> None:
+        """What she hears is given."""
 
     def _note(self, *_: Any) -> None:
         """Her findings are given, whatever her `observe`."""

@@ -100,7 +100,7 @@ class _Group(Group):
 
 def measure_in_python(society: Any) -> list[float]:
     """What `measure` would give. As there, 0 / 0 makes a measure undefined."""
-    state, agents = society.state, {agent.number: _Agent(agent) for agent in society.agents}
+    state, agents = society.state, {agent.number: _Agent(agent) for agent in society.members}
     row: list[float] = []
     for place, opening in enumerate(state.start):
         group = _Group(state, place, agents)
