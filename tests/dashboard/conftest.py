@@ -39,6 +39,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.chromium)
+            item.add_marker(pytest.mark.slow)
 
 
 @contextmanager

@@ -217,10 +217,8 @@ def test_a_script_in_batch(script, shown):
     assert shown in subprocess.check_output(line, cwd=ROOT / "batch", text=True)
 
 
-@pytest.mark.parametrize(
-    "subject",
-    ["trials", "records", "drivers", "responding", "startup", "deception", "files", "dashboard", "phones"],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("subject", runpy.run_path(str(ROOT / "batch/benchmark/__main__.py"))["SUBJECTS"])
 def test_a_benchmark_runs(subject):
     line = [sys.executable, "-c", f"import {subject}; {subject}.main(quick=True)"]
     assert subprocess.check_output(line, cwd=ROOT / "batch/benchmark", text=True).strip()
