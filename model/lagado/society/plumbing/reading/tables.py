@@ -173,9 +173,8 @@ class Snapshot:
     def _thresholds(self, rows: Array) -> Array:
         """As they act: a built-in speaker takes her own side of 0.5."""
         thresholds = self.state.thresholds[rows]
-        sides = [
-            kind if kind < 4 else 0 for kind in self.blueprint.built_in_kinds.tolist()
-        ]  # Others have none.
+        # Only the first four kinds have a side.
+        sides = [kind if kind < 4 else 0 for kind in self.blueprint.built_in_kinds.tolist()]
         if not any(sides):
             return thresholds
         kinds = np.array(sides)[self.state.traits[self.state.speakers[rows], plan.AGENT_CLASS]]
