@@ -11,7 +11,7 @@ from lagado.experiment.tables import Piece
 from lagado.scenario.sweep import Experiment
 
 TASKS_A_WORKER = 3
-_TASK_BYTES = 4 * 2**20
+_TASK_BYTES = 16 * 2**20  # Each task of a saved run waits for the disk.
 
 
 def play_all(

@@ -28,7 +28,7 @@ class Journal:
         self.pieces: dict[int, set[range]] = defaultdict(set)  # the trials of each piece, by cell
         # A run that keeps nothing holds its first pieces in memory, which is much quicker.
         self._held: dict[tuple[int, range], Piece] = {}
-        self._bytes_left, self._durable = 0, False
+        self._bytes_left = 0
         try:
             self._tables = {name for (name,) in self._rows("SELECT name FROM sqlite_master")}
             for table in self._tables & {"batches", "pieces"}:  # The second is format 1's.
@@ -46,7 +46,7 @@ class Journal:
             CREATE INDEX IF NOT EXISTS pieces_of_cells ON batches (cell, first, stop, name);
         """)
         self._tables.add("batches")
-        self._bytes_left, self._durable = 0 if durable else _HELD_BYTES, durable
+        self._bytes_left = 0 if durable else _HELD_BYTES
 
     def add(self, cell: int, trials: range, piece: Piece) -> None:
         if trials in self.pieces[cell]:  # Rebuilding a lost table plays trials that may be here already.
@@ -63,7 +63,7 @@ class Journal:
             for name, table in piece.items():
                 place = (name, cell, trials.start, trials.stop, table.schema.serialize().to_pybytes())
                 for batch in table.to_batches(_BATCH_ROWS) or [pa.RecordBatch.from_pylist([], table.schema)]:
-                    row = (*place, memoryview(_packed(batch) if self._durable else batch.serialize()))
+                    row = (*place, memoryview(batch.serialize()))
                     self._database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def read(self, name: str, cell: int, trials: range) -> pa.Table:
@@ -109,15 +109,6 @@ class Journal:
                 self._database.executemany(
                     f"DELETE FROM {table} WHERE cell = ? AND stop <= ?", enumerate(moved)
                 )
-
-
-def _packed(batch: pa.RecordBatch) -> pa.Buffer:
-    """Its whole numbers repeat, and compressing them takes less time than waiting for the disk."""
-    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with pa.ipc.new_stream(sink, batch.schema, options=options) as stream:
-        stream.write_batch(batch)
-    *_, message = pa.ipc.MessageReader.open_stream(sink.getvalue())
-    return message.serialize()
 
 
 @lru_cache(maxsize=16)
