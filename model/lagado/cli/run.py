@@ -1,5 +1,6 @@
 """`lagado run`."""
 
+import gc
 import os
 import re
 import shlex
@@ -55,8 +56,12 @@ def run(
         raise InputError("--record needs --out DIR, where the tables will go.")
     run_agent_files(agents or [])
 
-    from lagado.experiment import runner
+    from lagado.memory import garbage_collector_paused
 
+    with garbage_collector_paused():
+        from lagado.experiment import runner
+
+        gc.freeze()  # What was imported stays, so it need never be looked through.
     experiment = runner.experiment_of(file, overrides)
     for note in dict.fromkeys(note for cell in experiment.cells for note in cell.scenario.notes):
         print(note)
