@@ -290,7 +290,7 @@ class Blueprint:
         prior, program = self.programs.priors[state.priors[row]]
         state.rows[0], state.row_keys[0], state.row_programs[0] = row, state.keys[row], state.priors[row]
         key = plan.COMMUNICATION_TRUST
-        run_program(state, 0, 1, key, self.plan.streams[key], state.prior_steps[row, 0])
+        run_program(state, 0, 1, key, self.plan.streams[key], state.prior_steps[row])
         drawn = {
             parameter: state.registers[register, :1] for parameter, register in program.registers.items()
         }

@@ -74,7 +74,7 @@ class State(Struct):
     unscaled = array(np.int32, 2, per="source")  # how often each density has been multiplied since rescaling
     priors = array(np.int32, per="source")
     usual_nodes = array(np.int32, per="source")  # its shared nodes, or -1 if its prior is not a usual one
-    prior_steps = array(np.int16, 2, per="source")  # that its prior was drawn for, and that it learns from
+    prior_steps = array(np.int16, per="source")  # the step that its prior was drawn for
     means = array(np.float64, 0, per="source")  # these two: see trust.py
     densities = array(np.float64, 0, per="source")
 

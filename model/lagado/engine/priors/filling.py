@@ -46,11 +46,7 @@ def draw_priors(state: State, count: int, key: int, step: int) -> None:
             filled += plan.parts[part].width
         for i in range(len(rows)):
             row = rows[i]
-            state.priors[row], state.prior_steps[row, 0], state.prior_steps[row, 1] = (
-                number,
-                step,
-                state.change_step,
-            )
+            state.priors[row], state.prior_steps[row] = number, step
             state.usual_nodes[row] = prior.shared_nodes if prior.is_usual else -1
             multiply(state, row, float(SILENT), unchanged, None)
         update_means(state)
