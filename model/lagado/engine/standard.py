@@ -15,7 +15,7 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
-from lagado.engine.compiler.bytecode import codes_in
+from lagado.engine.compiler.bytecode import codes_in, module_of
 
 _PINS = Path(__file__).with_suffix(".json")
 _MODEL = Path(__file__).parents[1] / "society"
@@ -35,12 +35,7 @@ def is_standard(function: Any) -> bool:
 
 
 def is_of_the_model(function: Any) -> bool:
-    return inspect.isfunction(function) and _module_of(function).rpartition(".")[0] == "lagado.society"
-
-
-def _module_of(function: FunctionType) -> str:
-    """Its `__module__` would mislead, since `functools.wraps` copies that."""
-    return str(function.__globals__.get("__name__"))
+    return inspect.isfunction(function) and module_of(function).rpartition(".")[0] == "lagado.society"
 
 
 def _unwrapped(value: Any) -> Any:
@@ -54,7 +49,7 @@ def _as_first_seen(function: FunctionType) -> tuple[bool, list[tuple[str, Any]],
         value
         for _, value in named
         if inspect.isfunction(inner := _unwrapped(value))
-        and not _module_of(inner).startswith(("lagado.engine", "lagado.society.plumbing"))
+        and not module_of(inner).startswith(("lagado.engine", "lagado.society.plumbing"))
     ]
     return _pins().get(_name_of(function), "") == _digest_of(function), named, helpers
 

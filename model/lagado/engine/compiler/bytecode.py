@@ -11,10 +11,14 @@ from typing import Any
 ATTRIBUTE_READS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
 
 
-def package_of(code: Any) -> str:
+def module_of(code: Any) -> str:
     """Of a module, class or function. A function's `__module__` misleads, as `functools.wraps` copies it."""
     name = code.__globals__.get("__name__") if inspect.isfunction(code) else getattr(code, "__module__", "")
-    return str(code.__name__ if inspect.ismodule(code) else name).split(".")[0]
+    return str(code.__name__ if inspect.ismodule(code) else name)
+
+
+def package_of(code: Any) -> str:
+    return module_of(code).split(".")[0]
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
